@@ -1,0 +1,68 @@
+use super::{Class, Key, Method, Status};
+use crate::types::Lid;
+
+layout! {
+    /// The header that every MAD starts with.
+    pub struct MadHeader[24] {
+        /// 1 on InfiniBand, 0x80 on Omni-Path.
+        base_version, set_base_version, BASE_VERSION: u8, 0, 8, "MadBaseVersion", Decimal;
+        /// The management class.
+        class, set_class, CLASS: Class, 8, 8, "MadMgmtClass", Decimal;
+        /// The version of the class.
+        class_version, set_class_version, CLASS_VERSION: u8, 16, 8, "MadClassVersion", Decimal;
+        /// Whether this answers a request.
+        is_response, set_response, IS_RESPONSE: bool, 24, 1, "MadIsResponse", Decimal;
+        /// The method.
+        method, set_method?, METHOD: Method, 25, 7, "MadMethod", Hex;
+        /// The status word. In a directed-route SMP its top bit is the direction: see [`Self::outcome`].
+        status, set_status, STATUS: Status, 32, 16, "MadStatus", Hex;
+        /// The transaction id. The kernel owns its upper half.
+        transaction_id, set_transaction_id, TRANSACTION_ID: u64, 64, 64, "MadTRID", Hex;
+        /// The attribute id.
+        attribute_id, set_attribute_id, ATTRIBUTE_ID: u16, 128, 16, "MadAttr", Hex;
+        /// The attribute modifier, such as a port or block number.
+        modifier, set_modifier, MODIFIER: u32, 160, 32, "MadModifier", Hex;
+    }
+}
+
+impl MadHeader {
+    /// The status, without the direction bit of a directed-route SMP.
+    pub fn outcome(&self) -> Status {
+        match self.class() {
+            Class::SUBNET_DIRECTED => Status::new(self.status().get() & 0x7fff),
+            _ => self.status(),
+        }
+    }
+}
+
+layout! {
+    /// What an SMP of either kind adds to the [`MadHeader`]. Offsets count from the MAD's start.
+    pub struct Smp[128] {
+        /// The key that the target port expects.
+        m_key, set_m_key, M_KEY: Key, 192, 64, "MadMkey", Key;
+        /// The attribute.
+        data, set_data, DATA: [u8; 64], 512, 512, "SmpData", BareHex;
+    }
+}
+
+layout! {
+    /// What a directed route adds to an [`Smp`]. Offsets count from the MAD's start.
+    pub struct DirectedSmp[256] {
+        /// Whether the SMP is on its way back.
+        is_returning, set_returning, IS_RETURNING: bool, 32, 1, "DrSmpDirection", Decimal;
+        /// The status.
+        status, set_status?, STATUS: Status, 33, 15, "DrSmpStatus", Hex;
+        /// The hop that the SMP has reached.
+        hop_pointer, set_hop_pointer, HOP_POINTER: u8, 48, 8, "DrSmpHopPtr", Decimal;
+        /// The length of the route.
+        hop_count, set_hop_count, HOP_COUNT: u8, 56, 8, "DrSmpHopCnt", Decimal;
+        /// The sender's LID if the route starts with a LID-routed part, else the permissive LID.
+        source_lid, set_source_lid, SOURCE_LID: Lid, 256, 16, "DrSmpSLID", Decimal;
+        /// The target's LID if the route ends with a LID-routed part, else the permissive LID.
+        destination_lid, set_destination_lid, DESTINATION_LID: Lid, 272, 16, "DrSmpDLID", Decimal;
+        /// The port to leave by at each hop, from index 1.
+        initial_path, set_initial_path, INITIAL_PATH: [u8; 64], 1024, 512, "DrSmpPath", BareHex;
+        /// The port that the SMP came in by at each hop, from index 1.
+        return_path, set_return_path, RETURN_PATH: [u8; 64], 1536, 512, "DrSmpRetPath", BareHex;
+    }
+}

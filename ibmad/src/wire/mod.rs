@@ -1,0 +1,40 @@
+//! Packets and attributes, without any I/O. This module needs neither `std` nor an allocator.
+//!
+//! An attribute is its bytes. [`Layout::from_bytes`] checks the length once and borrows the
+//! buffer; from then on any content decodes. Each field has a typed getter and setter, and a
+//! [`Field`] constant for access that is chosen at run time.
+
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod table;
+
+mod address;
+mod class;
+mod dr_path;
+mod error;
+mod field;
+mod header;
+mod key;
+
+mod status;
+mod style;
+mod value;
+
+pub use address::{Address, Grh};
+pub use class::{Class, Method};
+pub use dr_path::DrPath;
+pub use error::{LengthError, RangeError};
+pub use field::Field;
+pub use header::{DirectedSmp, MadHeader, Smp};
+pub use key::Key;
+pub use layout::{Attribute, Layout};
+pub use status::Status;
+pub use style::Style;
+pub use value::Value;
+
+pub(crate) mod bits;
+pub(crate) mod layout;
+
+/// The size of an InfiniBand MAD.
+pub const MAD_SIZE: usize = 256;
