@@ -6,3 +6,17 @@ pub use ibsysfs::types;
 
 #[macro_use]
 pub mod wire;
+
+#[cfg(feature = "std")]
+mod error;
+#[cfg(feature = "std")]
+pub mod op;
+#[cfg(feature = "std")]
+pub mod transport;
+
+#[cfg(feature = "std")]
+pub use {
+    error::{Error, ErrorKind},
+    op::Operation,
+    transport::Transport,
+};

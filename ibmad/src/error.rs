@@ -1,0 +1,120 @@
+use std::fmt;
+use std::sync::Arc;
+
+use crate::wire::{Address, LengthError, RangeError, Status};
+
+/// What went wrong, for a program to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// No attempt was answered in time.
+    Timeout,
+    /// The agent answered with a bad [`Error::status`].
+    Status,
+    /// The answer is not what the request asks for.
+    InvalidReply,
+    /// The request cannot be sent as it is. The transport is still usable.
+    InvalidRequest,
+    /// The local port or the agent cannot serve this kind of request. The transport is still usable.
+    Unsupported,
+    /// What was looked up does not exist.
+    NotFound,
+    /// The local port has no LID, or knows no subnet manager. Directed routes still work.
+    NoSubnetManager,
+    /// The transport failed, for instance because its device was removed.
+    Io,
+    /// The client's thread has ended.
+    Closed,
+}
+
+/// A failed request, operation or transport.
+#[derive(Clone)]
+pub struct Error(Box<Inner>);
+
+#[derive(Clone, Debug)]
+struct Inner {
+    kind: ErrorKind,
+    message: String,
+    request: Option<(&'static str, Address)>,
+    status: Option<Status>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+impl Error {
+    /// An error of your own transport or operation.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Inner { kind, message, request: None, status: None, source: None }))
+    }
+
+    /// With the lower error that caused this one.
+    pub fn with_source(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.source = Some(Arc::new(source));
+        self
+    }
+
+    pub(crate) fn from_status(status: Status) -> Self {
+        let mut error = Self::new(ErrorKind::Status, format!("refused with status {status}"));
+        error.0.status = Some(status);
+        error
+    }
+
+    pub(crate) fn about(mut self, attribute: &'static str, address: Address) -> Self {
+        self.0.request = Some((attribute, address));
+        self
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The status that the agent answered with.
+    pub fn status(&self) -> Option<Status> {
+        self.0.status
+    }
+
+    /// Where the failed request was sent.
+    pub fn address(&self) -> Option<&Address> {
+        self.0.request.as_ref().map(|(_, address)| address)
+    }
+
+    /// Whether an error from [`Transport::send`](crate::Transport::send) concerns that MAD alone.
+    pub(crate) fn spares_transport(&self) -> bool {
+        !matches!(self.kind(), ErrorKind::Io | ErrorKind::Closed)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((attribute, address)) = &self.0.request {
+            write!(f, "{attribute} at {address}: ")?;
+        }
+        f.write_str(&self.0.message)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.0.kind)?;
+        self.0.source.iter().try_for_each(|source| write!(f, ": {source}"))
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
+}
+
+impl From<LengthError> for Error {
+    fn from(error: LengthError) -> Self {
+        Self::new(ErrorKind::InvalidReply, error.to_string())
+    }
+}
+
+impl From<RangeError> for Error {
+    fn from(error: RangeError) -> Self {
+        Self::new(ErrorKind::InvalidRequest, error.to_string())
+    }
+}

@@ -1,0 +1,98 @@
+//! Procedures, written once as state machines that do no I/O.
+//!
+//! An [`Operation`] offers requests and is handed their replies. The client decides when each is
+//! sent, and retries it. [`Get`] and [`Set`] are the smallest operations; [`Batch`],
+//! [`Operation::join`] and [`Operation::and_then`] build larger ones.
+
+use crate::Error;
+use crate::transport::LocalPort;
+
+mod and_then;
+mod batch;
+mod join;
+mod request;
+mod single;
+
+pub use batch::Batch;
+pub use request::{Reply, Request};
+pub use single::{Get, Set};
+
+/// An operation's own label for a request, which comes back with the reply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Token(pub u64);
+
+/// How far an operation has come. The total grows as it finds more to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Steps finished.
+    pub done: u64,
+    /// Steps known so far.
+    pub total: u64,
+}
+
+impl Progress {
+    /// `done` steps of `total`.
+    pub const fn new(done: u64, total: u64) -> Self {
+        Self { done, total }
+    }
+}
+
+/// A procedure of any number of requests.
+///
+/// It ends when it offers no request while none of its own is outstanding. A failed request does
+/// not end it; a failed transport does.
+pub trait Operation {
+    /// The result.
+    type Output;
+    /// The error, which must be able to carry a transport's.
+    type Error: From<Error>;
+
+    /// Called once, before the first request is asked for.
+    fn start(&mut self, local: &LocalPort) {
+        let _ = local;
+    }
+
+    /// The next request, if one is ready. It is asked only while the client has room.
+    fn poll_request(&mut self) -> Option<(Token, Request)>;
+
+    /// The outcome of one request, after any retries. A reply with a bad status is an error.
+    fn handle_reply(&mut self, token: Token, reply: Result<Reply<'_>, Error>);
+
+    /// Gives the result, once the operation has ended.
+    fn finish(self) -> Result<Self::Output, Self::Error>;
+
+    /// How far the operation has come, if it can tell.
+    fn progress(&self) -> Option<Progress> {
+        None
+    }
+
+    /// Runs this operation and `other` at the same time. Each has its own result.
+    fn join<B: Operation>(
+        self,
+        other: B,
+    ) -> impl Operation<Output = (Outcome<Self>, Outcome<B>), Error = Error>
+    where
+        Self: Sized,
+    {
+        join::Join::new(self, other)
+    }
+
+    /// Runs this operation and, if it succeeds, the one that `next` makes of its result.
+    fn and_then<B, F>(self, next: F) -> impl Operation<Output = B::Output, Error = B::Error>
+    where
+        Self: Sized,
+        F: FnOnce(Self::Output) -> Result<B, B::Error>,
+        B: Operation<Error: From<Self::Error>>,
+    {
+        and_then::AndThen::new(self, next)
+    }
+}
+
+/// The result or the error of the operation `O`.
+pub type Outcome<O> = Result<<O as Operation>::Output, <O as Operation>::Error>;
+
+/// What `finish` gives when it is called before the operation has ended.
+pub(crate) fn unfinished() -> Error {
+    Error::new(crate::ErrorKind::Closed, "the operation has not run to its end")
+}

@@ -1,0 +1,145 @@
+use std::fmt;
+use std::time::Duration;
+
+use crate::wire::{Address, Attribute, Class, Layout, MAD_SIZE, MadHeader, Method};
+use crate::{Error, ErrorKind};
+
+const HEADER_SIZE: usize = size_of::<MadHeader>();
+const OUI: std::ops::Range<usize> = 37..40;
+
+/// One MAD to send, and where to.
+///
+/// The client fills in the transaction id, the directed route, and any key that is still zero.
+#[derive(Clone)]
+#[doc(alias = "ib_rpc_t", alias = "mad_build_pkt", alias = "mad_encode")]
+pub struct Request {
+    pub(crate) address: Address,
+    /// Never shorter than a header.
+    pub(crate) mad: Vec<u8>,
+    pub(crate) name: &'static str,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) repeatable: bool,
+}
+
+impl Request {
+    /// A Get of the attribute `A`, with no data.
+    pub fn get<A: Attribute>(address: impl Into<Address>, modifier: u32) -> Self {
+        Self::new(address, Method::GET, modifier, &A::new_zeroed())
+    }
+
+    /// A request that carries `attribute`. An SMP takes the class that suits its address.
+    pub fn new<A: Attribute>(
+        address: impl Into<Address>,
+        method: Method,
+        modifier: u32,
+        attribute: &A,
+    ) -> Self {
+        let mut header = MadHeader::default();
+        header.set_base_version(1);
+        header.set_class(A::CLASS);
+        header.set_class_version(A::CLASS_VERSION);
+        // Methods have seven bits. With the eighth, this is a response, which is refused unsent.
+        let is_response = header.set_method(method).is_err();
+        header.set_response(is_response);
+        header.set_attribute_id(A::ID);
+        header.set_modifier(modifier);
+
+        let end = A::DATA_OFFSET + size_of::<A>();
+        let mut mad = vec![0; end.max(MAD_SIZE)];
+        mad[A::DATA_OFFSET..end].copy_from_slice(attribute.bytes());
+        mad[..HEADER_SIZE].copy_from_slice(header.bytes());
+        if A::CLASS.has_oui() {
+            mad[OUI].copy_from_slice(&A::OUI.to_be_bytes()[1..]);
+        }
+        let repeatable = method.is_read_only();
+        Self { address: address.into(), mad, name: A::NAME, timeout: None, repeatable }
+    }
+
+    /// A MAD that you built yourself. `name` stands for it in errors.
+    pub fn raw(
+        address: impl Into<Address>,
+        name: &'static str,
+        mad: Vec<u8>,
+    ) -> Result<Self, Error> {
+        let header = MadHeader::from_bytes(&mad)
+            .map_err(|short| Error::new(ErrorKind::InvalidRequest, short.to_string()))?;
+        let repeatable = header.method().is_read_only();
+        Ok(Self { address: address.into(), mad, name, timeout: None, repeatable })
+    }
+
+    /// Waits this long for each attempt, instead of the client's timeout.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Whether to send it again when no answer comes. By default only reads are sent again.
+    pub fn repeatable(self, repeatable: bool) -> Self {
+        Self { repeatable, ..self }
+    }
+
+    /// Where it goes.
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    /// The MAD, to fill in class-specific headers.
+    pub fn mad_mut(&mut self) -> &mut [u8] {
+        &mut self.mad
+    }
+
+    /// The common header.
+    pub fn header(&self) -> MadHeader {
+        MadHeader::from_bytes(&self.mad).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn class(&self) -> Class {
+        Class::new(self.mad[1])
+    }
+}
+
+/// Leaves out the bytes, which may hold a key.
+impl fmt::Debug for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let header = self.header();
+        write!(f, "{}({}, {}) to {}", header.method(), self.name, header.modifier(), self.address)
+    }
+}
+
+/// A successful answer to a [`Request`], borrowed from the transport's buffer.
+#[derive(Clone, Copy)]
+pub struct Reply<'a> {
+    header: &'a MadHeader,
+    mad: &'a [u8],
+}
+
+impl<'a> Reply<'a> {
+    /// Wraps a MAD, for instance to test an operation without a client.
+    pub fn new(mad: &'a [u8]) -> Result<Self, Error> {
+        Ok(Self { header: MadHeader::from_bytes(mad)?, mad })
+    }
+
+    /// The common header.
+    pub fn header(&self) -> &'a MadHeader {
+        self.header
+    }
+
+    /// The whole MAD, or the whole transfer if it took several.
+    pub fn mad(&self) -> &'a [u8] {
+        self.mad
+    }
+
+    /// The attribute that the reply carries.
+    pub fn attribute<A: Attribute>(&self) -> Result<&'a A, Error> {
+        // ClassPortInfo and Notice travel in every class, at that class's offset.
+        let class = self.header.class();
+        let offset = if class == A::CLASS { A::DATA_OFFSET } else { class.data_offset() };
+        Ok(A::from_bytes(self.mad.get(offset..).unwrap_or_default())?)
+    }
+}
+
+/// Leaves out the bytes, which may hold a key.
+impl fmt::Debug for Reply<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reply").field("header", self.header).finish_non_exhaustive()
+    }
+}

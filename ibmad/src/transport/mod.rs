@@ -1,0 +1,116 @@
+//! What carries MADs: the kernel's device, a simulator, or a wrapper around either.
+
+use std::time::{Duration, Instant};
+
+use crate::Error;
+use crate::types::{Gid, Lid};
+use crate::wire::Address;
+
+mod faulty;
+mod from_fn;
+
+pub use faulty::Faulty;
+pub use from_fn::from_fn;
+
+/// Sends and receives whole MADs. It neither retries nor matches replies to requests.
+pub trait Transport: Send {
+    /// Sends one MAD. With a `timeout`, it is a request whose reply is wanted for that long.
+    ///
+    /// The directed route of `to` is already in the MAD. An error of the kind
+    /// [`Io`](crate::ErrorKind::Io) or [`Closed`](crate::ErrorKind::Closed) ends the operation;
+    /// any other fails this request alone.
+    #[doc(alias = "umad_send")]
+    fn send(&mut self, to: &Address, mad: &[u8], timeout: Option<Duration>) -> Result<(), Error>;
+
+    /// Waits for the next event, or returns `None` once `deadline` has come.
+    ///
+    /// An event that is ready is returned even if the deadline has passed. Any error ends the
+    /// operation.
+    #[doc(alias = "umad_recv", alias = "umad_poll")]
+    fn recv(&mut self, deadline: Instant) -> Result<Option<Event<'_>>, Error>;
+
+    /// What the local port knows of its place in the subnet, as of now.
+    fn local_port(&mut self) -> LocalPort {
+        LocalPort::default()
+    }
+
+    /// The clock that deadlines refer to. A simulator jumps it forward instead of waiting.
+    fn now(&self) -> Instant {
+        Instant::now()
+    }
+}
+
+impl<T: Transport + ?Sized> Transport for Box<T> {
+    fn send(&mut self, to: &Address, mad: &[u8], timeout: Option<Duration>) -> Result<(), Error> {
+        (**self).send(to, mad, timeout)
+    }
+
+    fn recv(&mut self, deadline: Instant) -> Result<Option<Event<'_>>, Error> {
+        (**self).recv(deadline)
+    }
+
+    fn local_port(&mut self) -> LocalPort {
+        (**self).local_port()
+    }
+
+    fn now(&self) -> Instant {
+        (**self).now()
+    }
+}
+
+/// A MAD that arrived, or word that a request will never be answered.
+#[derive(Clone, Copy)]
+pub struct Event<'a> {
+    peer: Address,
+    mad: &'a [u8],
+    timed_out: bool,
+}
+
+impl<'a> Event<'a> {
+    /// A MAD, or a whole multi-MAD transfer, from `peer`.
+    pub fn received(peer: Address, mad: &'a [u8]) -> Self {
+        Self { peer, mad, timed_out: false }
+    }
+
+    /// A request to `peer` timed out. `header` holds at least its first 24 bytes.
+    pub fn timed_out(peer: Address, header: &'a [u8]) -> Self {
+        Self { peer, mad: header, timed_out: true }
+    }
+
+    /// The other side.
+    pub fn peer(&self) -> &Address {
+        &self.peer
+    }
+
+    /// The MAD, or the header of the request that timed out.
+    pub fn mad(&self) -> &'a [u8] {
+        self.mad
+    }
+
+    /// Whether this reports a timeout.
+    pub fn is_timeout(&self) -> bool {
+        self.timed_out
+    }
+}
+
+/// Leaves out the bytes, which may hold a key.
+impl std::fmt::Debug for Event<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut out = f.debug_struct("Event");
+        out.field("peer", &self.peer).field("timed_out", &self.timed_out).finish_non_exhaustive()
+    }
+}
+
+/// The addresses of the port that a transport sends from. What is not known is `None`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LocalPort {
+    /// The port's number on its device.
+    pub number: Option<u8>,
+    /// Its base LID.
+    pub lid: Option<Lid>,
+    /// Its first GID.
+    pub gid: Option<Gid>,
+    /// The LID and SL of the master subnet manager.
+    pub subnet_manager: Option<Address>,
+}
