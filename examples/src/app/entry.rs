@@ -1,0 +1,68 @@
+//! From the command line to the exit status.
+
+use std::fmt;
+use std::io::Write;
+use std::process::{ExitCode, Termination};
+
+use super::{Stdout, messages};
+
+/// What rdma-core's tools exit with when they fail.
+const FAILURE: u8 = 255;
+/// What a shell shows for a program that SIGPIPE ended.
+const CLOSED_PIPE: u8 = 141;
+
+/// A tool's command line, with getopt's habits: a long flag may be shortened, and any repeated.
+pub fn command<A: clap::CommandFactory>() -> clap::Command {
+    A::command().version(env!("CARGO_PKG_VERSION")).infer_long_args(true).args_override_self(true)
+}
+
+/// Runs a tool, which returns `()` or an [`ExitCode`].
+///
+/// A wrong command line exits with 2. An error is printed on standard error and exits with 255,
+/// unless it went through [`ExitStatus`]. A closed standard output ends the tool without a word.
+pub fn main<A: clap::Parser, T: Termination>(
+    run: impl FnOnce(A, &mut Stdout) -> anyhow::Result<T>,
+) -> ExitCode {
+    let mut command = command::<A>();
+    let matches = command.get_matches_mut();
+    let args = A::from_arg_matches(&matches).unwrap_or_else(|e| e.format(&mut command).exit());
+    messages::init(command.get_name(), &matches);
+
+    let mut out = Stdout::new();
+    let result = run(args, &mut out);
+    let flushed = out.flush();
+    match result.and_then(|done| Ok(flushed.map(|()| done)?)) {
+        Ok(done) => done.report(),
+        Err(_) if out.is_closed() => ExitCode::from(CLOSED_PIPE),
+        Err(error) => {
+            messages::print(format_args!("{error:#}"));
+            ExitCode::from(error.downcast_ref::<Failure>().map_or(FAILURE, |f| f.status))
+        }
+    }
+}
+
+/// Chooses the exit status of an error, where the C tool has another than 255.
+pub trait ExitStatus<T> {
+    /// Makes the tool exit with `status` if this error ends it.
+    fn exit_status(self, status: u8) -> anyhow::Result<T>;
+}
+
+impl<T, E: Into<anyhow::Error>> ExitStatus<T> for Result<T, E> {
+    fn exit_status(self, status: u8) -> anyhow::Result<T> {
+        self.map_err(|error| Failure { status, cause: error.into() }.into())
+    }
+}
+
+#[derive(Debug)]
+struct Failure {
+    status: u8,
+    cause: anyhow::Error,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#}", self.cause)
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,13 @@
+//! The frame around every tool: its `main`, its streams and the flags it shares with others.
+
+mod common;
+mod conf;
+mod entry;
+mod messages;
+mod output;
+
+pub use common::{Common, Verbosity};
+pub use conf::Conf;
+pub use entry::{ExitStatus, command, main};
+pub use messages::warn;
+pub use output::{Stdout, write_json};

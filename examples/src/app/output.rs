@@ -1,0 +1,64 @@
+//! Standard output.
+
+use std::io::{self, BufWriter, Write};
+
+/// Buffered standard output. A tool that waits between lines flushes it first.
+#[derive(Debug)]
+pub struct Stdout(BufWriter<Pipe>);
+
+impl Stdout {
+    pub(super) fn new() -> Self {
+        Self(BufWriter::with_capacity(1 << 16, Pipe { closed: false }))
+    }
+
+    /// Whether the reader has gone. The error alone cannot tell this pipe from a socket.
+    pub(super) fn is_closed(&self) -> bool {
+        self.0.get_ref().closed
+    }
+}
+
+impl Write for Stdout {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+#[derive(Debug)]
+struct Pipe {
+    closed: bool,
+}
+
+impl Pipe {
+    fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        result.map_err(|error| {
+            self.closed |= error.kind() == io::ErrorKind::BrokenPipe;
+            io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
+        })
+    }
+}
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.watch(io::stdout().write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.watch(io::stdout().flush())
+    }
+}
+
+/// Prints `report` as indented JSON, with a final newline.
+pub fn write_json(out: &mut impl Write, report: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, report)?;
+    writeln!(out)
+}

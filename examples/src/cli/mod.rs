@@ -1,0 +1,8 @@
+//! Each tool's flags. A module has one `Args`, and one line in [`commands`].
+
+/// The command line of every tool, for manual pages and completions.
+pub fn commands() -> Vec<clap::Command> {
+    vec![
+        // In alphabetical order, as `crate::app::command::<NAME::Args>(),`.
+    ]
+}

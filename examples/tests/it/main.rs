@@ -1,0 +1,3 @@
+//! The tools as a user runs them, on files and the built-in simulator.
+
+mod command_lines;
