@@ -80,7 +80,6 @@ macro_rules! number {
     )*};
 }
 
-#[allow(unused_imports)]
 pub(crate) use number;
 
 number! {

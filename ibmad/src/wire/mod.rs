@@ -11,11 +11,13 @@ mod table;
 
 mod address;
 mod class;
+mod class_port_info;
 mod dr_path;
 mod error;
 mod field;
 mod header;
 mod key;
+mod mtu;
 
 mod status;
 mod style;
@@ -23,15 +25,21 @@ mod value;
 
 pub use address::{Address, Grh};
 pub use class::{Class, Method};
+pub use class_port_info::ClassPortInfo;
 pub use dr_path::DrPath;
 pub use error::{LengthError, RangeError};
 pub use field::Field;
 pub use header::{DirectedSmp, MadHeader, Smp};
 pub use key::Key;
 pub use layout::{Attribute, Layout};
+pub use mtu::Mtu;
 pub use status::Status;
 pub use style::Style;
 pub use value::Value;
+
+pub mod pma;
+pub mod smp;
+pub mod vendor;
 
 pub(crate) mod bits;
 pub(crate) mod layout;

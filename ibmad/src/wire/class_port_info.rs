@@ -1,0 +1,56 @@
+use crate::types::{Gid, Lid, PKey};
+
+layout! {
+    /// What the agent of a class supports, and where its requests and traps should go.
+    ///
+    /// Every class but subnet management has this layout. As an [`Attribute`](super::Attribute)
+    /// it is that of performance management.
+    #[doc(alias = "CLASS_PORT_INFO")]
+    #[doc(alias = "mad_dump_classportinfo")]
+    pub struct ClassPortInfo[72]: PERFORMANCE, 0x0001 {
+        /// The version of the MAD format.
+        base_version, set_base_version, BASE_VERSION: u8, 0, 8, "BaseVersion", Decimal;
+        /// The version of the class.
+        class_version, set_class_version, CLASS_VERSION: u8, 8, 8, "ClassVersion", Decimal;
+        /// What the agent supports. The upper byte depends on the class.
+        capability_mask, set_capability_mask, CAPABILITY_MASK: u16, 16, 16, "CapabilityMask", Hex;
+        /// More of what it supports, depending on the class.
+        capability_mask2, set_capability_mask2?, CAPABILITY_MASK2: u32, 32, 27, "CapabilityMask2", Hex;
+        /// The agent answers within 4.096 µs times 2 to this power.
+        resp_time_value, set_resp_time_value?, RESP_TIME_VALUE: u8, 59, 5, "RespTimeVal", Decimal;
+        /// The GID to ask instead, or 0 to ask without a global route header.
+        redirect_gid, set_redirect_gid, REDIRECT_GID: Gid, 64, 128, "RedirectGID", BareHex;
+        /// The traffic class of redirected requests.
+        redirect_tc, set_redirect_tc, REDIRECT_TC: u8, 192, 8, "RedirectTC", Hex;
+        /// Their service level.
+        redirect_sl, set_redirect_sl?, REDIRECT_SL: u8, 200, 4, "RedirectSL", Decimal;
+        /// Their flow label.
+        redirect_fl, set_redirect_fl?, REDIRECT_FL: u32, 204, 20, "RedirectFL", Hex;
+        /// The LID to ask instead, or 0 to look it up from the GID.
+        redirect_lid, set_redirect_lid, REDIRECT_LID: Lid, 224, 16, "RedirectLID", Decimal;
+        /// The partition of redirected requests.
+        redirect_p_key, set_redirect_p_key, REDIRECT_P_KEY: PKey, 240, 16, "RedirectPKey", Hex;
+        /// The queue pair to ask instead.
+        redirect_qp, set_redirect_qp?, REDIRECT_QP: u32, 264, 24, "RedirectQP", Hex;
+        /// Its Q_Key.
+        redirect_q_key, set_redirect_q_key, REDIRECT_Q_KEY: u32, 288, 32, "RedirectQKey", Hex;
+        /// The GID that traps go to.
+        trap_gid, set_trap_gid, TRAP_GID: Gid, 320, 128, "TrapGID", BareHex;
+        /// The traffic class of traps.
+        trap_tc, set_trap_tc, TRAP_TC: u8, 448, 8, "TrapTC", Hex;
+        /// Their service level.
+        trap_sl, set_trap_sl?, TRAP_SL: u8, 456, 4, "TrapSL", Decimal;
+        /// Their flow label.
+        trap_fl, set_trap_fl?, TRAP_FL: u32, 460, 20, "TrapFL", Hex;
+        /// The LID that traps go to, or 0 to send none.
+        trap_lid, set_trap_lid, TRAP_LID: Lid, 480, 16, "TrapLID", Decimal;
+        /// The partition of traps.
+        trap_p_key, set_trap_p_key, TRAP_P_KEY: PKey, 496, 16, "TrapPKey", Hex;
+        /// Their hop limit.
+        trap_hl, set_trap_hl, TRAP_HL: u8, 512, 8, "TrapHL", Decimal;
+        /// The queue pair that traps go to.
+        trap_qp, set_trap_qp?, TRAP_QP: u32, 520, 24, "TrapQP", Hex;
+        /// Its Q_Key.
+        trap_q_key, set_trap_q_key, TRAP_Q_KEY: u32, 544, 32, "TrapQKey", Hex;
+    }
+}
