@@ -1,0 +1,8 @@
+//! Our tools beside Debian's infiniband-diags, on a subnet of ibsim and OpenSM.
+//!
+//! A test starts a [`lab::Lab`] and hands it command lines. One module for each tool.
+
+mod compare;
+mod lab;
+
+mod harness;
