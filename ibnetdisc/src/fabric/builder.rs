@@ -1,0 +1,216 @@
+use std::fmt;
+
+use ibmad::types::{Guid, NodeType};
+use ibmad::wire::DrPath;
+use ibmad::wire::smp::NodeInfo;
+
+use super::store::{NodeData, NodeFacts, PortData, Slot, Store};
+use super::{Fabric, Index, Node, NodeMut, Port, PortKey, PortMut, Problem, facts, index, order};
+
+/// A node in the [`FabricBuilder`] that returned it. Another builder may panic on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(pub(super) Slot);
+
+impl NodeId {
+    /// How many nodes were added before this one.
+    pub(crate) fn index(self) -> usize {
+        self.0.position()
+    }
+}
+
+/// Puts a [`Fabric`] together from nodes, links, facts and raw attributes, in any order.
+///
+/// The [module's front page](super) has an example.
+#[derive(Clone, Debug)]
+pub struct FabricBuilder {
+    fabric: Fabric,
+}
+
+impl FabricBuilder {
+    /// A builder with no nodes.
+    pub fn new() -> Self {
+        let fabric = Fabric {
+            store: Store::default(),
+            order: Vec::new(),
+            index: Index::default(),
+            origin: None,
+            origin_route: DrPath::LOCAL,
+            problems: Vec::new(),
+        };
+        Self { fabric }
+    }
+
+    /// Adds a node with ports 1 to `port_count`, and port 0 if it is a switch.
+    ///
+    /// A GUID that is already in use makes a second node, and a problem in the finished fabric.
+    pub fn add_node(
+        &mut self,
+        guid: Guid,
+        node_type: NodeType,
+        port_count: u8,
+    ) -> Result<NodeId, BuildError> {
+        let Store { nodes, ports, .. } = &mut self.fabric.store;
+        if nodes.0.len() >= Fabric::MAX_NODES
+            || ports.0.len() + usize::from(port_count) >= Fabric::MAX_PORTS
+        {
+            return Err(BuildError::new(BuildErrorKind::TooLarge, guid, port_count));
+        }
+        let (port0, facts) = (Slot::new(ports.0.len()), NodeFacts::default());
+        let node = NodeData { guid, node_type, port_count, port0, facts, rank: 0, parent: None };
+        let node = nodes.push(node);
+        ports.0.extend((0..=port_count).map(|number| PortData::unknown(node, number)));
+        self.fabric.index.nodes.entry(guid).or_insert(NodeId(node));
+        Ok(NodeId(node))
+    }
+
+    /// Adds the node that sent `info`, with the GUID of the port that it answered on.
+    pub fn add_node_info(&mut self, info: &NodeInfo) -> Result<NodeId, BuildError> {
+        let id = self.add_node(info.node_guid(), info.node_type(), info.num_ports())?;
+        let Store { nodes, node_infos, .. } = &mut self.fabric.store;
+        node_infos.put(&mut nodes[id.0].facts.node_info, *info);
+        let number = if info.node_type() == NodeType::SWITCH { 0 } else { info.local_port_num() };
+        if let Ok(port) = self.port_mut(id, number) {
+            port.guid(info.port_guid());
+        }
+        Ok(id)
+    }
+
+    /// The first node that was added with this GUID.
+    pub fn find(&self, guid: Guid) -> Option<NodeId> {
+        self.fabric.index.nodes.get(&guid).copied()
+    }
+
+    /// Sets what is known of a node.
+    pub fn node_mut(&mut self, node: NodeId) -> NodeMut<'_> {
+        NodeMut::new(&mut self.fabric.store, node.0)
+    }
+
+    /// Sets what is known of a port.
+    pub fn port_mut(&mut self, node: NodeId, number: u8) -> Result<PortMut<'_>, BuildError> {
+        let slot = self.slot(node, number)?;
+        Ok(PortMut::new(&mut self.fabric.store, slot))
+    }
+
+    /// Joins two ports, each given as a node and a port number.
+    ///
+    /// A link may be given again, from either end. A port may be its own peer, as with a loopback
+    /// plug. On an error nothing changes.
+    pub fn link(&mut self, a: (NodeId, u8), b: (NodeId, u8)) -> Result<(), BuildError> {
+        let (near, far) = (self.slot(a.0, a.1)?, self.slot(b.0, b.1)?);
+        for ((node, number), slot, peer) in [(a, near, far), (b, far, near)] {
+            if number == 0 {
+                return Err(self.error(BuildErrorKind::NoSuchPort, node, number));
+            }
+            if self.fabric.store.ports[slot].peer.is_some_and(|known| known != peer) {
+                return Err(self.error(BuildErrorKind::AlreadyLinked, node, number));
+            }
+        }
+        self.fabric.store.ports[near].peer = Some(far);
+        self.fabric.store.ports[far].peer = Some(near);
+        Ok(())
+    }
+
+    /// Names the port where discovery started. On a switch that is port 0, whatever `number` is.
+    ///
+    /// Without an origin, no node has a route, and the order starts at the first node added.
+    pub fn set_origin(&mut self, node: NodeId, number: u8) -> Result<(), BuildError> {
+        let number = if self.node(node).is_switch() { 0 } else { number };
+        self.fabric.origin = Some(self.slot(node, number)?);
+        Ok(())
+    }
+
+    /// Gives the route from the local port to an origin that is elsewhere.
+    pub fn set_origin_route(&mut self, route: DrPath) {
+        self.fabric.origin_route = route;
+    }
+
+    /// Records something that is missing or wrong.
+    pub fn add_problem(&mut self, problem: Problem) {
+        self.fabric.problems.push(problem);
+    }
+
+    /// Works out facts from raw attributes, then the order, the routes and the duplicates.
+    pub fn build(self) -> Fabric {
+        let mut fabric = self.fabric;
+        fabric.store.shrink_to_fit();
+        facts::derive(&mut fabric);
+        order::arrange(&mut fabric);
+        index::rebuild(&mut fabric);
+        fabric
+    }
+
+    /// Reads back structure and raw attributes. Derived facts and routes are not there yet.
+    pub(crate) fn node(&self, node: NodeId) -> Node<'_> {
+        Node::new(&self.fabric, node)
+    }
+
+    /// As [`Self::node`], for a port.
+    pub(crate) fn port(&self, node: NodeId, number: u8) -> Option<Port<'_>> {
+        self.node(node).port(number)
+    }
+
+    fn slot(&self, node: NodeId, number: u8) -> Result<Slot, BuildError> {
+        let slot = self.port(node, number).map(Port::slot);
+        slot.ok_or_else(|| self.error(BuildErrorKind::NoSuchPort, node, number))
+    }
+
+    fn error(&self, kind: BuildErrorKind, node: NodeId, number: u8) -> BuildError {
+        BuildError::new(kind, self.node(node).guid(), number)
+    }
+}
+
+impl Default for FabricBuilder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Something that cannot be part of a fabric.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BuildError {
+    kind: BuildErrorKind,
+    port: PortKey,
+}
+
+/// The cause of a [`BuildError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BuildErrorKind {
+    /// The node has no such port, or it is a switch's port 0, which takes no cable.
+    NoSuchPort,
+    /// The port has another peer.
+    AlreadyLinked,
+    /// The fabric would pass [`Fabric::MAX_NODES`] or [`Fabric::MAX_PORTS`].
+    TooLarge,
+}
+
+impl BuildError {
+    fn new(kind: BuildErrorKind, node: Guid, number: u8) -> Self {
+        Self { kind, port: PortKey::new(node, number) }
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> BuildErrorKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (node, number) = (self.port.node(), self.port.number());
+        match self.kind {
+            BuildErrorKind::NoSuchPort => write!(f, "node {node} has no physical port {number}"),
+            BuildErrorKind::AlreadyLinked => {
+                write!(f, "port {number} of node {node} is already linked to another port")
+            }
+            BuildErrorKind::TooLarge => write!(
+                f,
+                "the fabric is over the limit of {} nodes or {} ports",
+                Fabric::MAX_NODES,
+                Fabric::MAX_PORTS
+            ),
+        }
+    }
+}
+
+impl std::error::Error for BuildError {}

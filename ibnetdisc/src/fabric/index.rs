@@ -1,0 +1,82 @@
+//! The lookup tables, and the duplicates that filling them brings to light.
+
+use std::collections::{HashMap, HashSet};
+
+use ibmad::types::Guid;
+
+use super::store::Slot;
+use super::{Fabric, Node, NodeId, Port, Problem, ProblemKind};
+
+#[derive(Clone, Default)]
+pub(super) struct Index {
+    pub(super) nodes: HashMap<Guid, NodeId>,
+    pub(super) ports: HashMap<Guid, Slot>,
+    pub(super) lids: Vec<Option<Slot>>,
+}
+
+pub(super) fn rebuild(fabric: &mut Fabric) {
+    let mut index = std::mem::take(&mut fabric.index);
+    let mut problems = std::mem::take(&mut fabric.problems);
+    index.nodes.clear();
+    index.ports.reserve(fabric.order.len());
+    for node in fabric.nodes() {
+        problems.extend(index.add_node(node));
+        for port in node.end_ports() {
+            problems.extend(index.add_guid(port));
+            problems.extend(index.add_lids(port));
+        }
+    }
+    problems.sort_by_key(Problem::sort_key);
+    problems.dedup();
+
+    let troubled: HashSet<_> = problems.iter().filter_map(Problem::port).collect();
+    if !troubled.is_empty() {
+        let ports = fabric.ports().filter(|port| troubled.contains(&port.key()));
+        for slot in ports.map(Port::slot).collect::<Vec<_>>() {
+            fabric.store.ports[slot].has_problem = true;
+        }
+    }
+    (fabric.index, fabric.problems) = (index, problems);
+}
+
+impl Index {
+    fn add_node(&mut self, node: Node<'_>) -> Option<Problem> {
+        if *self.nodes.entry(node.guid()).or_insert(node.id()) == node.id() {
+            return None;
+        }
+        // The GUID cannot tell the twins apart, so name the port that this one hangs on.
+        let problem = Problem::new(ProblemKind::DuplicateNodeGuid(node.guid()));
+        let problem = match node.ports().find_map(Port::peer) {
+            Some(near) => problem.at_port(near.key()),
+            None => problem,
+        };
+        Some(node.route().into_iter().fold(problem, Problem::with_route))
+    }
+
+    fn add_guid(&mut self, port: Port<'_>) -> Option<Problem> {
+        let guid = port.guid()?;
+        let first = port.sibling(*self.ports.entry(guid).or_insert(port.slot()));
+        // Twin nodes have twin ports, and are reported once.
+        (first.key() != port.key()).then(|| {
+            Problem::new(ProblemKind::DuplicatePortGuid(guid))
+                .at_port(port.key())
+                .with_other(first.key())
+        })
+    }
+
+    fn add_lids(&mut self, port: Port<'_>) -> Option<Problem> {
+        let mut clash = None;
+        for lid in port.lid()?.range(port.lmc().unwrap_or(0)) {
+            let position = usize::from(lid.get());
+            if self.lids.len() <= position {
+                self.lids.resize(position + 1, None);
+            }
+            let first = port.sibling(*self.lids[position].get_or_insert(port.slot()));
+            if first != port {
+                clash.get_or_insert((lid, first.key()));
+            }
+        }
+        let (lid, first) = clash?;
+        Some(Problem::new(ProblemKind::DuplicateLid(lid)).at_port(port.key()).with_other(first))
+    }
+}

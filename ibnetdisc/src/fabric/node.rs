@@ -1,0 +1,172 @@
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use ibmad::types::{Guid, Lid, NodeType, Text};
+use ibmad::wire::DrPath;
+use ibmad::wire::smp::{NodeInfo, SwitchInfo};
+
+use super::store::NodeData;
+use super::{Fabric, NodeId, Port, Ports};
+
+/// A switch, channel adapter or router of a [`Fabric`].
+///
+/// It prints as its GUID and description. Views are equal if they show the same node of the same
+/// fabric; across fabrics, compare [`guid`](Self::guid)s.
+#[derive(Clone, Copy)]
+#[doc(alias = "ibnd_node_t")]
+pub struct Node<'a> {
+    fabric: &'a Fabric,
+    id: NodeId,
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn new(fabric: &'a Fabric, id: NodeId) -> Self {
+        Self { fabric, id }
+    }
+
+    /// The node GUID.
+    pub fn guid(self) -> Guid {
+        self.data().guid
+    }
+
+    /// What kind of device this is.
+    pub fn node_type(self) -> NodeType {
+        self.data().node_type
+    }
+
+    /// Whether this is a switch.
+    pub fn is_switch(self) -> bool {
+        self.node_type() == NodeType::SWITCH
+    }
+
+    /// The number of physical ports.
+    #[doc(alias = "numports")]
+    pub fn port_count(self) -> u8 {
+        self.data().port_count
+    }
+
+    /// The port with this number. Only a switch has a port 0.
+    pub fn port(self, number: u8) -> Option<Port<'a>> {
+        self.data().port(number).map(|slot| Port::new(self.fabric, slot))
+    }
+
+    /// The physical ports, from 1 up, whether or not anything is known of them.
+    pub fn ports(self) -> Ports<'a> {
+        Ports::at(self.fabric, self.port_positions())
+    }
+
+    /// The ports that have addresses of their own: port 0 of a switch, or else all ports.
+    pub fn end_ports(self) -> Ports<'a> {
+        let port0 = self.data().port0.position();
+        if self.is_switch() { Ports::at(self.fabric, port0..port0 + 1) } else { self.ports() }
+    }
+
+    /// The node description.
+    #[doc(alias = "nodedesc")]
+    pub fn description(self) -> Option<Text<'a>> {
+        self.data().facts.description.map(|slot| Text::new(&self.fabric.store.descriptions[slot]))
+    }
+
+    /// The GUID that the nodes of one chassis or host share.
+    pub fn system_image_guid(self) -> Option<Guid> {
+        self.data().facts.system_image_guid
+    }
+
+    /// The vendor's OUI.
+    pub fn vendor_id(self) -> Option<u32> {
+        self.data().facts.vendor_id
+    }
+
+    /// The vendor's number for this model.
+    pub fn device_id(self) -> Option<u16> {
+        self.data().facts.device_id
+    }
+
+    /// Whether a switch's port 0 is enhanced.
+    #[doc(alias = "smaenhsp0")]
+    pub fn enhanced_port0(self) -> Option<bool> {
+        self.data().facts.enhanced_port0
+    }
+
+    /// A LID that reaches the node: a switch's own, or else that of the first port that has one.
+    #[doc(alias = "smalid")]
+    pub fn lid(self) -> Option<Lid> {
+        self.end_ports().find_map(Port::lid)
+    }
+
+    /// The NodeInfo that the node sent. Its port fields are those of the port it was asked on.
+    pub fn node_info(self) -> Option<&'a NodeInfo> {
+        self.data().facts.node_info.map(|slot| &self.fabric.store.node_infos[slot])
+    }
+
+    /// The SwitchInfo that the node sent.
+    pub fn switch_info(self) -> Option<&'a SwitchInfo> {
+        self.data().facts.switch_info.map(|slot| &self.fabric.store.switch_infos[slot])
+    }
+
+    /// A directed route from the local port: the shortest by way of the fabric's origin.
+    ///
+    /// There is none if the origin is unknown or no route of up to 63 hops leads here.
+    #[doc(alias = "path_portid")]
+    pub fn route(self) -> Option<DrPath> {
+        if self.fabric.origin()?.node() == self {
+            return Some(self.fabric.origin_route);
+        }
+        let (root, prefix) = self.fabric.root()?;
+        let mut exits = [0; DrPath::MAX_HOPS];
+        let (mut node, mut start) = (self, exits.len());
+        while node != root.node() {
+            let exit = Port::new(self.fabric, node.data().parent?);
+            start = start.checked_sub(1)?;
+            exits[start] = exit.number();
+            node = exit.node();
+        }
+        exits[start..].iter().try_fold(prefix, |route, &exit| route.then(exit))
+    }
+
+    pub(crate) fn id(self) -> NodeId {
+        self.id
+    }
+
+    /// The position in [`Fabric::nodes`].
+    pub(crate) fn rank(self) -> usize {
+        self.data().rank as usize
+    }
+
+    pub(super) fn port_positions(self) -> Range<usize> {
+        let first = self.data().port0.position() + 1;
+        first..first + usize::from(self.port_count())
+    }
+
+    fn data(self) -> &'a NodeData {
+        &self.fabric.store.nodes[self.id.0]
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && std::ptr::eq(self.fabric, other.fabric)
+    }
+}
+
+impl Eq for Node<'_> {}
+
+impl Hash for Node<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.index().hash(state);
+    }
+}
+
+impl fmt::Display for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.guid())?;
+        self.description().map_or(Ok(()), |text| write!(f, " \"{text}\""))
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {self}", self.node_type())
+    }
+}

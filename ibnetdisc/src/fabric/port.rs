@@ -1,0 +1,249 @@
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::str::FromStr;
+
+use ibmad::types::{
+    CapabilityMask, Guid, Lid, LinkSpeed, LinkSpeeds, LinkWidth, LinkWidths, ParseError, PhysState,
+    PortState,
+};
+use ibmad::wire::smp::{PortInfo, PortSpeeds};
+use ibmad::wire::vendor::MlnxExtPortInfo;
+
+use super::store::{PortData, Slot};
+use super::{Fabric, Link, Node, NodeId};
+
+/// Names a port without borrowing a fabric. It is written `0x0002c90300a00010/7`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PortKey {
+    node: Guid,
+    number: u8,
+}
+
+impl PortKey {
+    /// Port `number` of the node with this node GUID.
+    pub const fn new(node: Guid, number: u8) -> Self {
+        Self { node, number }
+    }
+
+    /// The node GUID.
+    pub const fn node(self) -> Guid {
+        self.node
+    }
+
+    /// The port number.
+    pub const fn number(self) -> u8 {
+        self.number
+    }
+}
+
+impl fmt::Display for PortKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.node, self.number)
+    }
+}
+
+impl fmt::Debug for PortKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl FromStr for PortKey {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let parse = |(node, number): (&str, &str)| {
+            Some(Self::new(node.parse().ok()?, number.trim().parse().ok()?))
+        };
+        let key = text.split_once('/').and_then(parse);
+        key.ok_or(ParseError::expected("a node GUID and a port, as 0x0002c90300a00010/7"))
+    }
+}
+
+/// A port of a [`Node`].
+///
+/// A port with no [`peer`](Self::peer) is [down](Self::is_down), or
+/// [unexplored](Self::is_unexplored), or else the source says nothing of it: an adapter's port on
+/// another subnet, or one that a topology file leaves out.
+///
+/// Views are equal if they show the same port of the same fabric; across fabrics, compare
+/// [`key`](Self::key)s.
+#[derive(Clone, Copy)]
+#[doc(alias = "ibnd_port_t")]
+pub struct Port<'a> {
+    fabric: &'a Fabric,
+    slot: Slot,
+}
+
+impl<'a> Port<'a> {
+    pub(super) fn new(fabric: &'a Fabric, slot: Slot) -> Self {
+        Self { fabric, slot }
+    }
+
+    /// The node that the port belongs to.
+    pub fn node(self) -> Node<'a> {
+        Node::new(self.fabric, NodeId(self.data().node))
+    }
+
+    /// The port number.
+    #[doc(alias = "portnum")]
+    pub fn number(self) -> u8 {
+        self.data().number
+    }
+
+    /// The name of the port that outlives the fabric.
+    pub fn key(self) -> PortKey {
+        PortKey::new(self.node().guid(), self.number())
+    }
+
+    /// The port at the other end of the cable.
+    #[doc(alias = "remoteport")]
+    pub fn peer(self) -> Option<Self> {
+        self.data().peer.map(|slot| self.sibling(slot))
+    }
+
+    /// The link to the peer.
+    pub fn link(self) -> Option<Link<'a>> {
+        self.peer().map(|peer| Link::new(self, peer))
+    }
+
+    /// Whether the port is known to have no link.
+    pub fn is_down(self) -> bool {
+        self.state() == Some(PortState::DOWN)
+    }
+
+    /// Whether a peer may be missing: the port has none, yet it is up or a problem names it.
+    pub fn is_unexplored(self) -> bool {
+        let open = self.number() != 0 && self.peer().is_none() && !self.is_down();
+        open && (self.state().is_some() || self.width().is_some() || self.data().has_problem)
+    }
+
+    /// The port GUID. All ports of a switch share that of port 0.
+    pub fn guid(self) -> Option<Guid> {
+        self.end_port().data().guid.assigned()
+    }
+
+    /// The base LID, if it is one that reaches the port. All ports of a switch share that of port 0.
+    #[doc(alias = "base_lid")]
+    pub fn lid(self) -> Option<Lid> {
+        let stale = self.is_down() && !self.node().is_switch();
+        self.reported_lid().filter(|lid| lid.is_unicast() && !stale)
+    }
+
+    /// The base LID as it was reported, even if that is 0, 0xffff or left over on a down port.
+    pub fn reported_lid(self) -> Option<Lid> {
+        self.end_port().data().lid
+    }
+
+    /// The LID mask control: the port answers to 2<sup>LMC</sup> LIDs.
+    pub fn lmc(self) -> Option<u8> {
+        self.end_port().data().lmc
+    }
+
+    /// The logical state.
+    pub fn state(self) -> Option<PortState> {
+        self.data().state
+    }
+
+    /// The physical state.
+    pub fn phys_state(self) -> Option<PhysState> {
+        self.data().phys_state
+    }
+
+    /// The active width. A down port has none.
+    pub fn width(self) -> Option<LinkWidth> {
+        self.data().width
+    }
+
+    /// The active speed. A down port has none.
+    pub fn speed(self) -> Option<LinkSpeed> {
+        self.data().speed
+    }
+
+    /// The widths that the port can use.
+    pub fn supported_widths(self) -> Option<LinkWidths> {
+        self.port_info().map(PortInfo::link_width_supported)
+    }
+
+    /// The widths that the port may use.
+    pub fn enabled_widths(self) -> Option<LinkWidths> {
+        self.port_info().map(PortInfo::link_width_enabled)
+    }
+
+    /// The speeds that the port can use.
+    pub fn supported_speeds(self) -> Option<LinkSpeeds> {
+        self.speeds().map(PortSpeeds::supported)
+    }
+
+    /// The speeds that the port may use.
+    pub fn enabled_speeds(self) -> Option<LinkSpeeds> {
+        self.speeds().map(PortSpeeds::enabled)
+    }
+
+    /// The capabilities. A switch reports them on port 0, for all its ports.
+    pub fn capability_mask(self) -> Option<CapabilityMask> {
+        self.end_port().port_info().map(PortInfo::capability_mask)
+    }
+
+    /// The PortInfo that the node sent, with the M_Key set to 0.
+    pub fn port_info(self) -> Option<&'a PortInfo> {
+        self.data().port_info.map(|slot| &self.fabric.store.port_infos[slot])
+    }
+
+    /// The MlnxExtPortInfo that the node sent.
+    #[doc(alias = "ext_info")]
+    pub fn mlnx_ext_port_info(self) -> Option<&'a MlnxExtPortInfo> {
+        self.data().mlnx_info.map(|slot| &self.fabric.store.mlnx_infos[slot])
+    }
+
+    /// The speeds in the raw attributes, also of a down port.
+    pub(crate) fn speeds(self) -> Option<PortSpeeds> {
+        Some(self.port_info()?.speeds(self.end_port().port_info()?, self.mlnx_ext_port_info()))
+    }
+
+    /// The port that holds this one's addresses and capabilities.
+    pub(crate) fn end_port(self) -> Self {
+        self.node().port(0).unwrap_or(self)
+    }
+
+    pub(super) fn slot(self) -> Slot {
+        self.slot
+    }
+
+    /// Another port of the same fabric.
+    pub(super) fn sibling(self, slot: Slot) -> Self {
+        Self::new(self.fabric, slot)
+    }
+
+    fn data(self) -> &'a PortData {
+        &self.fabric.store.ports[self.slot]
+    }
+}
+
+impl PartialEq for Port<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.slot == other.slot && std::ptr::eq(self.fabric, other.fabric)
+    }
+}
+
+impl Eq for Port<'_> {}
+
+impl Hash for Port<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.slot.hash(state);
+    }
+}
+
+/// The [key](Port::key), then the node's description.
+impl fmt::Display for Port<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.key())?;
+        self.node().description().map_or(Ok(()), |text| write!(f, " \"{text}\""))
+    }
+}
+
+impl fmt::Debug for Port<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

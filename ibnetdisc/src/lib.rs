@@ -1,0 +1,10 @@
+//! InfiniBand fabrics: find them, walk them, save them.
+
+#![forbid(unsafe_code)]
+
+pub use ibmad;
+pub use ibmad::types;
+
+pub mod fabric;
+
+pub use fabric::{Fabric, FabricBuilder, Link, Node, Port, PortKey, Problem, ProblemKind};
