@@ -64,6 +64,12 @@ impl Error {
         self
     }
 
+    /// The same failure in the words of the class that knows what its status means.
+    pub(crate) fn reworded(mut self, kind: ErrorKind, message: String) -> Self {
+        (self.0.kind, self.0.message) = (kind, message);
+        self
+    }
+
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

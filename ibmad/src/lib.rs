@@ -12,6 +12,8 @@ mod error;
 #[cfg(feature = "std")]
 pub mod op;
 #[cfg(feature = "std")]
+pub mod sa;
+#[cfg(feature = "std")]
 pub mod transport;
 
 #[cfg(feature = "std")]

@@ -18,6 +18,7 @@ mod field;
 mod header;
 mod key;
 mod mtu;
+pub mod sa;
 
 mod status;
 mod style;
