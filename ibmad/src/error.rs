@@ -21,6 +21,16 @@ pub enum ErrorKind {
     NotFound,
     /// The local port has no LID, or knows no subnet manager. Directed routes still work.
     NoSubnetManager,
+    /// The host has no RDMA device, or none that the selector names.
+    NoDevice,
+    /// The port's device file may not be opened.
+    PermissionDenied,
+    /// The kernel module `ib_umad` is not loaded.
+    UmadNotLoaded,
+    /// The local port, or every one, is RoCE or iWARP.
+    NotInfiniBand,
+    /// The local port, or every one, has no link.
+    PortDown,
     /// The transport failed, for instance because its device was removed.
     Io,
     /// The client's thread has ended.
@@ -122,5 +132,20 @@ impl From<LengthError> for Error {
 impl From<RangeError> for Error {
     fn from(error: RangeError) -> Self {
         Self::new(ErrorKind::InvalidRequest, error.to_string())
+    }
+}
+
+impl From<ibsysfs::Error> for Error {
+    fn from(error: ibsysfs::Error) -> Self {
+        use ibsysfs::ErrorKind as Sysfs;
+
+        let kind = match error.kind() {
+            Sysfs::NoDevices | Sysfs::NoSuchPort | Sysfs::Absent => ErrorKind::NoDevice,
+            Sysfs::UmadNotLoaded => ErrorKind::UmadNotLoaded,
+            Sysfs::NotInfiniBand => ErrorKind::NotInfiniBand,
+            Sysfs::PortDown => ErrorKind::PortDown,
+            _ => ErrorKind::Io,
+        };
+        Self::new(kind, error.to_string())
     }
 }

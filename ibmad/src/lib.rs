@@ -19,6 +19,7 @@ pub mod transport;
 #[cfg(feature = "std")]
 pub use {
     error::{Error, ErrorKind},
+    ibsysfs::PortSelector,
     op::Operation,
     transport::Transport,
 };

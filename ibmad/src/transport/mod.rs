@@ -8,9 +8,13 @@ use crate::wire::Address;
 
 mod faulty;
 mod from_fn;
+#[cfg(target_os = "linux")]
+mod umad;
 
 pub use faulty::Faulty;
 pub use from_fn::from_fn;
+#[cfg(target_os = "linux")]
+pub use umad::Umad;
 
 /// Sends and receives whole MADs. It neither retries nor matches replies to requests.
 pub trait Transport: Send {
