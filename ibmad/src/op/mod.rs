@@ -8,6 +8,7 @@ use crate::Error;
 use crate::transport::LocalPort;
 
 mod and_then;
+mod attributes;
 mod batch;
 mod join;
 mod request;

@@ -42,6 +42,28 @@ pub(crate) fn store(bytes: &mut [u8], offset: usize, width: usize, value: u64) {
     window.copy_from_slice(&word.to_be_bytes()[..size]);
 }
 
+/// Reads `N` fields of `width` bits that follow each other.
+#[inline(always)]
+pub(crate) fn load_each<T: Bits, const N: usize>(
+    bytes: &[u8],
+    offset: usize,
+    width: usize,
+) -> [T; N] {
+    core::array::from_fn(|index| T::load(bytes, offset + index * width, width))
+}
+
+#[inline(always)]
+pub(crate) fn store_each<T: Bits, const N: usize>(
+    values: [T; N],
+    bytes: &mut [u8],
+    offset: usize,
+    width: usize,
+) {
+    for (index, value) in values.into_iter().enumerate() {
+        value.store(bytes, offset + index * width, width);
+    }
+}
+
 /// A type that a table row can have.
 pub(crate) trait Bits: Sized {
     /// The bits that its largest value needs.

@@ -1,6 +1,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
+use super::style::Notation;
 use super::value::Content;
 use super::{Layout, RangeError, Style, Value, bits};
 
@@ -9,7 +10,7 @@ pub struct Field<L> {
     name: &'static str,
     offset: u16,
     width: u16,
-    style: Style,
+    notation: Notation,
     layout: PhantomData<fn(L)>,
 }
 
@@ -21,13 +22,47 @@ impl<L> Field<L> {
     /// If the field overruns `L`, or is neither a number within eight bytes nor whole bytes. In a
     /// constant, as in [`Layout::FIELDS`], that is a compile error.
     pub const fn new(name: &'static str, offset: u16, width: u16, style: Style) -> Self {
+        Self::row(name, offset, width, Notation::of(style))
+    }
+
+    pub(crate) const fn row(
+        name: &'static str,
+        offset: u16,
+        width: u16,
+        notation: Notation,
+    ) -> Self {
         let (start, bits) = (offset as usize, width as usize);
         assert!(start + bits <= size_of::<L>() * 8, "the field overruns its layout");
         assert!(
             bits::is_number(start, bits) || (bits > 64 && start % 8 == 0 && bits % 8 == 0),
             "a field is a number within eight bytes, or whole bytes"
         );
-        Self { name, offset, width, style, layout: PhantomData }
+        Self { name, offset, width, notation, layout: PhantomData }
+    }
+
+    /// This field and those that follow it without a gap, named by `names`.
+    pub(crate) const fn series<const N: usize>(self, names: [&'static str; 16]) -> [Self; N] {
+        let mut fields = [self; N];
+        let mut index = 0;
+        while index < N {
+            let offset = self.offset + index as u16 * self.width;
+            fields[index] = Self::row(names[index], offset, self.width, self.notation);
+            index += 1;
+        }
+        fields
+    }
+
+    /// The `N` fields of `rows`, in order.
+    pub(crate) const fn flatten<const N: usize>(rows: &[&[Self]]) -> [Self; N] {
+        let mut fields = [Self::row("", 0, 1, Notation::Decimal); N];
+        let (mut row, mut filled) = (0, 0);
+        while row < rows.len() {
+            let rest = fields.split_at_mut(filled).1;
+            rest.split_at_mut(rows[row].len()).0.copy_from_slice(rows[row]);
+            filled += rows[row].len();
+            row += 1;
+        }
+        fields
     }
 
     /// The name, which is libibmad's where libibmad has the field.
@@ -48,7 +83,7 @@ impl<L> Field<L> {
 
     /// How the field prints.
     pub const fn style(self) -> Style {
-        self.style
+        self.notation.style()
     }
 
     /// Fails the build if two fields share a bit.
@@ -82,7 +117,7 @@ impl<L: Layout> Field<L> {
         } else {
             Content::Bytes(&layout.bytes()[self.offset() / 8..][..self.width() / 8])
         };
-        Value { content, width: self.width, style: self.style }
+        Value { content, width: self.width, notation: self.notation }
     }
 
     /// Writes a field of up to 64 bits, unless the value does not fit.

@@ -19,9 +19,7 @@ mod header;
 mod key;
 mod mtu;
 pub mod sa;
-
 mod status;
-mod style;
 mod value;
 
 pub use address::{Address, Grh};
@@ -44,6 +42,7 @@ pub mod vendor;
 
 pub(crate) mod bits;
 pub(crate) mod layout;
+pub(crate) mod style;
 
 /// The size of an InfiniBand MAD.
 pub const MAD_SIZE: usize = 256;

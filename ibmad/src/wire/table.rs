@@ -7,6 +7,7 @@
 ///
 /// Where the type has more bits than the field, write `setter?`: it then returns an error for a
 /// value that does not fit. A header of the form `Name[size]: CLASS, id` makes it an attribute.
+/// `"C name" * 16` makes a row of 16 numbered fields, read and written as an array.
 /// Overruns, overlaps and types of the wrong size fail the build.
 macro_rules! layout {
     (
@@ -14,7 +15,7 @@ macro_rules! layout {
         pub struct $name:ident[$size:expr] $(: $class:ident, $id:literal)? {$(
             $(#[$doc:meta])*
             $get:ident, $set:ident $(? $(@$checked:tt)?)?, $constant:ident: $type:ty,
-            $offset:expr, $width:expr, $label:literal, $style:ident;
+            $offset:expr, $width:expr, $label:literal $(* $count:literal)?, $style:ident;
         )*}
     ) => {
         $(#[$meta])*
@@ -26,22 +27,16 @@ macro_rules! layout {
         pub struct $name([u8; $size]);
 
         impl $name {$(
-            #[doc = concat!("The field behind [`Self::", stringify!($get), "`], named `", $label, "`.")]
-            pub const $constant: $crate::wire::Field<Self> =
-                $crate::wire::Field::new($label, $offset, $width, $crate::wire::Style::$style);
-
-            $(#[$doc])*
-            #[inline]
-            pub fn $get(&self) -> $type {
-                $crate::wire::bits::Bits::load(&self.0, $offset, $width)
-            }
-
-            layout!(@setter $(checked $($checked)?)? [$get $set $constant $type, $offset, $width]);
+            layout!(@getter [$($count)?] [$(#[$doc])*] $get $constant $type, $offset, $width, $label, $style);
+            layout!(@setter $(checked $($checked)?)? [$($count)?] $get $set $constant $type, $offset, $width);
         )*}
 
         impl $crate::wire::Layout for $name {
             const NAME: &'static str = stringify!($name);
-            const FIELDS: &'static [$crate::wire::Field<Self>] = &[$(Self::$constant),*];
+            const FIELDS: &'static [$crate::wire::Field<Self>] =
+                &$crate::wire::Field::flatten::<{ 0 $(+ 1 $(* $count)?)* }>(&[
+                    $(layout!(@fields [$($count)?] Self::$constant)),*
+                ]);
         }
 
         const _: () = {
@@ -68,7 +63,43 @@ macro_rules! layout {
         }
     };
 
-    (@setter [$get:ident $set:ident $constant:ident $type:ty, $offset:expr, $width:expr]) => {
+    (@fields [] $field:expr) => { &[$field] };
+    (@fields [$count:literal] $fields:expr) => { &$fields };
+
+    (
+        @getter [] [$($doc:tt)*] $get:ident $constant:ident
+        $type:ty, $offset:expr, $width:expr, $label:literal, $style:ident
+    ) => {
+        #[doc = concat!("The field behind [`Self::", stringify!($get), "`], named `", $label, "`.")]
+        pub const $constant: $crate::wire::Field<Self> =
+            $crate::wire::Field::row($label, $offset, $width, $crate::wire::style::Notation::$style);
+
+        $($doc)*
+        #[inline]
+        pub fn $get(&self) -> $type {
+            $crate::wire::bits::Bits::load(&self.0, $offset, $width)
+        }
+    };
+
+    (
+        @getter [$count:literal] [$($doc:tt)*] $get:ident $constant:ident
+        $type:ty, $offset:expr, $width:expr, $label:literal, $style:ident
+    ) => {
+        #[doc = concat!("The fields behind [`Self::", stringify!($get), "`], named `", $label, "0` and so on.")]
+        pub const $constant: [$crate::wire::Field<Self>; $count] =
+            $crate::wire::Field::row($label, $offset, $width, $crate::wire::style::Notation::$style)
+                .series(layout!(@names $label: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15));
+
+        $($doc)*
+        #[inline]
+        pub fn $get(&self) -> [$type; $count] {
+            $crate::wire::bits::load_each(&self.0, $offset, $width)
+        }
+    };
+
+    (@names $label:literal: $($index:literal)*) => { [$(concat!($label, $index)),*] };
+
+    (@setter [] $get:ident $set:ident $constant:ident $type:ty, $offset:expr, $width:expr) => {
         #[doc = concat!("Sets [`Self::", stringify!($get), "`].")]
         #[inline]
         pub fn $set(&mut self, value: $type) {
@@ -76,7 +107,7 @@ macro_rules! layout {
         }
     };
 
-    (@setter checked [$get:ident $set:ident $constant:ident $type:ty, $offset:expr, $width:expr]) => {
+    (@setter checked [] $get:ident $set:ident $constant:ident $type:ty, $offset:expr, $width:expr) => {
         #[doc = concat!("Sets [`Self::", stringify!($get), "`], if the value fits in ", stringify!($width), " bits.")]
         #[inline]
         pub fn $set(&mut self, value: $type) -> Result<(), $crate::wire::RangeError> {
@@ -84,6 +115,25 @@ macro_rules! layout {
                 return Err(Self::$constant.out_of_range());
             }
             $crate::wire::bits::Bits::store(value, &mut self.0, $offset, $width);
+            Ok(())
+        }
+    };
+
+    (@setter [$count:literal] $get:ident $set:ident $constant:ident $type:ty, $offset:expr, $width:expr) => {
+        #[doc = concat!("Sets [`Self::", stringify!($get), "`].")]
+        #[inline]
+        pub fn $set(&mut self, values: [$type; $count]) {
+            $crate::wire::bits::store_each(values, &mut self.0, $offset, $width);
+        }
+    };
+
+    (@setter checked [$count:literal] $get:ident $set:ident $constant:ident $type:ty, $offset:expr, $width:expr) => {
+        #[doc = concat!("Sets [`Self::", stringify!($get), "`], if each value fits in ", stringify!($width), " bits.")]
+        pub fn $set(&mut self, values: [$type; $count]) -> Result<(), $crate::wire::RangeError> {
+            if let Some(index) = values.iter().position(|value| !$crate::wire::bits::Bits::fits(value, $width)) {
+                return Err(Self::$constant[index].out_of_range());
+            }
+            $crate::wire::bits::store_each(values, &mut self.0, $offset, $width);
             Ok(())
         }
     };

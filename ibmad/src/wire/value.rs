@@ -1,6 +1,6 @@
 use core::fmt;
 
-use super::Style;
+use super::style::Notation;
 
 /// The content of a field. It prints as libibmad's `mad_dump_val` prints it.
 #[derive(Clone, Copy)]
@@ -8,7 +8,7 @@ use super::Style;
 pub struct Value<'a> {
     pub(super) content: Content<'a>,
     pub(super) width: u16,
-    pub(super) style: Style,
+    pub(super) notation: Notation,
 }
 
 #[derive(Clone, Copy)]
@@ -39,13 +39,13 @@ impl<'a> Value<'a> {
 
 impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.style.write(f, self.content, usize::from(self.width))
+        self.notation.write(f, self.content, usize::from(self.width))
     }
 }
 
 /// Hides keys.
 impl fmt::Debug for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.style == Style::Key { f.write_str("..") } else { fmt::Display::fmt(self, f) }
+        if self.notation == Notation::Key { f.write_str("..") } else { fmt::Display::fmt(self, f) }
     }
 }

@@ -15,11 +15,17 @@
 //! ```
 
 mod capabilities;
+mod fec;
+mod lanes;
 mod port;
+mod samples;
 mod standard;
 
 pub use capabilities::Capabilities;
+pub use fec::*;
+pub use lanes::*;
 pub use port::{PortCounters, PortCountersExtended, PortRcvErrorDetails, PortXmitDiscardDetails};
+pub use samples::*;
 pub use standard::CounterAttribute;
 
 /// The `PortSelect` that sums over all ports, on agents with [`Capabilities::ALL_PORT_SELECT`].

@@ -13,10 +13,17 @@
 //! # Ok::<(), ibmad::wire::LengthError>(())
 //! ```
 
+mod block;
+mod manager;
 mod node;
 mod port;
-mod speed;
+pub(super) mod speed;
 
+pub use block::{
+    GuidInfo, LinearForwardingTable, MulticastForwardingTable, PKeyTable, SlToVlMappingTable,
+    VlArbitrationTable, VlWeight,
+};
+pub use manager::{SmInfo, SmState};
 pub use node::{NodeDescription, NodeInfo, SwitchInfo};
 pub use port::{PortInfo, PortInfoExtended};
 pub use speed::PortSpeeds;

@@ -11,7 +11,7 @@ layout! {
         /// The version of the subnet management class.
         class_version, set_class_version, CLASS_VERSION: u8, 8, 8, "ClassVers", Decimal;
         /// The kind of node.
-        node_type, set_node_type, NODE_TYPE: NodeType, 16, 8, "NodeType", Decimal; // NodeType
+        node_type, set_node_type, NODE_TYPE: NodeType, 16, 8, "NodeType", NodeType;
         /// How many ports it has, without a switch's port 0.
         num_ports, set_num_ports, NUM_PORTS: u8, 24, 8, "NumPorts", Decimal;
         /// The GUID that the nodes of one chassis share, or 0.

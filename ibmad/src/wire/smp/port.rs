@@ -20,7 +20,7 @@ layout! {
         /// The LID of the master subnet manager.
         master_sm_lid, set_master_sm_lid, MASTER_SM_LID: Lid, 144, 16, "SMLid", Decimal;
         /// What the port supports.
-        capability_mask, set_capability_mask, CAPABILITY_MASK: CapabilityMask, 160, 32, "CapMask", Decimal; // Capabilities
+        capability_mask, set_capability_mask, CAPABILITY_MASK: CapabilityMask, 160, 32, "CapMask", Capabilities;
         /// A diagnostic code; 0 means that the port works.
         diag_code, set_diag_code, DIAG_CODE: u16, 192, 16, "DiagCode", Hex;
         /// Seconds from a key violation until protection lapses; 0 for never.
@@ -28,33 +28,33 @@ layout! {
         /// The port by which the request came in.
         local_port_num, set_local_port_num, LOCAL_PORT_NUM: u8, 224, 8, "LocalPort", Decimal;
         /// The widths that the link may use. In a Set, none means no change.
-        link_width_enabled, set_link_width_enabled, LINK_WIDTH_ENABLED: LinkWidths, 232, 8, "LinkWidthEnabled", Decimal; // Widths
+        link_width_enabled, set_link_width_enabled, LINK_WIDTH_ENABLED: LinkWidths, 232, 8, "LinkWidthEnabled", Widths;
         /// The widths that the port can use.
-        link_width_supported, set_link_width_supported, LINK_WIDTH_SUPPORTED: LinkWidths, 240, 8, "LinkWidthSupported", Decimal; // SupportedWidths
+        link_width_supported, set_link_width_supported, LINK_WIDTH_SUPPORTED: LinkWidths, 240, 8, "LinkWidthSupported", SupportedWidths;
         /// The width in use.
-        link_width_active, set_link_width_active, LINK_WIDTH_ACTIVE: LinkWidth, 248, 8, "LinkWidthActive", Decimal; // Width
+        link_width_active, set_link_width_active, LINK_WIDTH_ACTIVE: LinkWidth, 248, 8, "LinkWidthActive", Width;
         /// The speeds that the port can use: 1 SDR, 2 DDR, 4 QDR.
-        link_speed_supported, set_link_speed_supported?, LINK_SPEED_SUPPORTED: u8, 256, 4, "LinkSpeedSupported", Decimal; // Speeds
+        link_speed_supported, set_link_speed_supported?, LINK_SPEED_SUPPORTED: u8, 256, 4, "LinkSpeedSupported", Speeds;
         /// The logical state.
-        port_state, set_port_state?, PORT_STATE: PortState, 260, 4, "LinkState", Decimal; // PortState
+        port_state, set_port_state?, PORT_STATE: PortState, 260, 4, "LinkState", PortState;
         /// The physical state.
-        port_physical_state, set_port_physical_state?, PORT_PHYSICAL_STATE: PhysState, 264, 4, "PhysLinkState", Decimal; // PhysState
+        port_physical_state, set_port_physical_state?, PORT_PHYSICAL_STATE: PhysState, 264, 4, "PhysLinkState", PhysState;
         /// The physical state that follows the loss of the link.
-        link_down_default_state, set_link_down_default_state?, LINK_DOWN_DEFAULT_STATE: PhysState, 268, 4, "LinkDownDefState", Decimal; // DownState
+        link_down_default_state, set_link_down_default_state?, LINK_DOWN_DEFAULT_STATE: PhysState, 268, 4, "LinkDownDefState", DownState;
         /// What a Get with the wrong key sees: 0 all, 1 all but the key, else nothing.
         m_key_protect_bits, set_m_key_protect_bits?, M_KEY_PROTECT_BITS: u8, 272, 2, "ProtectBits", Decimal;
         /// The port has 2 to this power LIDs.
         lmc, set_lmc?, LMC: u8, 277, 3, "LMC", Decimal;
         /// The speed in use, unless an extended one is: 1 SDR, 2 DDR, 4 QDR.
-        link_speed_active, set_link_speed_active?, LINK_SPEED_ACTIVE: u8, 280, 4, "LinkSpeedActive", Decimal; // Speed
+        link_speed_active, set_link_speed_active?, LINK_SPEED_ACTIVE: u8, 280, 4, "LinkSpeedActive", Speed;
         /// The speeds up to QDR that the link may use. In a Set, 0 means no change.
-        link_speed_enabled, set_link_speed_enabled?, LINK_SPEED_ENABLED: u8, 284, 4, "LinkSpeedEnabled", Decimal; // Speeds
+        link_speed_enabled, set_link_speed_enabled?, LINK_SPEED_ENABLED: u8, 284, 4, "LinkSpeedEnabled", Speeds;
         /// The largest payload that the port sends.
-        neighbor_mtu, set_neighbor_mtu?, NEIGHBOR_MTU: Mtu, 288, 4, "NeighborMTU", Decimal; // Mtu
+        neighbor_mtu, set_neighbor_mtu?, NEIGHBOR_MTU: Mtu, 288, 4, "NeighborMTU", Mtu;
         /// The service level that reaches the master subnet manager.
         master_sm_sl, set_master_sm_sl?, MASTER_SM_SL: u8, 292, 4, "SMSL", Decimal;
         /// The data lanes that the port has: codes 1 to 5 mean 1, 2, 4, 8 and 15.
-        vl_cap, set_vl_cap?, VL_CAP: u8, 296, 4, "VLCap", Decimal; // Lanes
+        vl_cap, set_vl_cap?, VL_CAP: u8, 296, 4, "VLCap", Lanes;
         /// How the port wants to be initialised.
         init_type, set_init_type?, INIT_TYPE: u8, 300, 4, "InitType", Hex;
         /// High-priority data, in 4 KiB, that may pass before low priority gets a turn.
@@ -66,13 +66,13 @@ layout! {
         /// How the subnet manager initialised the port.
         init_type_reply, set_init_type_reply?, INIT_TYPE_REPLY: u8, 328, 4, "InitReply", Hex;
         /// The largest payload that the port supports.
-        mtu_cap, set_mtu_cap?, MTU_CAP: Mtu, 332, 4, "MtuCap", Decimal; // Mtu
+        mtu_cap, set_mtu_cap?, MTU_CAP: Mtu, 332, 4, "MtuCap", Mtu;
         /// Head-of-queue discards in a row that stall a lane.
         vl_stall_count, set_vl_stall_count?, VL_STALL_COUNT: u8, 336, 3, "VLStallCount", Decimal;
         /// A packet may head a queue for 4.096 µs times 2 to this power.
         hoq_life, set_hoq_life?, HOQ_LIFE: u8, 339, 5, "HoqLife", Decimal;
         /// The data lanes in use, coded as [`Self::vl_cap`]. In a Set, 0 means no change.
-        operational_vls, set_operational_vls?, OPERATIONAL_VLS: u8, 344, 4, "OperVLs", Decimal; // OperationalLanes
+        operational_vls, set_operational_vls?, OPERATIONAL_VLS: u8, 344, 4, "OperVLs", OperationalLanes;
         /// Whether the P_Keys of packets that arrive are checked.
         partition_enforcement_inbound, set_partition_enforcement_inbound, PARTITION_ENFORCEMENT_INBOUND: bool, 348, 1, "PartEnforceInb", Decimal;
         /// Whether the P_Keys of packets that leave are checked.
@@ -106,19 +106,19 @@ layout! {
         /// The link's round trip, in units of 4 ns.
         link_round_trip_latency, set_link_round_trip_latency?, LINK_ROUND_TRIP_LATENCY: u32, 456, 24, "RoundTrip", Decimal;
         /// More of what the port supports, if [`Self::capability_mask`] says that it is valid.
-        capability_mask2, set_capability_mask2, CAPABILITY_MASK2: CapabilityMask2, 480, 16, "CapabilityMask2", Decimal; // Capabilities2
+        capability_mask2, set_capability_mask2, CAPABILITY_MASK2: CapabilityMask2, 480, 16, "CapabilityMask2", Capabilities2;
         /// The extended speed in use: 0 none, 1 FDR, 2 EDR, 4 HDR, 8 NDR.
-        link_speed_ext_active, set_link_speed_ext_active?, LINK_SPEED_EXT_ACTIVE: u8, 496, 4, "LinkSpeedExtActive", Decimal; // ExtSpeed
+        link_speed_ext_active, set_link_speed_ext_active?, LINK_SPEED_EXT_ACTIVE: u8, 496, 4, "LinkSpeedExtActive", ExtSpeed;
         /// The speeds from FDR to NDR that the port can use.
-        link_speed_ext_supported, set_link_speed_ext_supported?, LINK_SPEED_EXT_SUPPORTED: u8, 500, 4, "LinkSpeedExtSupported", Decimal; // ExtSpeeds
+        link_speed_ext_supported, set_link_speed_ext_supported?, LINK_SPEED_EXT_SUPPORTED: u8, 500, 4, "LinkSpeedExtSupported", ExtSpeeds;
         /// Those that the link may use; 30 means none. In a Set, 0 means no change.
-        link_speed_ext_enabled, set_link_speed_ext_enabled?, LINK_SPEED_EXT_ENABLED: u8, 507, 5, "LinkSpeedExtEnabled", Decimal; // EnabledExtSpeeds
+        link_speed_ext_enabled, set_link_speed_ext_enabled?, LINK_SPEED_EXT_ENABLED: u8, 507, 5, "LinkSpeedExtEnabled", EnabledExtSpeeds;
         /// 1 if the link runs at XDR.
-        link_speed_ext_active2, set_link_speed_ext_active2?, LINK_SPEED_EXT_ACTIVE2: u8, 449, 2, "LinkSpeedExtActive2", Decimal; // Ext2Speed
+        link_speed_ext_active2, set_link_speed_ext_active2?, LINK_SPEED_EXT_ACTIVE2: u8, 449, 2, "LinkSpeedExtActive2", Ext2Speed;
         /// Bit 0 says that the port can use XDR.
-        link_speed_ext_supported2, set_link_speed_ext_supported2?, LINK_SPEED_EXT_SUPPORTED2: u8, 451, 2, "LinkSpeedExtSupported2", Decimal; // Ext2Speeds
+        link_speed_ext_supported2, set_link_speed_ext_supported2?, LINK_SPEED_EXT_SUPPORTED2: u8, 451, 2, "LinkSpeedExtSupported2", Ext2Speeds;
         /// Bit 0 says that the link may use XDR. In a Set, 0 means no change.
-        link_speed_ext_enabled2, set_link_speed_ext_enabled2?, LINK_SPEED_EXT_ENABLED2: u8, 453, 3, "LinkSpeedExtEnabled2", Decimal; // Ext2Speeds
+        link_speed_ext_enabled2, set_link_speed_ext_enabled2?, LINK_SPEED_EXT_ENABLED2: u8, 453, 3, "LinkSpeedExtEnabled2", Ext2Speeds;
     }
 }
 
