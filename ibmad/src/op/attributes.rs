@@ -1,10 +1,11 @@
 //! The `get` and `set` of each attribute, which know what its modifier means.
 
 use super::{Get, Request, Set};
+use crate::wire::cc::*;
 use crate::wire::pma::*;
 use crate::wire::smp::*;
 use crate::wire::vendor::MlnxExtPortInfo;
-use crate::wire::{Address, Class, ClassPortInfo, Layout, MadHeader, Method};
+use crate::wire::{Address, Attribute, Class, ClassPortInfo, Key, Layout, MadHeader, Method};
 
 /// One row for each attribute: its arguments, the modifier that they make, and its operations.
 macro_rules! operations {
@@ -51,7 +52,7 @@ operations! {
     /// Blocks 1 and 2 are the low-priority table, 3 and 4 the high-priority one.
     VlArbitrationTable(port: u8, block: u8) => halves(block, port), get set;
     LinearForwardingTable(block: u16) => block.into(), get set;
-    /// The block is the one that holds the ports from `16 * (port / 16)`.
+    /// The masks are those of the 16 ports among which `port` falls.
     MulticastForwardingTable(block: u16, port: u8) => u32::from(port / 16) << 28 | u32::from(block), get set;
     /// This asks the performance agent.
     ClassPortInfo() => 0, get;
@@ -113,4 +114,50 @@ port_selected! {
     PortOpRcvCounters PortFlowCtlCounters PortVlOpPackets PortVlOpData
     PortVlXmitFlowCtlUpdateErrors PortVlXmitWaitCounters SwPortVlCongestion PortRcvConCtrl
     PortSlRcvFecn PortSlRcvBecn PortXmitConCtrl PortVlXmitTimeCong
+}
+
+/// For congestion control, whose requests carry a key of their own.
+macro_rules! congestion {
+    ($($name:ident $block:tt: $($operation:ident)*;)*) => {$(
+        impl $name {$(congestion!(@$operation $block);)*}
+    )*};
+    (@get ($($block:ident)?)) => {
+        /// Reads it, showing the node's CC_Key.
+        pub fn get(address: impl Into<Address>, $($block: u8,)? key: Key) -> Get<Self> {
+            let modifier = 0 $(+ u32::from($block))?;
+            Get::from_request(with_cc_key(address.into(), Method::GET, modifier, &Self::default(), key))
+        }
+    };
+    (@set ($($block:ident)?)) => {
+        /// Writes it, showing the node's CC_Key.
+        pub fn set(&self, address: impl Into<Address>, $($block: u8,)? key: Key) -> Set<Self> {
+            let modifier = 0 $(+ u32::from($block))?;
+            Set(Get::from_request(with_cc_key(address.into(), Method::SET, modifier, self, key)))
+        }
+    };
+}
+
+fn with_cc_key(
+    address: Address,
+    method: Method,
+    modifier: u32,
+    data: &impl Attribute,
+    key: Key,
+) -> Request {
+    let mut request = Request::new(address, method, modifier, data);
+    if let Ok(header) = CcHeader::from_bytes_mut(request.mad_mut()) {
+        header.set_cc_key(key);
+    }
+    request
+}
+
+congestion! {
+    CongestionInfo(): get;
+    CongestionKeyInfo(): get set;
+    CongestionLog(): get;
+    SwitchCongestionSetting(): get set;
+    SwitchPortCongestionSetting(block): get set;
+    CaCongestionSetting(): get set;
+    CongestionControlTable(block): get set;
+    Timestamp(): get;
 }

@@ -48,7 +48,7 @@ impl<A: Attribute> Operation for Get<A> {
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
 #[doc(alias = "smp_set_via", alias = "performance_reset_via")]
-pub struct Set<A>(Get<A>);
+pub struct Set<A>(pub(super) Get<A>);
 
 impl<A: Attribute> Set<A> {
     /// Writes `attribute` with this attribute modifier. It is sent once.

@@ -1,5 +1,5 @@
 use super::{Class, Key, Method, Status};
-use crate::types::Lid;
+use crate::types::{Guid, Lid};
 
 layout! {
     /// The header that every MAD starts with.
@@ -64,5 +64,23 @@ layout! {
         initial_path, set_initial_path, INITIAL_PATH: [u8; 64], 1024, 512, "DrSmpPath", BareHex;
         /// The port that the SMP came in by at each hop, from index 1.
         return_path, set_return_path, RETURN_PATH: [u8; 64], 1536, 512, "DrSmpRetPath", BareHex;
+    }
+}
+
+layout! {
+    /// A MAD of a class such as performance management, whose data starts at byte 64.
+    pub struct Gmp[256] {
+        /// The attribute.
+        data, set_data, DATA: [u8; 192], 512, 1536, "GsData", BareHex;
+    }
+}
+
+layout! {
+    /// A [`Gid`](crate::types::Gid) as it lies in a buffer.
+    pub struct GidParts[16] {
+        /// The subnet prefix.
+        prefix, set_prefix, PREFIX: u64, 0, 64, "GidPrefix", BareHex;
+        /// The port GUID.
+        guid, set_guid, GUID: Guid, 64, 64, "GidGuid", BareHex;
     }
 }

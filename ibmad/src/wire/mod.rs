@@ -28,7 +28,7 @@ pub use class_port_info::ClassPortInfo;
 pub use dr_path::DrPath;
 pub use error::{LengthError, RangeError};
 pub use field::Field;
-pub use header::{DirectedSmp, MadHeader, Smp};
+pub use header::{DirectedSmp, GidParts, Gmp, MadHeader, Smp};
 pub use key::Key;
 pub use layout::{Attribute, Layout};
 pub use mtu::Mtu;
@@ -36,6 +36,8 @@ pub use status::Status;
 pub use style::Style;
 pub use value::Value;
 
+pub mod cc;
+pub mod notice;
 pub mod pma;
 pub mod smp;
 pub mod vendor;

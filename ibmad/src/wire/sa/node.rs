@@ -12,7 +12,7 @@ layout! {
         /// The subnet management version that the node speaks.
         class_version, set_class_version, CLASS_VERSION: u8, 40, 8, "ClassVers", Decimal;
         /// The kind of node.
-        node_type, set_node_type, NODE_TYPE: NodeType, 48, 8, "NodeType", Decimal;
+        node_type, set_node_type, NODE_TYPE: NodeType, 48, 8, "NodeType", NodeType;
         /// The number of physical ports.
         num_ports, set_num_ports, NUM_PORTS: u8, 56, 8, "NumPorts", Decimal;
         /// The GUID that the nodes of one system share.

@@ -1,0 +1,112 @@
+layout! {
+    /// When a switch marks packets. In a port mask, port 0 is the last bit.
+    #[doc(alias = "IB_CC_ATTR_SWITCH_CONGESTION_SETTING")]
+    #[doc(alias = "mad_dump_cc_switchcongestionsetting")]
+    pub struct SwitchCongestionSetting[192]: CONGESTION, 0x0014 {
+        /// Which of the other fields are valid.
+        control_map, set_control_map, CONTROL_MAP: u32, 0, 32, "Control_Map", Hex;
+        /// The ports that mark packets even when the cause lies further on.
+        victim_mask, set_victim_mask, VICTIM_MASK: [u8; 32], 32, 256, "Victim_Mask", BareHex;
+        /// The ports that apply credit starvation.
+        credit_mask, set_credit_mask, CREDIT_MASK: [u8; 32], 288, 256, "Credit_Mask", BareHex;
+        /// How early marking starts, from 1 to 15; 0 turns it off.
+        threshold, set_threshold?, THRESHOLD: u8, 544, 4, "Threshold", Hex;
+        /// The smallest packet that is marked, in credits of 64 bytes.
+        packet_size, set_packet_size, PACKET_SIZE: u8, 552, 8, "Packet_Size", Decimal;
+        /// How early credit starvation starts; 0 turns it off.
+        cs_threshold, set_cs_threshold?, CS_THRESHOLD: u8, 560, 4, "CS_Threshold", Hex;
+        /// How long credits are held back, coded as a [`CongestionControlTableEntry`].
+        cs_return_delay, set_cs_return_delay, CS_RETURN_DELAY: u16, 576, 16, "CS_ReturnDelay", Hex;
+        /// The mean number of packets between two marked ones.
+        marking_rate, set_marking_rate, MARKING_RATE: u16, 592, 16, "Marking_Rate", Decimal;
+    }
+}
+
+layout! {
+    /// The congestion settings of 32 switch ports. Block `n` starts at port `32 * n`.
+    #[doc(alias = "IB_CC_ATTR_SWITCH_PORT_CONGESTION_SETTING")]
+    pub struct SwitchPortCongestionSetting[192]: CONGESTION, 0x0015 {
+        /// The raw bytes of [`Self::entries`].
+        block, set_block, BLOCK: [u8; 128], 0, 1024, "SwitchPortCongestionSettingBlock", BareHex;
+    }
+}
+
+entries! {
+    /// The setting of each port.
+    SwitchPortCongestionSetting: [SwitchPortCongestionSettingElement; 32] at 0
+}
+
+layout! {
+    /// The congestion setting of one switch port.
+    #[doc(alias = "mad_dump_cc_switchportcongestionsettingelement")]
+    pub struct SwitchPortCongestionSettingElement[4] {
+        /// Whether a Set applies this element.
+        is_valid, set_valid, IS_VALID: bool, 0, 1, "Valid", Decimal;
+        /// Whether it sets credit starvation, and not marking.
+        control_type, set_control_type, CONTROL_TYPE: bool, 1, 1, "Control_Type", Decimal;
+        /// How early that starts, from 1 to 15; 0 turns it off.
+        threshold, set_threshold?, THRESHOLD: u8, 4, 4, "Threshold", Hex;
+        /// The smallest packet that is marked, in credits of 64 bytes.
+        packet_size, set_packet_size, PACKET_SIZE: u8, 8, 8, "Packet_Size", Decimal;
+        /// The marking rate or the return delay, by [`Self::control_type`].
+        cong_parm, set_cong_parm, CONG_PARM: u16, 16, 16, "Cong_Parm_Marking_Rate", Decimal;
+    }
+}
+
+layout! {
+    /// How a CA reacts to congestion.
+    #[doc(alias = "IB_CC_ATTR_CA_CONGESTION_SETTING")]
+    #[doc(alias = "mad_dump_cc_cacongestionsetting")]
+    pub struct CaCongestionSetting[192]: CONGESTION, 0x0016 {
+        /// Bit 0 says that whole service levels are slowed, and not queue pairs.
+        port_control, set_port_control, PORT_CONTROL: u16, 0, 16, "Port_Control", Hex;
+        /// One bit for each entry that is valid.
+        control_map, set_control_map, CONTROL_MAP: u16, 16, 16, "Control_Map", Hex;
+    }
+}
+
+entries! {
+    /// The setting of each service level.
+    CaCongestionSetting: [CaCongestionEntry; 16] at 4
+}
+
+layout! {
+    /// How one service level moves through the [`CongestionControlTable`].
+    #[doc(alias = "mad_dump_cc_cacongestionentry")]
+    pub struct CaCongestionEntry[8] {
+        /// The index falls by one after this many units of 1.024 µs.
+        ccti_timer, set_ccti_timer, CCTI_TIMER: u16, 0, 16, "CCTI_Timer", Decimal;
+        /// How much it rises with each notification.
+        ccti_increase, set_ccti_increase, CCTI_INCREASE: u8, 16, 8, "CCTI_Increase", Decimal;
+        /// The index at which an event is logged.
+        trigger_threshold, set_trigger_threshold, TRIGGER_THRESHOLD: u8, 24, 8, "Trigger_Threshold", Decimal;
+        /// The lowest index.
+        ccti_min, set_ccti_min, CCTI_MIN: u8, 32, 8, "CCTI_Min", Decimal;
+    }
+}
+
+layout! {
+    /// One block of the delays that a CA puts between packets.
+    #[doc(alias = "IB_CC_ATTR_CONGESTION_CONTROL_TABLE")]
+    #[doc(alias = "mad_dump_cc_congestioncontroltable")]
+    pub struct CongestionControlTable[192]: CONGESTION, 0x0017 {
+        /// The highest index of the whole table.
+        ccti_limit, set_ccti_limit, CCTI_LIMIT: u16, 0, 16, "CCTI_Limit", Decimal;
+    }
+}
+
+entries! {
+    /// The 64 delays of this block.
+    CongestionControlTable: [CongestionControlTableEntry; 64] at 4
+}
+
+layout! {
+    /// A delay, relative to the time that the last packet took.
+    #[doc(alias = "mad_dump_cc_congestioncontroltableentry")]
+    pub struct CongestionControlTableEntry[2] {
+        /// That time is shifted right by this many bits.
+        shift, set_shift?, SHIFT: u8, 0, 2, "CCT_Shift", Decimal;
+        /// It is then multiplied by this.
+        multiplier, set_multiplier?, MULTIPLIER: u16, 2, 14, "CCT_Multiplier", Decimal;
+    }
+}
