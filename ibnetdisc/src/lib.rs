@@ -5,6 +5,7 @@
 pub use ibmad;
 pub use ibmad::types;
 
+pub mod diff;
 pub mod fabric;
 
 pub use fabric::{Fabric, FabricBuilder, Link, Node, Port, PortKey, Problem, ProblemKind};

@@ -1,0 +1,127 @@
+//! What changed between two fabrics.
+//!
+//! Only what both fabrics know is compared. A fact that one of them lacks is no change, and a part
+//! that lies behind a silent or unexplored port is unknown, not removed.
+//!
+//! ```
+//! use ibnetdisc::diff::{Change, diff};
+//! use ibnetdisc::types::{Guid, NodeType};
+//! use ibnetdisc::{FabricBuilder, fabric::BuildError};
+//!
+//! let with_host_on = |port| {
+//!     let mut builder = FabricBuilder::new();
+//!     let host = builder.add_node(Guid::new(0x10), NodeType::CA, 1)?;
+//!     let leaf = builder.add_node(Guid::new(0x20), NodeType::SWITCH, 36)?;
+//!     builder.link((host, 1), (leaf, port))?;
+//!     Ok::<_, BuildError>(builder.build())
+//! };
+//! let (monday, friday) = (with_host_on(7)?, with_host_on(9)?);
+//!
+//! let changes = diff(&monday, &friday);
+//! let [Change::LinkMoved { new, .. }] = changes[..] else { panic!("{changes:?}") };
+//! assert_eq!(new.ends()[1].number(), 9);
+//! # Ok::<(), BuildError>(())
+//! ```
+
+mod absence;
+mod change;
+mod matching;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+
+pub use change::{Change, Side};
+
+use crate::{Fabric, Link, Node, Port};
+use absence::Absent;
+use matching::Matching;
+
+/// The changes from `old` to `new`: those of nodes, then of links, then of facts.
+///
+/// A node that comes or goes brings a change for each of its links. A link that comes, goes or
+/// moves brings none for the states of its ports. Time grows in proportion to the fabrics.
+pub fn diff<'a>(old: &'a Fabric, new: &'a Fabric) -> Vec<Change<'a>> {
+    let matching = Matching::new(old, new);
+    let (lost, gained) = (Absent::new(old, &matching), Absent::new(new, &matching));
+    let pairs = || old.nodes().filter_map(|node| Some((node, matching.node(node)?)));
+    let moves = moves(&lost.links, &matching);
+    let moved: HashSet<Link<'a>> = moves.iter().flat_map(|&(old, new)| [old, new]).collect();
+    let unmoved = |link: &&Link<'a>| !moved.contains(link);
+
+    let mut changes = Vec::new();
+    changes.extend(lost.nodes.iter().map(|&node| Change::NodeRemoved { node }));
+    changes.extend(gained.nodes.iter().map(|&node| Change::NodeAdded { node }));
+    let replaced = pairs().filter(|(old, new)| old.guid() != new.guid());
+    changes.extend(replaced.map(|(old, new)| Change::NodeReplaced { old, new }));
+    changes.extend(lost.links.iter().filter(unmoved).map(|&link| Change::LinkRemoved { link }));
+    changes.extend(gained.links.iter().filter(unmoved).map(|&link| Change::LinkAdded { link }));
+    changes.extend(moves.iter().map(|&(old, new)| Change::LinkMoved { old, new }));
+
+    let kept = old.links().filter_map(|link| Some((link, matching.link(link)?)));
+    for (old, new) in kept.chain(moves) {
+        changes.extend(differ(old.width(), new.width()).then_some(Change::Width { old, new }));
+        changes.extend(differ(old.speed(), new.speed()).then_some(Change::Speed { old, new }));
+    }
+    let recabled = lost.links.iter().chain(&gained.links).flat_map(|link| link.ends()).collect();
+    pairs().for_each(|(old, new)| compare_nodes(old, new, &recabled, &mut changes));
+
+    for (absent, seen_in) in [(lost, Side::Old), (gained, Side::New)] {
+        let Absent { unknown_nodes, unknown_links, .. } = absent;
+        changes.extend(unknown_nodes.into_iter().map(|node| Change::NodeUnknown { node, seen_in }));
+        changes.extend(unknown_links.into_iter().map(|link| Change::LinkUnknown { link, seen_in }));
+    }
+    changes
+}
+
+/// Pairs each lost link with the new link at one of its ends, if there is one.
+fn moves<'a>(lost: &[Link<'a>], matching: &Matching<'a>) -> Vec<(Link<'a>, Link<'a>)> {
+    let stays = |port: Port<'a>| matching.node(port.node()).is_some();
+    let (mut moves, mut taken) = (Vec::new(), HashSet::new());
+    // Where two hosts swap places, each host's cable moved, not each switch port's.
+    for from_switch in [false, true] {
+        for &old in lost {
+            for end in old.ends().into_iter().filter(|end| end.node().is_switch() == from_switch) {
+                let Some(new) = matching.port(end).and_then(Port::link) else { continue };
+                let reused_port =
+                    from_switch && !old.ends().into_iter().chain(new.ends()).all(stays);
+                if !reused_port && !taken.contains(&old) && !taken.contains(&new) {
+                    taken.extend([old, new]);
+                    moves.push((old, new));
+                }
+            }
+        }
+    }
+    moves
+}
+
+fn compare_nodes<'a>(
+    old: Node<'a>,
+    new: Node<'a>,
+    recabled: &HashSet<Port<'a>>,
+    changes: &mut Vec<Change<'a>>,
+) {
+    // Topology text keeps only the printable form of a description.
+    let printable = |node: Node<'_>| node.description().map(|text| text.to_string());
+    if old.description() != new.description() && differ(printable(old), printable(new)) {
+        changes.push(Change::Description { old, new });
+    }
+    // Losing a LID is a change, but a port that is down may report any.
+    let lid = |port: Port<'_>| port.reported_lid().filter(|_| !port.is_down()).map(|_| port.lid());
+    for (old, new) in old.end_ports().zip(new.end_ports()) {
+        changes.extend(differ(lid(old), lid(new)).then_some(Change::Lid { old, new }));
+    }
+    for (old, new) in old.ports().zip(new.ports()) {
+        if (differ(old.state(), new.state()) || differ(old.phys_state(), new.phys_state()))
+            && !recabled.contains(&old)
+            && !recabled.contains(&new)
+        {
+            changes.push(Change::State { old, new });
+        }
+    }
+}
+
+/// Whether both are known, and not equal.
+fn differ<T: PartialEq>(old: Option<T>, new: Option<T>) -> bool {
+    old.zip(new).is_some_and(|(old, new)| old != new)
+}
