@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
 use clap::ArgAction;
 use ibmad::types::parse_integer;
 use log::LevelFilter;
@@ -86,15 +85,6 @@ pub struct Common {
 impl Common {
     /// The settings of `ibdiag.conf` and of `-z`, the latter winning.
     pub fn conf(&self) -> anyhow::Result<Conf> {
-        let mut conf = Conf::default();
-        // The site's file may hold keys, and so be closed to this user.
-        if let Ok(text) = std::fs::read(conf::SITE_FILE) {
-            conf.apply(&text).context(conf::SITE_FILE)?;
-        }
-        if let Some(path) = &self.conf_file {
-            let text = std::fs::read(path).with_context(|| path.display().to_string())?;
-            conf.apply(&text).with_context(|| path.display().to_string())?;
-        }
-        Ok(conf)
+        Conf::load(self.conf_file.as_deref())
     }
 }

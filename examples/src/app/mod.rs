@@ -5,9 +5,11 @@ mod conf;
 mod entry;
 mod messages;
 mod output;
+mod progress;
 
 pub use common::{Common, Verbosity};
 pub use conf::Conf;
 pub use entry::{ExitStatus, command, main};
 pub use messages::warn;
 pub use output::{Stdout, write_json};
+pub use progress::with_progress;

@@ -1,1 +1,2 @@
 //! Screens and JSON reports.
+pub mod link;
