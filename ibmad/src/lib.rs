@@ -8,6 +8,10 @@ pub use ibsysfs::types;
 pub mod wire;
 
 #[cfg(feature = "std")]
+mod client;
+#[cfg(feature = "std")]
+mod engine;
+#[cfg(feature = "std")]
 mod error;
 #[cfg(feature = "std")]
 pub mod op;
@@ -18,6 +22,8 @@ pub mod transport;
 
 #[cfg(feature = "std")]
 pub use {
+    client::{Client, Config, Handle, Running},
+    engine::Stats,
     error::{Error, ErrorKind},
     ibsysfs::PortSelector,
     op::Operation,

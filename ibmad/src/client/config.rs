@@ -1,0 +1,89 @@
+use std::time::Duration;
+
+use crate::wire::Key;
+
+/// How a [`Client`](crate::Client) paces, retries and signs its requests.
+///
+/// The defaults are gentle on a production fabric.
+#[derive(Clone, Debug)]
+#[doc(alias = "ibnd_config")]
+pub struct Config {
+    pub(crate) timeout: Duration,
+    pub(crate) retries: u8,
+    pub(crate) max_smps: usize,
+    pub(crate) max_gmps: usize,
+    pub(crate) max_per_device: usize,
+    pub(crate) m_key: Key,
+    pub(crate) sa_key: Key,
+    pub(crate) pkey_index: u16,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            timeout: Duration::from_secs(1),
+            retries: 3,
+            max_smps: 8,
+            max_gmps: 128,
+            max_per_device: 2,
+            m_key: Key::default(),
+            sa_key: Key::default(),
+            pkey_index: 0,
+        }
+    }
+}
+
+impl Config {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How long each attempt may take: 1 s by default, and from 1 ms to a day.
+    ///
+    /// A read that is long overdue is sent again sooner, while the first attempt stays valid.
+    #[doc(alias = "mad_rpc_set_timeout", alias = "madrpc_set_timeout")]
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// How many attempts may follow the first: 3 by default.
+    #[doc(alias = "mad_rpc_set_retries", alias = "madrpc_set_retries")]
+    pub fn retries(self, retries: u8) -> Self {
+        Self { retries, ..self }
+    }
+
+    /// How many SMPs may be in flight: 8 by default, and at least 1.
+    ///
+    /// SMPs have no flow control, so a large window can cost the subnet manager its own.
+    pub fn max_smps(self, count: usize) -> Self {
+        Self { max_smps: count.max(1), ..self }
+    }
+
+    /// How many other MADs may be in flight: 128 by default, and at least 1.
+    pub fn max_gmps(self, count: usize) -> Self {
+        Self { max_gmps: count.max(1), ..self }
+    }
+
+    /// How many requests one agent may have in flight: 2 by default, and at least 1.
+    pub fn max_per_device(self, count: usize) -> Self {
+        Self { max_per_device: count.max(1), ..self }
+    }
+
+    /// The key that SMPs carry.
+    #[doc(alias = "smp_mkey_set")]
+    pub fn m_key(self, key: Key) -> Self {
+        Self { m_key: key, ..self }
+    }
+
+    /// The key that marks SA queries as trusted.
+    pub fn sa_key(self, key: Key) -> Self {
+        Self { sa_key: key, ..self }
+    }
+
+    /// The entry of the local P_Key table that GMPs use: 0 by default.
+    #[doc(alias = "umad_set_pkey")]
+    pub fn pkey_index(self, index: u16) -> Self {
+        Self { pkey_index: index, ..self }
+    }
+}

@@ -1,0 +1,79 @@
+//! Runs operations over a transport: on the caller's thread, or on one of its own.
+
+use std::fmt;
+use std::time::Duration;
+
+use slab::Slab;
+
+use crate::op::{Operation, Outcome};
+use crate::transport::LocalPort;
+use crate::{Error, Stats, Transport};
+
+mod config;
+mod driver;
+mod handle;
+
+pub use config::Config;
+use driver::{Driver, Job};
+pub use handle::{Handle, Running};
+
+/// Runs [`Operation`]s over one port, with many requests in flight.
+///
+/// Open one client for each port and process, and share it through [`Client::spawn`].
+#[doc(alias = "ibmad_port", alias = "mad_rpc_open_port")]
+pub struct Client {
+    driver: Driver,
+}
+
+impl Client {
+    /// A client over any transport, with the default [`Config`].
+    pub fn new(transport: impl Transport + 'static) -> Self {
+        Self { driver: Driver::new(Box::new(transport)) }
+    }
+
+    /// The same client with other settings.
+    pub fn with_config(mut self, config: Config) -> Self {
+        self.driver.engine.reset(config);
+        self
+    }
+
+    /// Runs an operation to its end.
+    pub fn run<O: Operation>(&mut self, mut operation: O) -> Outcome<O> {
+        self.driver.clear();
+        operation.start(&self.driver.local_port());
+        let mut jobs = Slab::new();
+        let id = jobs.insert(Job::new(&mut operation));
+        loop {
+            self.driver.dispatch(&mut jobs)?;
+            if jobs[id].has_ended() {
+                break;
+            }
+            self.driver.wait(&mut jobs, Duration::from_secs(1))?;
+        }
+        drop(jobs);
+        operation.finish()
+    }
+
+    /// Moves the client to a thread of its own, to share it or to use it from async code.
+    pub fn spawn(mut self) -> Result<Handle, Error> {
+        self.driver.clear();
+        Handle::spawn(self.driver)
+    }
+
+    /// The addresses of the port that this client sends from.
+    #[doc(alias = "ib_resolve_self_via", alias = "ib_resolve_smlid_via")]
+    pub fn local_port(&mut self) -> LocalPort {
+        self.driver.local_port()
+    }
+
+    /// What the client has sent and dropped so far.
+    pub fn stats(&self) -> Stats {
+        self.driver.engine.stats
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Client").field("stats", &self.stats()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,77 @@
+//! Completes a request with what only the client knows: keys, the route and the local port.
+
+use std::ops::Range;
+
+use crate::op::Request;
+use crate::transport::LocalPort;
+use crate::types::Lid;
+use crate::wire::{Address, Class, DirectedSmp, DrPath, Key, Layout, MadHeader};
+use crate::{Config, Error, ErrorKind};
+
+const M_KEY: Range<usize> = 24..32;
+const SA_KEY: Range<usize> = 36..44;
+
+pub(super) fn stamp(
+    request: &mut Request,
+    config: &Config,
+    local: &LocalPort,
+) -> Result<(), Error> {
+    let invalid = |cause| Err(Error::new(ErrorKind::InvalidRequest, cause));
+    if request.header().is_response() {
+        return invalid("a response cannot be sent as a request");
+    }
+    if request.address.sl() > 15 {
+        return invalid("service levels go from 0 to 15");
+    }
+    if request.address.lid().is_none() {
+        request.address = subnet_manager(request.address, local)?;
+    }
+
+    let (class, address) = (request.class(), request.address);
+    if !class.is_smp() {
+        if address.route().is_some() {
+            return invalid("only subnet management can take a directed route; use a LID");
+        }
+        if class == Class::SUBNET_ADMIN {
+            sign(&mut request.mad, SA_KEY, config.sa_key);
+        }
+        request.address =
+            address.with_pkey_index(address.pkey_index().unwrap_or(config.pkey_index));
+        return Ok(());
+    }
+    sign(&mut request.mad, M_KEY, config.m_key);
+    let Some(route) = address.route() else { return Ok(()) };
+    let source = match address.lid() {
+        Some(Lid::PERMISSIVE) => Lid::PERMISSIVE,
+        _ => local.lid.ok_or_else(no_subnet_manager)?,
+    };
+    direct(&mut request.mad, route, source).map_or_else(|| invalid("an SMP has 256 bytes"), Ok)
+}
+
+fn subnet_manager(asked: Address, local: &LocalPort) -> Result<Address, Error> {
+    let manager = local.subnet_manager.ok_or_else(no_subnet_manager)?;
+    Ok(asked.pkey_index().map_or(manager, |index| manager.with_pkey_index(index)))
+}
+
+fn no_subnet_manager() -> Error {
+    let advice = "no subnet manager has configured the local port; check that one is running";
+    Error::new(ErrorKind::NoSubnetManager, advice)
+}
+
+fn sign(mad: &mut [u8], place: Range<usize>, key: Key) {
+    if let Some(slot) = mad.get_mut(place).filter(|slot| **slot == [0; 8]) {
+        slot.copy_from_slice(&key.reveal().to_be_bytes());
+    }
+}
+
+fn direct(mad: &mut [u8], route: &DrPath, source: Lid) -> Option<()> {
+    MadHeader::from_bytes_mut(mad).ok()?.set_class(Class::SUBNET_DIRECTED);
+    let smp = DirectedSmp::from_bytes_mut(mad).ok()?;
+    let mut path = [0; 64];
+    path[1..=route.hops()].copy_from_slice(route.ports());
+    smp.set_initial_path(path);
+    smp.set_hop_count(route.hops() as u8);
+    smp.set_source_lid(source);
+    smp.set_destination_lid(Lid::PERMISSIVE);
+    Some(())
+}

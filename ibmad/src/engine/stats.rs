@@ -1,0 +1,15 @@
+/// What a [`Client`](crate::Client) has done so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// SMPs sent, retries included.
+    pub smps: u64,
+    /// Other MADs sent, retries included.
+    pub gmps: u64,
+    /// MADs sent again because the answer was late, busy or a redirection.
+    pub retries: u64,
+    /// Requests that were given up for lack of an answer.
+    pub timeouts: u64,
+    /// MADs that were dropped because they answer no open request.
+    pub strays: u64,
+}
