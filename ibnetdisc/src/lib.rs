@@ -7,5 +7,7 @@ pub use ibmad::types;
 
 pub mod diff;
 pub mod fabric;
+#[cfg(feature = "sim")]
+pub mod sim;
 
 pub use fabric::{Fabric, FabricBuilder, Link, Node, Port, PortKey, Problem, ProblemKind};

@@ -1,0 +1,177 @@
+//! The subnet management agent.
+
+use ibmad::types::{PhysState, PortState};
+use ibmad::wire::smp::{
+    GuidInfo, LinearForwardingTable, MulticastForwardingTable, NodeDescription, NodeInfo,
+    PKeyTable, PortInfo, PortInfoExtended, SlToVlMappingTable, SmInfo, SwitchInfo,
+    VlArbitrationTable,
+};
+use ibmad::wire::vendor::MlnxExtPortInfo;
+use ibmad::wire::{Attribute, Field, Key, Layout, Smp, Status};
+
+use super::delivery::{Call, Refusal};
+use super::routing::Routing;
+use super::subnet::{PortId, Subnet};
+
+/// What a Set writes as it is given.
+const WRITABLE: [Field<PortInfo>; 13] = [
+    PortInfo::M_KEY,
+    PortInfo::GID_PREFIX,
+    PortInfo::LID,
+    PortInfo::LMC,
+    PortInfo::MASTER_SM_LID,
+    PortInfo::MASTER_SM_SL,
+    PortInfo::M_KEY_LEASE_PERIOD,
+    PortInfo::M_KEY_PROTECT_BITS,
+    PortInfo::NEIGHBOR_MTU,
+    PortInfo::VL_HIGH_LIMIT,
+    PortInfo::VL_STALL_COUNT,
+    PortInfo::HOQ_LIFE,
+    PortInfo::SUBNET_TIMEOUT,
+];
+/// What a Set writes unless it gives 0.
+const OPTIONAL: [Field<PortInfo>; 2] =
+    [PortInfo::LINK_DOWN_DEFAULT_STATE, PortInfo::OPERATIONAL_VLS];
+/// Each mask of what is enabled, with the mask of what it may hold.
+const ENABLED: [(Field<PortInfo>, Field<PortInfo>); 4] = [
+    (PortInfo::LINK_WIDTH_ENABLED, PortInfo::LINK_WIDTH_SUPPORTED),
+    (PortInfo::LINK_SPEED_ENABLED, PortInfo::LINK_SPEED_SUPPORTED),
+    (PortInfo::LINK_SPEED_EXT_ENABLED, PortInfo::LINK_SPEED_EXT_SUPPORTED),
+    (PortInfo::LINK_SPEED_EXT_ENABLED2, PortInfo::LINK_SPEED_EXT_SUPPORTED2),
+];
+/// In LinkSpeedExtEnabled, turns the extended speeds off.
+const NO_EXTENDED_SPEEDS: u64 = 30;
+
+pub(super) fn serve(subnet: &mut Subnet, call: &mut Call) -> Result<(), Refusal> {
+    let is_set = call.is_set()?;
+    let may_see_key = check_key(subnet, call, is_set)?;
+    let (node, modifier) = (subnet[call.entry].node, call.header.modifier());
+    match call.header.attribute_id() {
+        PortInfo::ID => {
+            let port = addressed_port(subnet, call)?;
+            if is_set {
+                set_port_info(subnet, port, &call.attribute()?)?;
+            }
+            let mut info = subnet[port].info;
+            info.set_local_port_num(subnet[call.entry].number);
+            if !may_see_key {
+                info.set_m_key(Key::default());
+            }
+            call.reply(&info)
+        }
+        MlnxExtPortInfo::ID => mlnx_ext_port_info(subnet, call),
+        SmInfo::ID => call.reply(&sm_info(subnet, call.entry)?),
+        _ if is_set => Err(Status::UNSUPPORTED_ATTRIBUTE.into()),
+        NodeInfo::ID => call.reply(&subnet.node_info(call.entry)),
+        NodeDescription::ID => call.reply(&subnet[node].description),
+        SwitchInfo::ID => {
+            let mut info = subnet[node].switch_info.ok_or(Status::UNSUPPORTED_ATTRIBUTE)?;
+            info.set_linear_fdb_top(subnet.top_lid());
+            call.reply(&info)
+        }
+        PortInfoExtended::ID => {
+            addressed_port(subnet, call)?;
+            call.reply(&PortInfoExtended::default())
+        }
+        LinearForwardingTable::ID => call.reply(&subnet.linear_block(node, modifier)?),
+        MulticastForwardingTable::ID => call.reply(&subnet.multicast_block(node, modifier)?),
+        GuidInfo::ID => call.reply(&subnet.guid_block(call.entry, modifier)?),
+        PKeyTable::ID => call.reply(&subnet.p_key_block(call.entry, modifier)?),
+        SlToVlMappingTable::ID => call.reply(&subnet.sl_to_vl(node, modifier)?),
+        VlArbitrationTable::ID => call.reply(&subnet.arbitration_block(node, modifier)?),
+        _ => Err(Status::UNSUPPORTED_ATTRIBUTE.into()),
+    }
+}
+
+/// Only a manager answers. It takes no orders, and its activity count grows with each question.
+fn sm_info(subnet: &mut Subnet, entry: PortId) -> Result<SmInfo, Refusal> {
+    let manager = subnet.manager_at(entry).ok_or(Refusal::Silence)?;
+    subnet.manager_activity = subnet.manager_activity.wrapping_add(1);
+    Ok(subnet.sm_info(manager))
+}
+
+/// Drops a request that the M_Key forbids. Otherwise, tells whether its sender may see the key.
+fn check_key(subnet: &Subnet, call: &Call, is_set: bool) -> Result<bool, Refusal> {
+    let own = &subnet[subnet.end_port(call.entry)].info;
+    let given = Smp::from_bytes(&call.mad).map_err(|_| Refusal::Silence)?.m_key();
+    match own.m_key_protect_bits() {
+        _ if own.m_key() == given || own.m_key() == Key::default() => Ok(true),
+        level @ (0 | 1) if !is_set => Ok(level == 0),
+        _ => Err(Refusal::Silence),
+    }
+}
+
+/// The port in the attribute modifier. On an adapter, 0 is the port that the request came in by.
+fn addressed_port(subnet: &Subnet, call: &Call) -> Result<PortId, Status> {
+    // The top bits only say which speeds the sender understands.
+    match u8::try_from(call.header.modifier() & 0x3fff_ffff) {
+        Ok(0) => Ok(subnet.end_port(call.entry)),
+        Ok(number) => subnet.port(subnet[call.entry].node, number).ok_or(Status::INVALID_VALUE),
+        Err(_) => Err(Status::INVALID_VALUE),
+    }
+}
+
+fn mlnx_ext_port_info(subnet: &mut Subnet, call: &mut Call) -> Result<(), Refusal> {
+    let port = addressed_port(subnet, call)?;
+    let is_known = subnet[subnet[port].node].info.has_mlnx_ext_port_info();
+    match &mut subnet[port].mlnx_info {
+        Some(info) => {
+            if call.is_set()? {
+                let wanted = call.attribute::<MlnxExtPortInfo>()?.link_speed_enabled();
+                info.set_link_speed_enabled(wanted & info.link_speed_supported());
+            }
+            call.reply(&**info)
+        }
+        None if is_known => call.reply(&MlnxExtPortInfo::default()),
+        None => Err(Status::UNSUPPORTED_ATTRIBUTE.into()),
+    }
+}
+
+/// Changes nothing unless the whole request is valid.
+fn set_port_info(subnet: &mut Subnet, port: PortId, wanted: &PortInfo) -> Result<(), Status> {
+    let info = with_settings(subnet[port].info, wanted).ok_or(Status::INVALID_VALUE)?;
+    let next = match (info.port_state(), wanted.port_state()) {
+        (now, PortState::NO_CHANGE | PortState::DOWN) => now,
+        (PortState::INIT, next @ PortState::ARMED)
+        | (PortState::ARMED, next @ PortState::ACTIVE) => next,
+        _ => return Err(Status::INVALID_VALUE),
+    };
+    let physical = match wanted.port_physical_state() {
+        PhysState::NO_CHANGE => None,
+        state @ (PhysState::SLEEP | PhysState::POLLING | PhysState::DISABLED) => Some(state),
+        _ => return Err(Status::INVALID_VALUE),
+    };
+    let restarts = physical.is_some() || wanted.port_state() == PortState::DOWN;
+    if restarts && subnet[port].number == 0 {
+        return Err(Status::INVALID_VALUE);
+    }
+    let physical = physical.unwrap_or(info.port_physical_state());
+    subnet[port].info = info;
+    subnet[port].enter(next, physical);
+    subnet.routing = Routing::default();
+    if restarts {
+        subnet.take_down(port);
+        subnet.train(port);
+    }
+    Ok(())
+}
+
+fn with_settings(mut info: PortInfo, wanted: &PortInfo) -> Option<PortInfo> {
+    let given = |field: Field<PortInfo>| field.get(wanted).as_number();
+    let optional = OPTIONAL.into_iter().filter(|&field| given(field) != Some(0));
+    for field in WRITABLE.into_iter().chain(optional) {
+        field.set(&mut info, given(field)?).ok()?;
+    }
+    for (enabled, supported) in ENABLED {
+        let supported = supported.get(&info).as_number()?;
+        let mask = match given(enabled)? {
+            0 => continue,
+            all if all == (1 << enabled.width()) - 1 => supported,
+            NO_EXTENDED_SPEEDS if enabled == PortInfo::LINK_SPEED_EXT_ENABLED => NO_EXTENDED_SPEEDS,
+            mask if mask & !supported == 0 => mask,
+            _ => return None,
+        };
+        enabled.set(&mut info, mask).ok()?;
+    }
+    Some(info)
+}
