@@ -1,6 +1,7 @@
 //! The flags of every tool that sends MADs.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use clap::ArgAction;
@@ -80,11 +81,17 @@ pub struct Common {
     /// How much goes to standard error.
     #[command(flatten)]
     pub verbosity: Verbosity,
+    #[arg(skip)]
+    conf: OnceLock<Conf>,
 }
 
 impl Common {
     /// The settings of `ibdiag.conf` and of `-z`, the latter winning.
-    pub fn conf(&self) -> anyhow::Result<Conf> {
-        Conf::load(self.conf_file.as_deref())
+    pub fn conf(&self) -> anyhow::Result<&Conf> {
+        if let Some(conf) = self.conf.get() {
+            return Ok(conf);
+        }
+        let conf = Conf::load(self.conf_file.as_deref())?;
+        Ok(self.conf.get_or_init(|| conf))
     }
 }

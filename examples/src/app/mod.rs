@@ -2,6 +2,7 @@
 
 mod common;
 mod conf;
+mod connection;
 mod entry;
 mod messages;
 mod output;
@@ -9,6 +10,7 @@ mod progress;
 
 pub use common::{Common, Verbosity};
 pub use conf::Conf;
+pub use connection::read_key;
 pub use entry::{ExitStatus, command, main};
 pub use messages::warn;
 pub use output::{Stdout, write_json};

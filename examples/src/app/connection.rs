@@ -1,0 +1,55 @@
+//! From the shared flags to a client.
+
+use anyhow::Context;
+use ibmad::transport::Umad;
+use ibmad::wire::Key;
+use ibmad::{Client, Config, Transport};
+use ibsysfs::PortSelector;
+
+use super::Common;
+
+impl Common {
+    /// Opens the local port, or the simulator, with the settings of the flags and `ibdiag.conf`.
+    pub fn connect(&self) -> anyhow::Result<Client> {
+        self.connect_with(|config| config)
+    }
+
+    /// As [`Self::connect`], for a tool with settings of its own.
+    pub fn connect_with(&self, adjust: impl FnOnce(Config) -> Config) -> anyhow::Result<Client> {
+        let config = adjust(self.config()?);
+        Ok(Client::new(self.transport()?).with_config(config))
+    }
+
+    /// The local port that `-C`, `-P` and `ibdiag.conf` choose.
+    pub fn selector(&self) -> anyhow::Result<PortSelector> {
+        let conf = self.conf()?;
+        let device = self.local_device.as_deref().or(conf.device.as_deref());
+        Ok(PortSelector::new(device, self.local_port.or(conf.port)))
+    }
+
+    /// The transport alone, for a tool that answers MADs instead of asking.
+    pub fn transport(&self) -> anyhow::Result<Box<dyn Transport>> {
+        anyhow::ensure!(self.sim.is_none(), "this build has no simulator");
+        anyhow::ensure!(self.pcap.is_none(), "this build cannot capture");
+        Ok(Box::new(Umad::open(self.selector()?)?))
+    }
+
+    fn config(&self) -> anyhow::Result<Config> {
+        let conf = self.conf()?;
+        let m_key = self.m_key.as_deref().map(|text| read_key("M_Key", text)).transpose()?;
+        let config = Config::new()
+            .m_key(m_key.or(conf.m_key).unwrap_or_default())
+            .sa_key(conf.sa_key.unwrap_or_default())
+            .pkey_index(self.pkey_index.unwrap_or(0));
+        Ok(self.timeout.or(conf.timeout).into_iter().fold(config, Config::timeout))
+    }
+}
+
+/// The key in a flag's value. Anything but a number asks for it, which keeps it out of `ps`.
+pub fn read_key(name: &str, flag_value: &str) -> anyhow::Result<Key> {
+    flag_value.parse().or_else(|_| {
+        let typed = rpassword::prompt_password(format!("{name}: "));
+        let typed = typed.with_context(|| format!("cannot ask for the {name} on the terminal"))?;
+        typed.parse().with_context(|| format!("bad {name}"))
+    })
+}
