@@ -59,7 +59,7 @@ impl Device {
 
     /// What kind of node it is.
     pub fn node_type(&self) -> Result<NodeType, Error> {
-        files::code(&self.path.join("node_type")).map(NodeType::new)
+        files::coded(&self.path.join("node_type")).map(|(code, _)| NodeType::new(code))
     }
 
     /// The node GUID.

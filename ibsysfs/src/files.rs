@@ -57,16 +57,11 @@ pub(crate) fn parse<T>(
     })
 }
 
-/// Reads the number of `4: ACTIVE`.
-pub(crate) fn code(path: &Path) -> Result<u8, Error> {
-    parse(path, |text| crate::types::parse_integer(text.split(':').next().unwrap_or(text)))
-}
-
-/// Reads the name of `4: ACTIVE`.
-pub(crate) fn code_name(path: &Path) -> Result<String, Error> {
+/// Reads the number and the name of `4: ACTIVE`.
+pub(crate) fn coded(path: &Path) -> Result<(u8, String), Error> {
     parse(path, |text| {
-        let (_, name) = text.split_once(':').ok_or(ParseError::expected("a number and a name"))?;
-        Ok(name.trim().to_owned())
+        let (number, name) = text.split_once(':').unwrap_or((text, ""));
+        Ok((crate::types::parse_integer(number)?, name.trim().to_owned()))
     })
 }
 

@@ -2,6 +2,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::error::optional;
+use crate::sysfs::MadNode;
 use crate::types::{CapabilityMask, Gid, Guid, Lid, PKey, PhysState, PortState, parse_integer};
 use crate::{Device, Error, ErrorKind, LinkLayer, PortRate, files};
 
@@ -43,24 +44,28 @@ impl Port {
         files::text(&self.path.join(file))
     }
 
+    pub(crate) fn coded(&self, file: &str) -> Result<(u8, String), Error> {
+        files::coded(&self.path.join(file))
+    }
+
     /// The logical state.
     pub fn state(&self) -> Result<PortState, Error> {
-        files::code(&self.path.join("state")).map(PortState::new)
+        self.coded("state").map(|(code, _)| PortState::new(code))
     }
 
     /// The kernel's name for the logical state, such as `ACTIVE`.
     pub fn state_text(&self) -> Result<String, Error> {
-        files::code_name(&self.path.join("state"))
+        self.coded("state").map(|(_, name)| name)
     }
 
     /// The physical state.
     pub fn phys_state(&self) -> Result<PhysState, Error> {
-        files::code(&self.path.join("phys_state")).map(PhysState::new)
+        self.coded("phys_state").map(|(code, _)| PhysState::new(code))
     }
 
     /// The kernel's name for the physical state, such as `LinkUp`.
     pub fn phys_state_text(&self) -> Result<String, Error> {
-        files::code_name(&self.path.join("phys_state"))
+        self.coded("phys_state").map(|(_, name)| name)
     }
 
     /// The rate. A port that is down reports one too, which means nothing.
@@ -177,9 +182,7 @@ impl Port {
 
     fn mad_node(&self, kind: &str) -> Result<PathBuf, Error> {
         let nodes = self.device.sysfs().mad_nodes()?;
-        let found =
-            nodes.iter().find_map(|node| node.serving(kind, self.device.name(), self.number));
-        found.ok_or_else(|| {
+        MadNode::find(&nodes, kind, self).ok_or_else(|| {
             Error::new(
                 ErrorKind::Absent,
                 format!("{self} has no {kind} device; choose another port"),

@@ -188,7 +188,7 @@ fn is_active(state: PortState) -> bool {
     matches!(state, PortState::ACTIVE | PortState::ACTIVE_DEFER)
 }
 
-fn has_link(state: PortState) -> bool {
+pub(crate) fn has_link(state: PortState) -> bool {
     state.get() > PortState::DOWN.get()
 }
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use crate::error::optional;
 use crate::types::parse_integer;
-use crate::{Device, Error, ErrorKind, files};
+use crate::{Device, Error, ErrorKind, Port, files};
 
 /// A sysfs tree: the host's own, or a copy of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,10 +19,12 @@ pub(crate) struct MadNode {
 }
 
 impl MadNode {
-    /// The device file, if this is a node of that `kind` for that port.
-    pub(crate) fn serving(&self, kind: &str, device: &str, port: u8) -> Option<PathBuf> {
-        let serves = self.port == port && self.device == device && self.name.starts_with(kind);
-        serves.then(|| Path::new("/dev/infiniband").join(&self.name))
+    /// The device file of that `kind` for `port`.
+    pub(crate) fn find(nodes: &[Self], kind: &str, port: &Port) -> Option<PathBuf> {
+        let serves =
+            |node: &&Self| node.port == port.number() && node.device == port.device().name();
+        let node = nodes.iter().filter(serves).find(|node| node.name.starts_with(kind))?;
+        Some(Path::new("/dev/infiniband").join(&node.name))
     }
 }
 

@@ -1,0 +1,222 @@
+use std::path::PathBuf;
+
+use crate::error::optional;
+use crate::sysfs::MadNode;
+use crate::types::{CapabilityMask, Guid, Lid, NodeType, PhysState, PortState};
+use crate::{Device, Error, GidEntry, LinkLayer, PKeyEntry, Port, PortRate, Reading, Sysfs};
+
+/// Everything that sysfs says about the host's RDMA devices, as owned data.
+///
+/// What is absent or unreadable is `None`, and each failed read is listed beside the rest. With
+/// the `serde` feature it serializes as `ibstat --json` prints it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// The devices, in natural order.
+    pub devices: Vec<DeviceSnapshot>,
+}
+
+impl Snapshot {
+    /// Every failed read, those of counters included.
+    pub fn errors(&self) -> impl Iterator<Item = &Error> {
+        self.devices.iter().flat_map(|device| {
+            let ports = device
+                .ports
+                .iter()
+                .flat_map(|port| port.errors.iter().chain(port.counters.errors()));
+            device.errors.iter().chain(device.counters.errors()).chain(ports)
+        })
+    }
+}
+
+/// What the methods of a [`Device`] returned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct DeviceSnapshot {
+    /// The name.
+    pub name: String,
+    /// What kind of node it is.
+    pub node_type: Option<NodeType>,
+    /// The node GUID.
+    pub node_guid: Option<Guid>,
+    /// The GUID that the devices of one card or chassis share.
+    pub system_image_guid: Option<Guid>,
+    /// The node description.
+    pub description: Option<String>,
+    /// The firmware's version.
+    pub firmware_version: Option<String>,
+    /// The board's identifier.
+    pub board_id: Option<String>,
+    /// The adapter's model.
+    pub hca_type: Option<String>,
+    /// The hardware's revision.
+    pub hardware_revision: Option<String>,
+    /// The driver of the underlying device.
+    pub driver: Option<String>,
+    /// The PCI address.
+    pub pci_address: Option<String>,
+    /// The nearest NUMA node.
+    pub numa_node: Option<u32>,
+    /// The network interfaces.
+    pub interfaces: Vec<String>,
+    /// The counters of the whole device.
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    pub counters: Reading,
+    /// The ports.
+    pub ports: Vec<PortSnapshot>,
+    /// The failed reads of the device's own files.
+    pub errors: Vec<Error>,
+}
+
+/// What the methods of a [`Port`] returned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct PortSnapshot {
+    /// The port number.
+    pub number: u8,
+    /// The logical state.
+    pub state: Option<PortState>,
+    /// The kernel's name for it.
+    pub state_text: Option<String>,
+    /// The physical state.
+    pub phys_state: Option<PhysState>,
+    /// The kernel's name for it.
+    pub phys_state_text: Option<String>,
+    /// The link layer.
+    pub link_layer: Option<LinkLayer>,
+    /// The rate as reported, also while down: see [`Self::live_rate`].
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    pub rate: Option<PortRate>,
+    /// The base LID as reported, also while down: see [`Self::live_lid`].
+    pub lid: Option<Lid>,
+    /// The LID mask control.
+    pub lmc: Option<u8>,
+    /// The LID of the master subnet manager.
+    pub sm_lid: Option<Lid>,
+    /// The service level that leads to it.
+    pub sm_sl: Option<u8>,
+    /// What the port supports.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::serialize::mask"))]
+    pub capability_mask: Option<CapabilityMask>,
+    /// The port GUID.
+    pub guid: Option<Guid>,
+    /// The GIDs in use.
+    pub gids: Vec<GidEntry>,
+    /// The P_Keys in use.
+    pub pkeys: Vec<PKeyEntry>,
+    /// The network interfaces.
+    pub interfaces: Vec<String>,
+    /// The device file for MADs.
+    pub umad: Option<PathBuf>,
+    /// The device file that a subnet manager holds.
+    pub issm: Option<PathBuf>,
+    /// The counters.
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    pub counters: Reading,
+    /// The failed reads, other than those of counters.
+    pub errors: Vec<Error>,
+}
+
+impl PortSnapshot {
+    /// The rate, unless the port is down, when the reported one means nothing.
+    pub fn live_rate(&self) -> Option<PortRate> {
+        self.rate.filter(|_| self.state.is_some_and(crate::select::has_link))
+    }
+
+    /// The LID, if the port has a link and a subnet manager gave it one.
+    pub fn live_lid(&self) -> Option<Lid> {
+        self.lid.filter(|lid| lid.is_unicast() && self.state.is_some_and(crate::select::has_link))
+    }
+}
+
+impl Sysfs {
+    /// Reads everything. It fails only if the devices cannot be listed, or there are none.
+    pub fn snapshot(&self) -> Result<Snapshot, Error> {
+        self.snapshot_where(|_| true)
+    }
+
+    /// Reads everything about the devices that `keep` accepts, and no file of the others.
+    pub fn snapshot_where(&self, keep: impl FnMut(&Device) -> bool) -> Result<Snapshot, Error> {
+        let devices = self.devices()?.into_iter().filter(keep);
+        let nodes = self.mad_nodes().unwrap_or_default();
+        Ok(Snapshot { devices: devices.map(|device| read_device(&device, &nodes)).collect() })
+    }
+}
+
+#[derive(Default)]
+struct Failures(Vec<Error>);
+
+impl Failures {
+    fn note<T>(&mut self, result: Result<T, Error>) -> Option<T> {
+        optional(result).unwrap_or_else(|error| {
+            // Some files answer two questions.
+            if !self.0.contains(&error) {
+                self.0.push(error);
+            }
+            None
+        })
+    }
+
+    fn text(&mut self, result: Result<String, Error>) -> Option<String> {
+        self.note(result).filter(|text| !text.is_empty())
+    }
+
+    fn table<T>(&mut self, entries: Result<Vec<Result<T, Error>>, Error>) -> Vec<T> {
+        let entries = self.note(entries).unwrap_or_default();
+        entries.into_iter().filter_map(|entry| self.note(entry)).collect()
+    }
+}
+
+fn read_device(device: &Device, nodes: &[MadNode]) -> DeviceSnapshot {
+    let mut failures = Failures::default();
+    let ports = failures.note(device.ports()).unwrap_or_default();
+    DeviceSnapshot {
+        name: device.name().to_owned(),
+        node_type: failures.note(device.node_type()),
+        node_guid: failures.note(device.node_guid()).and_then(Guid::assigned),
+        system_image_guid: failures.note(device.system_image_guid()).and_then(Guid::assigned),
+        description: failures.text(device.description()),
+        firmware_version: failures.text(device.firmware_version()),
+        board_id: failures.text(device.board_id()),
+        hca_type: failures.text(device.hca_type()),
+        hardware_revision: failures.text(device.hardware_revision()),
+        driver: failures.text(device.driver()),
+        pci_address: failures.text(device.pci_address()),
+        numa_node: failures.note(device.numa_node()),
+        interfaces: failures.note(device.interfaces()).unwrap_or_default(),
+        counters: device.counters(),
+        ports: ports.iter().map(|port| read_port(port, nodes)).collect(),
+        errors: failures.0,
+    }
+}
+
+fn read_port(port: &Port, nodes: &[MadNode]) -> PortSnapshot {
+    let mut failures = Failures::default();
+    let (state, state_text) = failures.note(port.coded("state")).unzip();
+    let (phys_state, phys_state_text) = failures.note(port.coded("phys_state")).unzip();
+    PortSnapshot {
+        number: port.number(),
+        state: state.map(PortState::new),
+        state_text,
+        phys_state: phys_state.map(PhysState::new),
+        phys_state_text,
+        link_layer: failures.note(port.link_layer()),
+        rate: failures.note(port.rate()),
+        lid: failures.note(port.lid()),
+        lmc: failures.note(port.lmc()),
+        sm_lid: failures.note(port.sm_lid()),
+        sm_sl: failures.note(port.sm_sl()),
+        capability_mask: failures.note(port.capability_mask()),
+        guid: failures.note(port.guid()).and_then(Guid::assigned),
+        gids: failures.table(port.gids()),
+        pkeys: failures.table(port.pkeys()),
+        interfaces: failures.note(port.interfaces()).unwrap_or_default(),
+        umad: MadNode::find(nodes, "umad", port),
+        issm: MadNode::find(nodes, "issm", port),
+        counters: port.counters(),
+        errors: failures.0,
+    }
+}
