@@ -26,6 +26,25 @@ pub struct Client {
 }
 
 impl Client {
+    /// A client on a local port, with the default [`Config`]. It takes Linux, and usually root.
+    ///
+    /// ```no_run
+    /// use ibmad::{Client, PortSelector};
+    ///
+    /// let first_active = Client::open(PortSelector::default())?;
+    /// let named = Client::open("mlx5_1:1".parse()?)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn open(selector: crate::PortSelector) -> Result<Self, Error> {
+        #[cfg(target_os = "linux")]
+        return crate::transport::Umad::open(selector).map(Self::new);
+        #[cfg(not(target_os = "linux"))]
+        Err(Error::new(
+            crate::ErrorKind::NoDevice,
+            format!("only Linux can open a port {selector}"),
+        ))
+    }
+
     /// A client over any transport, with the default [`Config`].
     pub fn new(transport: impl Transport + 'static) -> Self {
         Self { driver: Driver::new(Box::new(transport)) }
