@@ -7,6 +7,7 @@ pub use ibmad::types;
 
 pub mod diff;
 pub mod fabric;
+pub mod format;
 #[cfg(feature = "sim")]
 pub mod sim;
 

@@ -26,7 +26,7 @@ pub(super) fn rebuild(fabric: &mut Fabric) {
             problems.extend(index.add_lids(port));
         }
     }
-    problems.sort_by_key(Problem::sort_key);
+    problems.sort_by_cached_key(Problem::sort_key);
     problems.dedup();
 
     let troubled: HashSet<_> = problems.iter().filter_map(Problem::port).collect();
@@ -35,6 +35,10 @@ pub(super) fn rebuild(fabric: &mut Fabric) {
         for slot in ports.map(Port::slot).collect::<Vec<_>>() {
             fabric.store.ports[slot].has_problem = true;
         }
+    }
+    let undefined = problems.iter().filter(|problem| problem.kind() == ProblemKind::UndefinedPeer);
+    for node in undefined.filter_map(|problem| index.nodes.get(&problem.node()?)) {
+        fabric.store.nodes[node.0].facts.undefined = true;
     }
     (fabric.index, fabric.problems) = (index, problems);
 }

@@ -40,6 +40,12 @@ impl<'a> Node<'a> {
         self.node_type() == NodeType::SWITCH
     }
 
+    /// Whether a file links to this node but has no record of it. Then its ports are only those
+    /// that the links show, and lists of the file's nodes should leave it out.
+    pub fn is_undefined(self) -> bool {
+        self.data().facts.undefined
+    }
+
     /// The number of physical ports.
     #[doc(alias = "numports")]
     pub fn port_count(self) -> u8 {

@@ -115,7 +115,8 @@ impl<'a> Port<'a> {
     /// Whether a peer may be missing: the port has none, yet it is up or a problem names it.
     pub fn is_unexplored(self) -> bool {
         let open = self.number() != 0 && self.peer().is_none() && !self.is_down();
-        open && (self.state().is_some() || self.width().is_some() || self.data().has_problem)
+        let up = self.state().is_some() || self.width().is_some();
+        open && (up || self.data().has_problem || self.node().is_undefined())
     }
 
     /// The port GUID. All ports of a switch share that of port 0.

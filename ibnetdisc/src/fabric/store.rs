@@ -111,6 +111,7 @@ pub(super) struct NodeFacts {
     pub(super) vendor_id: Option<u32>,
     pub(super) device_id: Option<u16>,
     pub(super) enhanced_port0: Option<bool>,
+    pub(super) undefined: bool,
     pub(super) description: Option<Slot>,
     pub(super) node_info: Option<Slot>,
     pub(super) switch_info: Option<Slot>,

@@ -1,0 +1,108 @@
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use ibmad::types::Text;
+
+use crate::fabric::{BuildError, BuildErrorKind};
+
+/// A file that could not be read or written. It prints as `FILE:LINE: cause`.
+#[derive(Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    path: Option<PathBuf>,
+    line: Option<usize>,
+    cause: String,
+}
+
+/// The kind of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The system refused to read or write.
+    Io(io::ErrorKind),
+    /// The file, or the fabric in it, is over a limit.
+    TooLarge,
+    /// The content is damaged, or contradicts itself.
+    Invalid,
+    /// There is no node in the file.
+    NoNodes,
+    /// A node has no GUID. See [`Reader::assign_guids`](super::Reader::assign_guids).
+    NoGuid,
+    /// The format cannot hold this fabric, or the file is of a later version.
+    Unsupported,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
+        Self { kind, path: None, line: None, cause: cause.to_string() }
+    }
+
+    pub(crate) fn invalid(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Invalid, cause)
+    }
+
+    /// An error that says what was expected, and quotes the start of what stands there.
+    pub(crate) fn expected(what: &str, found: &str) -> Self {
+        match found.trim() {
+            "" => Self::invalid(format_args!("expected {what}, but found nothing")),
+            found => Self::invalid(format_args!("expected {what}, but found `{found:.40}`")),
+        }
+    }
+
+    pub(crate) fn no_nodes() -> Self {
+        Self::new(ErrorKind::NoNodes, "no node found: this is not a saved fabric")
+    }
+
+    pub(crate) fn at_line(self, line: usize) -> Self {
+        Self { line: self.line.or(Some(line)), ..self }
+    }
+
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        Self { path: Some(path.to_owned()), ..self }
+    }
+
+    /// The kind of error.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The file, if it was given by path.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The line at fault, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::new(ErrorKind::Io(error.kind()), error)
+    }
+}
+
+impl From<BuildError> for Error {
+    fn from(error: BuildError) -> Self {
+        match error.kind() {
+            BuildErrorKind::TooLarge => Self::new(ErrorKind::TooLarge, error),
+            _ => Self::invalid(error),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.path, self.line) {
+            (Some(path), Some(line)) => write!(f, "{}:{line}: ", path.display())?,
+            (Some(path), None) => write!(f, "{}: ", path.display())?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        // The cause may quote the file.
+        write!(f, "{}", Text::from(self.cause.as_str()))
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,92 @@
+//! The words that topology text and port listings share.
+
+use std::fmt;
+use std::str::FromStr;
+
+use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth};
+
+use super::Error;
+
+/// What is left of a line. Each step passes over blanks first.
+#[derive(Clone, Copy)]
+pub(super) struct Scanner<'a>(pub(super) &'a str);
+
+impl<'a> Scanner<'a> {
+    pub(super) fn rest(self) -> &'a str {
+        self.0.trim()
+    }
+
+    /// Takes `prefix`, in any letter case, if it comes next.
+    pub(super) fn eat(&mut self, prefix: &str) -> bool {
+        let split = self.0.trim_start().split_at_checked(prefix.len());
+        let rest = split.filter(|(head, _)| head.eq_ignore_ascii_case(prefix));
+        rest.map(|(_, rest)| self.0 = rest).is_some()
+    }
+
+    pub(super) fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let text = self.0.trim_start();
+        let (taken, rest) = text.split_at(text.find(|c| !wanted(c)).unwrap_or(text.len()));
+        self.0 = rest;
+        taken
+    }
+
+    pub(super) fn word(&mut self) -> &'a str {
+        self.take_while(|c| !c.is_whitespace())
+    }
+
+    /// Takes the text between `open` and `close`, if `open` comes next.
+    pub(super) fn between(&mut self, open: char, close: char) -> Result<Option<&'a str>, Error> {
+        let Some(text) = self.0.trim_start().strip_prefix(open) else { return Ok(None) };
+        let unclosed = || Error::invalid(format_args!("`{open}` without a closing `{close}`"));
+        let (inside, rest) = text.split_once(close).ok_or_else(unclosed)?;
+        self.0 = rest;
+        Ok(Some(inside))
+    }
+}
+
+/// Parses `text`, or says that `what` was expected.
+pub(super) fn value<T: FromStr>(text: &str, what: &str) -> Result<T, Error> {
+    text.trim().parse().map_err(|_| Error::expected(what, text))
+}
+
+pub(super) fn guid(text: &str) -> Result<Guid, Error> {
+    value(text, "a GUID in hex")
+}
+
+pub(super) fn lid(text: &str) -> Result<Lid, Error> {
+    value(text, "a LID from 0 to 65535")
+}
+
+pub(super) fn port_number(text: &str) -> Result<u8, Error> {
+    value(text, "a port number up to 255")
+}
+
+pub(super) fn width(text: &str) -> Result<Option<LinkWidth>, Error> {
+    let known = text.parse().ok().filter(|width: &LinkWidth| width.lanes().is_some());
+    match known {
+        Some(width) if text.ends_with(['x', 'X']) => Ok(Some(width)),
+        _ if text == "??" => Ok(None),
+        _ => Err(Error::expected("a link width such as 4x", text)),
+    }
+}
+
+/// A generation newer than this crate is an unknown speed, not damage.
+pub(super) fn speed(text: &str) -> Result<Option<LinkSpeed>, Error> {
+    match text.parse() {
+        Ok(speed) => Ok(Some(speed)),
+        Err(_) if matches!(text.as_bytes(), b"???" | [b'A'..=b'Z', b'D', b'R']) => Ok(None),
+        Err(_) => Err(Error::expected("a link speed such as HDR", text)),
+    }
+}
+
+/// Prints a value, or the format's mark for an unknown one.
+pub(super) struct Or<T>(pub(super) Option<T>, pub(super) &'static str);
+
+impl<T: fmt::Display> fmt::Display for Or<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Some(value) => value.fmt(f),
+            None => f.pad(self.1),
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Turns records into a fabric: gives ids their nodes, and cables their far ends.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use ibmad::types::{Guid, NodeType};
+
+use super::line::{Cable, Id, UNKNOWN_TYPE};
+use super::records::{CableRecord, NodeRecord, Records};
+use crate::fabric::{NodeId, PortMut};
+use crate::format::{Error, ErrorKind, scan};
+use crate::{Fabric, FabricBuilder, Problem, ProblemKind};
+
+pub(super) fn fabric(records: &Records<'_>, assign_guids: bool) -> Result<Fabric, Error> {
+    let mut assembly = Assembly {
+        records,
+        assign_guids,
+        builder: FabricBuilder::new(),
+        nodes: Vec::with_capacity(records.nodes.len()),
+        by_id: HashMap::with_capacity(records.nodes.len()),
+        twin_ids: HashSet::new(),
+        twin_ends: HashMap::new(),
+    };
+    for record in &records.nodes {
+        assembly.add_node(record).map_err(|error| error.at_line(record.line))?;
+    }
+    assembly.note_twin_ends();
+    assembly.add_undefined_peers()?;
+    for record in &records.cables {
+        assembly.add_cable(record).map_err(|error| error.at_line(record.line))?;
+    }
+    assembly.set_origin()?;
+    Ok(assembly.builder.build())
+}
+
+type End<'a> = (Id<'a>, u8);
+
+struct Assembly<'a> {
+    records: &'a Records<'a>,
+    assign_guids: bool,
+    builder: FabricBuilder,
+    /// The node of each record.
+    nodes: Vec<NodeId>,
+    by_id: HashMap<Id<'a>, NodeId>,
+    /// The ids that several records have.
+    twin_ids: HashSet<Id<'a>>,
+    /// Which twins list a cable, by its near and far end. That tells them apart.
+    twin_ends: HashMap<(End<'a>, End<'a>), VecDeque<NodeId>>,
+}
+
+impl<'a> Assembly<'a> {
+    fn add_node(&mut self, record: &NodeRecord<'a>) -> Result<(), Error> {
+        let NodeRecord { header, settings, .. } = record;
+        let guid = self.guid(header.id, settings.node_guid)?;
+        let id = self.builder.add_node(guid, header.node_type, header.port_count)?;
+        self.nodes.push(id);
+        if *self.by_id.entry(header.id).or_insert(id) != id {
+            if let Id::Name(name) = header.id {
+                return Err(Error::invalid(format_args!("a second node is called \"{name}\"")));
+            }
+            self.twin_ids.insert(header.id);
+        }
+
+        let comment = &header.comment;
+        let mut node = self.builder.node_mut(id);
+        node = apply(node, comment.description.or(name(header.id)), |n, text| n.description(text));
+        node = apply(node, settings.vendor_id, |node, id| node.vendor_id(id));
+        node = apply(node, settings.device_id, |node, id| node.device_id(id));
+        node = apply(node, settings.system_image, |node, guid| node.system_image_guid(guid));
+        if header.node_type == NodeType::SWITCH {
+            apply(node, comment.enhanced_port0, |node, enhanced| node.enhanced_port0(enhanced));
+            // ibdiagnet puts the GUID of the chassis there.
+            let port_guid = settings.port_guid.filter(|_| settings.node_guid == Some(guid));
+            let mut port = self.builder.port_mut(id, 0)?.guid(port_guid.unwrap_or(guid));
+            port = apply(port, comment.bare_lid, PortMut::lid);
+            apply(port, comment.lid_and_lmc, |port, (lid, lmc)| port.lid(lid).lmc(lmc));
+        }
+        Ok(())
+    }
+
+    fn guid(&self, id: Id<'_>, setting: Option<Guid>) -> Result<Guid, Error> {
+        match (id, setting) {
+            (Id::Guid(_, guid), _) | (Id::Name(_), Some(guid)) => Ok(guid),
+            (Id::Name(name), None) if self.assign_guids => Ok(guid_for(name)),
+            (Id::Name(name), None) => {
+                Err(Error::new(ErrorKind::NoGuid, format_args!("node \"{name:.64}\" has no GUID")))
+            }
+        }
+    }
+
+    fn near_end(&self, record: &CableRecord<'a>) -> End<'a> {
+        (self.records.nodes[record.node].header.id, record.cable.number)
+    }
+
+    fn note_twin_ends(&mut self) {
+        for record in &self.records.cables {
+            let (near, cable) = (self.near_end(record), &record.cable);
+            if self.twin_ids.contains(&near.0) {
+                let twins = self.twin_ends.entry((near, (cable.peer, cable.peer_number)));
+                twins.or_default().push_back(self.nodes[record.node]);
+            }
+        }
+    }
+
+    /// Gives each peer that has no record a node, with as many ports as the file shows.
+    fn add_undefined_peers(&mut self) -> Result<(), Error> {
+        let cables = self.records.cables.iter();
+        let loose: Vec<_> = cables.filter(|it| !self.by_id.contains_key(&it.cable.peer)).collect();
+        let mut port_counts = HashMap::new();
+        for CableRecord { cable, .. } in &loose {
+            let count = port_counts.entry(cable.peer).or_insert(0);
+            *count = cable.peer_number.max(*count);
+        }
+        for CableRecord { line, cable, .. } in loose {
+            if let Some(count) = port_counts.remove(&cable.peer) {
+                self.add_undefined(cable.peer, count).map_err(|error| error.at_line(*line))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_undefined(&mut self, id: Id<'a>, port_count: u8) -> Result<(), Error> {
+        let guid = self.guid(id, None)?;
+        if self.builder.find(guid).is_some() {
+            return Err(Error::invalid(format_args!("node {guid} has another type elsewhere")));
+        }
+        let node_type = if let Id::Guid(node_type, _) = id { node_type } else { UNKNOWN_TYPE };
+        let node = self.builder.add_node(guid, node_type, port_count)?;
+        apply(self.builder.node_mut(node), name(id), |node, name| node.description(name));
+        self.builder.add_problem(Problem::new(ProblemKind::UndefinedPeer).at_node(guid));
+        self.by_id.insert(id, node);
+        Ok(())
+    }
+
+    fn add_cable(&mut self, record: &CableRecord<'a>) -> Result<(), Error> {
+        let (node, cable) = (self.nodes[record.node], &record.cable);
+        let peer = self.peer(record);
+        self.builder.link((node, cable.number), (peer, cable.peer_number))?;
+
+        let comment = &cable.comment;
+        let is_switch = self.builder.node(node).is_switch();
+        let mut port = self.builder.port_mut(node, cable.number)?;
+        port = apply(port, comment.width, PortMut::width);
+        port = apply(port, comment.speed, PortMut::speed);
+        if !is_switch {
+            port = apply(port, cable.label.map(scan::guid).transpose()?, PortMut::guid);
+            apply(port, comment.lid_and_lmc, |port, (lid, lmc)| port.lid(lid).lmc(lmc));
+        }
+        self.add_hearsay(peer, cable)
+    }
+
+    fn peer(&mut self, record: &CableRecord<'a>) -> NodeId {
+        let (near, cable) = (self.near_end(record), &record.cable);
+        let first = self.by_id[&cable.peer];
+        if !self.twin_ids.contains(&cable.peer) {
+            return first;
+        }
+        let builder = &self.builder;
+        let linked = |node, number| builder.port(node, number)?.peer();
+        if let Some(peer) = linked(self.nodes[record.node], cable.number) {
+            let known = peer.node();
+            return if known.guid() == builder.node(first).guid() { known.id() } else { first };
+        }
+        let twins = self.twin_ends.entry(((cable.peer, cable.peer_number), near)).or_default();
+        let mut twins = std::iter::from_fn(|| twins.pop_front());
+        twins.find(|&twin| linked(twin, cable.peer_number).is_none()).unwrap_or(first)
+    }
+
+    /// Takes what a line says of the peer, where the peer's own lines have said nothing.
+    fn add_hearsay(&mut self, peer: NodeId, cable: &Cable<'_>) -> Result<(), Error> {
+        let Some(known) = self.builder.port(peer, cable.peer_number) else { return Ok(()) };
+        let label = cable.peer_label.filter(|_| !known.node().is_switch());
+        let guid = label.map(scan::guid).transpose()?.filter(|_| known.guid().is_none());
+        let lid = cable.comment.bare_lid.filter(|_| known.reported_lid().is_none());
+        let text = cable.comment.description.filter(|_| known.node().description().is_none());
+        apply(self.builder.node_mut(peer), text, |node, text| node.description(text));
+        let port = self.builder.port_mut(peer, cable.peer_number)?;
+        apply(apply(port, guid, PortMut::guid), lid, PortMut::lid);
+        Ok(())
+    }
+
+    fn set_origin(&mut self) -> Result<(), Error> {
+        let Some((node_guid, port_guid)) = self.records.origin else { return Ok(()) };
+        let twins = self.nodes.iter().map(|&id| self.builder.node(id));
+        let ports = twins.filter(|node| node.guid() == node_guid).flat_map(|node| node.end_ports());
+        let named = ports.clone().find(|port| port.guid() == Some(port_guid));
+        // An origin with no cable has no line that shows its port GUID.
+        let only = ports.clone().next().filter(|_| ports.count() == 1);
+        if let Some((node, number)) = named.or(only).map(|port| (port.node().id(), port.number())) {
+            self.builder.port_mut(node, number)?.guid(port_guid);
+            self.builder.set_origin(node, number)?;
+        }
+        Ok(())
+    }
+}
+
+fn apply<T, V>(target: T, value: Option<V>, set: impl FnOnce(T, V) -> T) -> T {
+    match value {
+        Some(value) => set(target, value),
+        None => target,
+    }
+}
+
+fn name(id: Id<'_>) -> Option<&str> {
+    if let Id::Name(name) = id { Some(name) } else { None }
+}
+
+/// A locally administered GUID that depends on the name alone (by FNV-1a), so that two files agree.
+fn guid_for(name: &str) -> Guid {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    let hash = name.bytes().fold(0xcbf2_9ce4_8422_2325, step);
+    Guid::new(0x02 << 56 | (hash << 16) >> 8)
+}

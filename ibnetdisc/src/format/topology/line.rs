@@ -1,0 +1,272 @@
+//! The grammar of one line of topology text.
+
+use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType};
+
+use crate::format::Error;
+use crate::format::scan::{self, Scanner};
+
+pub(super) enum Line<'a> {
+    /// The comment that opens each run of `ibnetdiscover`.
+    Title,
+    Origin {
+        node: Guid,
+        port: Guid,
+    },
+    Setting(Setting),
+    Header(Header<'a>),
+    Cable(Cable<'a>),
+    Other,
+}
+
+/// A `key=value` line above a node's header.
+pub(super) enum Setting {
+    VendorId(u32),
+    DeviceId(u16),
+    SystemImage(Guid),
+    Guids { node: Guid, port: Option<Guid> },
+}
+
+/// What the file calls a node.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Id<'a> {
+    Guid(NodeType, Guid),
+    Name(&'a str),
+}
+
+pub(super) struct Header<'a> {
+    pub(super) node_type: NodeType,
+    pub(super) port_count: u8,
+    pub(super) id: Id<'a>,
+    pub(super) comment: Comment<'a>,
+}
+
+/// A port of the current node, and where its cable goes.
+pub(super) struct Cable<'a> {
+    pub(super) number: u8,
+    /// In parentheses: a port GUID, but on a switch ibdiagnet's port label.
+    pub(super) label: Option<&'a str>,
+    pub(super) peer: Id<'a>,
+    pub(super) peer_number: u8,
+    pub(super) peer_label: Option<&'a str>,
+    pub(super) comment: Comment<'a>,
+}
+
+#[derive(Default)]
+pub(super) struct Comment<'a> {
+    pub(super) description: Option<&'a str>,
+    /// A LID with an LMC is always the line's own.
+    pub(super) lid_and_lmc: Option<(Lid, u8)>,
+    /// The peer's on a port line, and a switch's own on a header.
+    pub(super) bare_lid: Option<Lid>,
+    pub(super) enhanced_port0: Option<bool>,
+    pub(super) width: Option<LinkWidth>,
+    pub(super) speed: Option<LinkSpeed>,
+}
+
+const HEADER_WORDS: [(&str, NodeType); 6] = [
+    ("Switch", NodeType::SWITCH),
+    ("Ca", NodeType::CA),
+    ("Hca", NodeType::CA),
+    ("Rt", NodeType::ROUTER),
+    ("Router", NodeType::ROUTER),
+    ("???", UNKNOWN_TYPE),
+];
+
+pub(super) const UNKNOWN_TYPE: NodeType = NodeType::new(0);
+
+/// Whether `text` can only be the start of a node's record.
+pub(crate) fn starts_record(text: &str) -> bool {
+    header_type(&mut Scanner(text)).is_some() || matches!(setting(text), Ok(Some(_)))
+}
+
+pub(super) fn parse(text: &str) -> Result<Line<'_>, Error> {
+    let mut line = Scanner(text);
+    if is_cable(line) {
+        return cable(line).map(Line::Cable);
+    }
+    if line.eat("#") {
+        return Ok(remark(line));
+    }
+    if let Some(node_type) = header_type(&mut line) {
+        return header(node_type, line).map(Line::Header);
+    }
+    if let Some(setting) = setting(text)? {
+        return Ok(Line::Setting(setting));
+    }
+    match Scanner(text).word() {
+        "include" => Err(Error::invalid("`include` is not supported: join the files into one")),
+        // ibsim's console commands.
+        "do" => Ok(Line::Other),
+        _ if names_a_node(text) => Err(Error::expected("a node or port line", text)),
+        _ => Ok(Line::Other),
+    }
+}
+
+/// Whether a line that fits no rule still looks like topology, and so must not be passed over.
+fn names_a_node(text: &str) -> bool {
+    text.contains("\"[") || text.split('"').any(|part| matches!(id(part), Ok(Id::Guid(..))))
+}
+
+fn remark(mut line: Scanner<'_>) -> Line<'_> {
+    if line.eat("Topology file") {
+        return Line::Title;
+    }
+    let mut guid_after = |words| line.eat(words).then(|| line.word().parse().ok())?;
+    match (guid_after("Initiated from node"), guid_after("port")) {
+        (Some(node), Some(port)) => Line::Origin { node, port },
+        _ => Line::Other,
+    }
+}
+
+fn setting(text: &str) -> Result<Option<Setting>, Error> {
+    let mut line = Scanner(text);
+    let key = line.take_while(|c| c.is_ascii_alphabetic() || c == '?');
+    if !line.eat("=") {
+        return Ok(None);
+    }
+    let value = line.take_while(|c| !c.is_whitespace() && c != '(' && c != '#');
+    let is = |name: &str| key.eq_ignore_ascii_case(name);
+    Ok(Some(if is("vendid") {
+        Setting::VendorId(hex(value, "a vendor id in hex")?)
+    } else if is("devid") {
+        Setting::DeviceId(hex(value, "a device id in hex")?)
+    } else if is("sysimgguid") {
+        Setting::SystemImage(scan::guid(value)?)
+    } else if ["switchguid", "caguid", "hcaguid", "rtguid", "???guid"].into_iter().any(is) {
+        let port = line.between('(', ')')?.map(scan::guid).transpose()?;
+        Setting::Guids { node: scan::guid(value)?, port }
+    } else {
+        return Ok(None);
+    }))
+}
+
+fn hex<T: TryFrom<u32>>(text: &str, what: &str) -> Result<T, Error> {
+    let mut digits = Scanner(text);
+    digits.eat("0x");
+    let value = u32::from_str_radix(digits.rest(), 16).ok();
+    value.and_then(|value| value.try_into().ok()).ok_or_else(|| Error::expected(what, text))
+}
+
+/// Takes the first word of a header. A prompt such as `switch1 #` has no quoted id after it.
+fn header_type(line: &mut Scanner<'_>) -> Option<NodeType> {
+    let word = line.take_while(|c| c.is_ascii_alphabetic() || c == '?');
+    let (_, node_type) = HEADER_WORDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word))?;
+    let mut ahead = *line;
+    ahead.take_while(|c| c.is_ascii_digit());
+    ahead.eat("\"").then_some(*node_type)
+}
+
+fn header(node_type: NodeType, mut line: Scanner<'_>) -> Result<Header<'_>, Error> {
+    let port_count = scan::value(line.take_while(|c| c != '"'), "a port count up to 255")?;
+    let id = quoted_id(&mut line)?;
+    let text = comment_text(line)?;
+    let mut comment = comment(text)?;
+    if !text.contains('"') && matches!(id, Id::Guid(..)) {
+        // The earliest versions did not quote the description.
+        let before_port = text.split("port 0 lid").next().unwrap_or(text).trim_end();
+        let bare = before_port.trim_end_matches("enhanced").trim_end_matches("base").trim();
+        comment.description = Some(bare).filter(|bare| !bare.is_empty());
+    }
+    Ok(Header { node_type, port_count, id, comment })
+}
+
+/// Tells `[3] "..."` from `[root@host ~]#` and from a shell's `[1]+ Done`.
+fn is_cable(mut line: Scanner<'_>) -> bool {
+    line.eat("[")
+        && !line.take_while(|c| c.is_ascii_digit()).is_empty()
+        && (line.eat("]") || line.rest().is_empty())
+        && line.rest().chars().next().is_none_or(|next| "\"([".contains(next))
+}
+
+fn cable(mut line: Scanner<'_>) -> Result<Cable<'_>, Error> {
+    let (number, label) = port(&mut line)?;
+    let peer = quoted_id(&mut line)?;
+    let (peer_number, peer_label) = port(&mut line)?;
+    let comment = comment(comment_text(line)?)?;
+    Ok(Cable { number, label, peer, peer_number, peer_label, comment })
+}
+
+/// Takes `[3]`, then any `[ext 7]` and `(label)`.
+fn port<'a>(line: &mut Scanner<'a>) -> Result<(u8, Option<&'a str>), Error> {
+    let number = line.between('[', ']')?.ok_or_else(|| Error::expected("`[port]`", line.0))?;
+    line.between('[', ']')?;
+    let label = line.between('(', ')')?;
+    line.between('[', ']')?;
+    Ok((scan::port_number(number)?, label))
+}
+
+fn quoted_id<'a>(line: &mut Scanner<'a>) -> Result<Id<'a>, Error> {
+    id(line.between('"', '"')?.ok_or_else(|| Error::expected("a quoted node id", line.0))?)
+}
+
+fn id(text: &str) -> Result<Id<'_>, Error> {
+    let node_type = match text.as_bytes() {
+        _ if text.len() != "S-0123456789abcdef".len() => return Ok(Id::Name(text)),
+        [b'S' | b's', b'-', ..] => NodeType::SWITCH,
+        [b'H' | b'h', b'-', ..] => NodeType::CA,
+        [b'R' | b'r', b'-', ..] => NodeType::ROUTER,
+        [b'?', b'-', ..] => UNKNOWN_TYPE,
+        _ => return Ok(Id::Name(text)),
+    };
+    Ok(Id::Guid(node_type, scan::guid(&text[2..])?))
+}
+
+/// What follows the `#`. Only ibsim's options, such as `w=4`, may stand before it.
+fn comment_text(line: Scanner<'_>) -> Result<&str, Error> {
+    let (options, comment) = line.0.split_once('#').unwrap_or((line.0, ""));
+    match options.split_whitespace().find(|word| !word.contains('=')) {
+        Some(word) => Err(Error::expected("a `#` comment", word)),
+        None => Ok(comment),
+    }
+}
+
+fn comment(text: &str) -> Result<Comment<'_>, Error> {
+    let mut comment = Comment::default();
+    let Some((before, rest)) = text.split_once('"') else {
+        comment.add_facts(text)?;
+        return Ok(comment);
+    };
+    // A description may hold quotes, but nothing after it does.
+    let unclosed = || Error::invalid("the description has no closing quote");
+    let (description, after) = rest.rsplit_once('"').ok_or_else(unclosed)?;
+    comment.description = Some(description).filter(|text| !text.is_empty());
+    comment.add_facts(before)?;
+    comment.add_facts(after)?;
+    Ok(comment)
+}
+
+impl Comment<'_> {
+    fn add_facts(&mut self, text: &str) -> Result<(), Error> {
+        let mut words = text.split_whitespace().peekable();
+        while let Some(word) = words.next() {
+            let is = |name: &str| word.eq_ignore_ascii_case(name);
+            if is("lid") {
+                let lid = scan::lid(words.next().unwrap_or(""))?;
+                match words.next_if(|word| word.eq_ignore_ascii_case("lmc")) {
+                    Some(_) => self.lid_and_lmc = Some((lid, lmc(words.next().unwrap_or(""))?)),
+                    None => self.bare_lid = Some(lid),
+                }
+            } else if is("enhanced") || is("base") {
+                self.enhanced_port0 = Some(is("enhanced"));
+            } else if let Some((width, speed)) = split_rate(word) {
+                self.width = scan::width(width)?;
+                self.speed = if speed.is_empty() { None } else { scan::speed(speed)? };
+            }
+        }
+        Ok(())
+    }
+}
+
+fn lmc(text: &str) -> Result<u8, Error> {
+    let lmc = text.parse().ok().filter(|&lmc| lmc <= 7);
+    lmc.ok_or_else(|| Error::expected("an LMC from 0 to 7", text))
+}
+
+/// Splits a word such as `4xHDR`, `4x???` or `??SDR`.
+fn split_rate(word: &str) -> Option<(&str, &str)> {
+    match word.as_bytes() {
+        [b'?', b'?', _, _, _, ..] | [b'1'..=b'9', b'x' | b'X', ..] => Some(word.split_at(2)),
+        [b'1'..=b'9', b'0'..=b'9', b'x' | b'X', ..] => Some(word.split_at(3)),
+        _ => None,
+    }
+}

@@ -1,0 +1,43 @@
+//! The text that `ibnetdiscover` prints, and the dialects of ibdiagnet and ibsim.
+//!
+//! It holds structure, addresses, descriptions, widths and speeds: no port states, no raw
+//! attributes and no problems. A line that is plainly not topology, such as a prompt or a warning,
+//! is passed over. A damaged line is an error.
+//!
+//! ```
+//! use ibnetdisc::format::topology;
+//! use ibnetdisc::types::LinkSpeed;
+//!
+//! let fabric = topology::parse(
+//!     r#"
+//!     Switch 8 "S-0002c90300a00010"  # "leaf" base port 0 lid 2 lmc 0
+//!     [3] "H-0002c90300100010"[1](2c90300100011)  # "node-1" lid 1 4xHDR
+//!
+//!     Ca 1 "H-0002c90300100010"  # "node-1"
+//!     [1](2c90300100011) "S-0002c90300a00010"[3]  # lid 1 lmc 0 "leaf" lid 2 4xHDR
+//!     "#,
+//! )?;
+//! assert_eq!(fabric.links().next().unwrap().speed(), Some(LinkSpeed::HDR));
+//! topology::Writer::new().write(&fabric, std::io::stdout())?;
+//! # Ok::<(), ibnetdisc::format::Error>(())
+//! ```
+
+mod assemble;
+mod line;
+mod records;
+mod write;
+
+pub(super) use line::starts_record;
+pub use write::Writer;
+
+use super::{Error, Reader};
+use crate::Fabric;
+
+/// Reads topology text. For text without GUIDs, use [`Reader::assign_guids`].
+pub fn parse(text: &str) -> Result<Fabric, Error> {
+    parse_with(text, &Reader::new())
+}
+
+pub(super) fn parse_with(text: &str, options: &Reader) -> Result<Fabric, Error> {
+    assemble::fabric(&records::Records::parse(text)?, options.assign_guids)
+}
