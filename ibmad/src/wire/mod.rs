@@ -20,6 +20,8 @@ mod key;
 mod mtu;
 pub mod sa;
 mod status;
+#[cfg(all(test, feature = "std"))]
+mod tests;
 mod value;
 
 pub use address::{Address, Grh};

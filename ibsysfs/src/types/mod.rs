@@ -13,6 +13,8 @@ mod id;
 mod link;
 mod parse;
 mod state;
+#[cfg(all(test, feature = "std"))]
+mod tests;
 mod text;
 
 pub use capability::{CapabilityMask, CapabilityMask2};
