@@ -16,6 +16,8 @@ mod error;
 #[cfg(feature = "std")]
 pub mod op;
 #[cfg(feature = "std")]
+pub mod ping;
+#[cfg(feature = "std")]
 pub mod sa;
 #[cfg(feature = "std")]
 pub mod transport;

@@ -10,7 +10,8 @@ use crate::{Error, ErrorKind, Operation};
 
 /// Reads all records that match. With no field set, that is all records of the type.
 ///
-/// A value that does not fit its field fails the query before anything is sent.
+/// A value that does not fit its field fails the query before anything is sent. No match is an
+/// empty table, though an SA may answer [`NotFound`](ErrorKind::NotFound) for a port that it lacks.
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
 #[doc(alias = "sa_query", alias = "sa_rpc_call", alias = "sa_call")]
@@ -161,7 +162,6 @@ impl<R: Record> Operation for Query<R> {
         };
         self.result = Some(match reply {
             Ok(reply) => read(reply).map_err(|error| error.about(R::NAME, self.sa)),
-            Err(error) if error.status() == Some(SaStatus::NO_RECORDS.into()) => Ok(Table::empty()),
             Err(error) => Err(explain(error)),
         });
     }

@@ -3,6 +3,7 @@
 use super::Query;
 use crate::types::{CapabilityMask, Gid, Guid, Lid, NodeType, PKey};
 use crate::wire::sa::*;
+use crate::wire::smp::SmState;
 use crate::wire::{Attribute, Field, Mtu};
 
 /// An attribute of the SA that a [`Query`] can ask for.
@@ -146,7 +147,7 @@ components! {
         LID = 0 => lid: Lid;
         GUID = 2 => guid: Guid;
         PRIORITY = 5 => priority: u8;
-        SM_STATE = 6;
+        SM_STATE = 6 => sm_state: SmState;
     }
     SlToVlRecord {
         LID = 0 => lid: Lid;

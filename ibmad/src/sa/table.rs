@@ -26,7 +26,7 @@ pub struct Table<R> {
 }
 
 impl<R: Layout> Table<R> {
-    pub(super) fn empty() -> Self {
+    fn empty() -> Self {
         let stride = size_of::<R>().max(1);
         Self { data: Vec::new(), stride, complete: true, record: PhantomData }
     }

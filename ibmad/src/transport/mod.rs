@@ -8,11 +8,15 @@ use crate::wire::Address;
 
 mod faulty;
 mod from_fn;
+#[cfg(feature = "pcap")]
+mod pcap;
 #[cfg(target_os = "linux")]
 mod umad;
 
 pub use faulty::Faulty;
 pub use from_fn::from_fn;
+#[cfg(feature = "pcap")]
+pub use pcap::Pcap;
 #[cfg(target_os = "linux")]
 pub use umad::Umad;
 

@@ -1,7 +1,10 @@
 //! Records that wrap a subnet management attribute, as the subnet manager last saw or set it.
 
 use crate::types::{Guid, Lid};
-use crate::wire::smp::{PortInfo, SwitchInfo};
+use crate::wire::smp::{
+    LinearForwardingTable, MulticastForwardingTable, PKeyTable, PortInfo, SlToVlMappingTable,
+    SmState, SwitchInfo, VlArbitrationTable,
+};
 use crate::wire::{Field, Key, Layout, Style};
 
 /// Gives a record a getter and a setter for the attribute that fills it from byte `$start` on.
@@ -34,6 +37,16 @@ wraps! {
     PortInfoRecord[4..]: port_info, set_port_info, PortInfo;
     /// The switch's settings.
     SwitchInfoRecord[4..]: switch_info, set_switch_info, SwitchInfo;
+    /// The lanes.
+    SlToVlRecord[8..]: table, set_table, SlToVlMappingTable;
+    /// The block.
+    VlArbitrationRecord[8..]: table, set_table, VlArbitrationTable;
+    /// The block.
+    PKeyTableRecord[8..]: table, set_table, PKeyTable;
+    /// The block.
+    LinearForwardingRecord[8..]: table, set_table, LinearForwardingTable;
+    /// The block.
+    MulticastForwardingRecord[8..]: table, set_table, MulticastForwardingTable;
 }
 
 layout! {
@@ -77,8 +90,8 @@ layout! {
         act_count, set_act_count, ACT_COUNT: u32, 160, 32, "ActCount", Decimal;
         /// The highest priority becomes master.
         priority, set_priority?, PRIORITY: u8, 192, 4, "Priority", Decimal;
-        /// 0 not active, 1 discovering, 2 standby, 3 master.
-        sm_state, set_sm_state?, SM_STATE: u8, 196, 4, "SMState", Decimal;
+        /// Its role.
+        sm_state, set_sm_state?, SM_STATE: SmState, 196, 4, "SMState", Decimal;
     }
 }
 
