@@ -1,7 +1,7 @@
 //! From the shared flags to a client.
 
 use anyhow::Context;
-use ibmad::transport::Umad;
+use ibmad::transport::{Pcap, Umad};
 use ibmad::wire::Key;
 use ibmad::{Client, Config, Transport};
 use ibsysfs::PortSelector;
@@ -30,8 +30,18 @@ impl Common {
     /// The transport alone, for a tool that answers MADs instead of asking.
     pub fn transport(&self) -> anyhow::Result<Box<dyn Transport>> {
         anyhow::ensure!(self.sim.is_none(), "this build has no simulator");
-        anyhow::ensure!(self.pcap.is_none(), "this build cannot capture");
-        Ok(Box::new(Umad::open(self.selector()?)?))
+        self.recorded(Umad::open(self.selector()?)?)
+    }
+
+    /// `transport`, behind the capture file of `--pcap` if there is one.
+    pub fn recorded(
+        &self,
+        transport: impl Transport + 'static,
+    ) -> anyhow::Result<Box<dyn Transport>> {
+        let Some(path) = &self.pcap else { return Ok(Box::new(transport)) };
+        let context = || path.display().to_string();
+        let file = std::fs::File::create(path).with_context(context)?;
+        Ok(Box::new(Pcap::new(transport, file).with_context(context)?))
     }
 
     fn config(&self) -> anyhow::Result<Config> {

@@ -1,5 +1,6 @@
 //! The frame around every tool: its `main`, its streams and the flags it shares with others.
 
+mod addressing;
 mod common;
 mod conf;
 mod connection;
@@ -8,6 +9,7 @@ mod messages;
 mod output;
 mod progress;
 
+pub use addressing::{Addressing, ShowKeys, parse_guid};
 pub use common::{Common, Verbosity};
 pub use conf::Conf;
 pub use connection::read_key;
