@@ -4,9 +4,10 @@ use anyhow::Context;
 use ibmad::transport::{Pcap, Umad};
 use ibmad::wire::Key;
 use ibmad::{Client, Config, Transport};
+use ibnetdisc::sim::Simulator;
 use ibsysfs::PortSelector;
 
-use super::Common;
+use super::{Common, load_fabric};
 
 impl Common {
     /// Opens the local port, or the simulator, with the settings of the flags and `ibdiag.conf`.
@@ -29,8 +30,19 @@ impl Common {
 
     /// The transport alone, for a tool that answers MADs instead of asking.
     pub fn transport(&self) -> anyhow::Result<Box<dyn Transport>> {
-        anyhow::ensure!(self.sim.is_none(), "this build has no simulator");
-        self.recorded(Umad::open(self.selector()?)?)
+        match self.simulator()? {
+            Some(simulator) => self.recorded(simulator.attach_origin()?),
+            None => self.recorded(Umad::open(self.selector()?)?),
+        }
+    }
+
+    /// The simulator that `--sim` asks for.
+    pub fn simulator(&self) -> anyhow::Result<Option<Simulator>> {
+        Ok(match &self.sim {
+            Some(Some(path)) => Some(Simulator::new(&load_fabric(path)?)),
+            Some(None) => Some(Simulator::demo()),
+            None => None,
+        })
     }
 
     /// `transport`, behind the capture file of `--pcap` if there is one.

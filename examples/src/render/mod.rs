@@ -1,2 +1,3 @@
 //! Screens and JSON reports.
 pub mod link;
+pub mod report;
