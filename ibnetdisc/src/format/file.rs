@@ -55,6 +55,11 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(trimmed).filter(|(_, line)| !line.is_empty())
 }
 
+/// The [`lines`] of a file that people edit, without those that are `#` comments.
+pub(crate) fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    lines(text).filter(|(_, line)| !line.starts_with('#'))
+}
+
 /// Replaces the file at `path` with what `write` writes, or leaves it as it was.
 ///
 /// The new file keeps the permissions of the old, and a symbolic link is followed. A device or a

@@ -7,6 +7,8 @@
 //! |---|---|
 //! | [`topology`] text | structure, addresses, descriptions, widths and speeds |
 //! | [`ports`] listing | the same, but no node GUIDs |
+//! | libibnetdisc's [`cache`] | raw attributes, but no FDR10 and no problems |
+//! | JSON `snapshot` | everything; it needs the default feature of that name |
 //!
 //! ```
 //! use ibnetdisc::format::Reader;
@@ -17,11 +19,16 @@
 //! # Ok::<(), ibnetdisc::format::Error>(())
 //! ```
 
+pub mod cache;
 mod error;
 mod file;
+pub mod ibdiscover;
+mod maybe;
 mod name_map;
 pub mod ports;
 mod scan;
+#[cfg(feature = "snapshot")]
+pub mod snapshot;
 pub mod topology;
 
 use std::io::Read;
@@ -72,14 +79,31 @@ impl Reader {
     }
 
     fn parse(&self, bytes: &[u8]) -> Result<Fabric, Error> {
+        if bytes.starts_with(&cache::MAGIC) {
+            return cache::parse(bytes);
+        }
         let text = file::decode(bytes);
         for (_, line) in file::lines(&text) {
             if topology::starts_record(line) {
                 break;
             } else if ports::is_row(line) {
                 return ports::parse(&text);
+            } else if opens_json(line) {
+                #[cfg(feature = "snapshot")]
+                return snapshot::parse(&text);
+                #[cfg(not(feature = "snapshot"))]
+                return Err(Error::new(
+                    ErrorKind::Unsupported,
+                    "JSON needs the `snapshot` feature",
+                ));
             }
         }
         topology::parse_with(&text, self)
     }
+}
+
+/// Tells the start of a JSON object from a prompt such as `{root@host}`.
+fn opens_json(line: &str) -> bool {
+    let rest = line.strip_prefix('{').map(str::trim_start);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('"'))
 }

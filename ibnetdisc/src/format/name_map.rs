@@ -50,7 +50,7 @@ impl NameMap {
         entry: impl Fn(&str) -> Result<(Guid, &str), Error>,
     ) -> Result<Self, Error> {
         let mut names = HashMap::new();
-        for (number, line) in file::lines(text).filter(|(_, line)| !line.starts_with('#')) {
+        for (number, line) in file::entries(text) {
             let (guid, name) = entry(line).map_err(|error| error.at_line(number))?;
             if !name.is_empty() {
                 names.entry(guid).or_insert_with(|| name.into());

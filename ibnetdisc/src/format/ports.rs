@@ -19,9 +19,10 @@ use std::io::{self, Write};
 
 use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType};
 
+use super::maybe::Maybe;
 use super::scan::{self, Or, Scanner};
 use super::{Error, NameMap, file};
-use crate::fabric::NodeId;
+use crate::fabric::{NodeId, PortMut};
 use crate::{Fabric, FabricBuilder, Port, Problem, ProblemKind};
 
 const TYPES: [(&str, NodeType); 4] = [
@@ -153,12 +154,8 @@ impl<'a> Row<'a> {
             return Ok(());
         };
         builder.link((near, self.near.number), (id(far), far.number))?;
-        if let Some(width) = self.width {
-            builder.port_mut(near, self.near.number)?.width(width);
-        }
-        if let Some(speed) = self.speed {
-            builder.port_mut(near, self.near.number)?.speed(speed);
-        }
+        let port = builder.port_mut(near, self.near.number)?;
+        port.maybe(self.width, PortMut::width).maybe(self.speed, PortMut::speed);
         if let Some((near_name, far_name)) = self.split_names(builder, near, id(far)) {
             describe(builder, near, near_name);
             describe(builder, id(far), far_name);

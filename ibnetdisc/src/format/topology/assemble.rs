@@ -6,7 +6,8 @@ use ibmad::types::{Guid, NodeType};
 
 use super::line::{Cable, Id, UNKNOWN_TYPE};
 use super::records::{CableRecord, NodeRecord, Records};
-use crate::fabric::{NodeId, PortMut};
+use crate::fabric::{NodeId, NodeMut, PortMut};
+use crate::format::maybe::Maybe;
 use crate::format::{Error, ErrorKind, scan};
 use crate::{Fabric, FabricBuilder, Problem, ProblemKind};
 
@@ -61,18 +62,23 @@ impl<'a> Assembly<'a> {
         }
 
         let comment = &header.comment;
-        let mut node = self.builder.node_mut(id);
-        node = apply(node, comment.description.or(name(header.id)), |n, text| n.description(text));
-        node = apply(node, settings.vendor_id, |node, id| node.vendor_id(id));
-        node = apply(node, settings.device_id, |node, id| node.device_id(id));
-        node = apply(node, settings.system_image, |node, guid| node.system_image_guid(guid));
-        if header.node_type == NodeType::SWITCH {
-            apply(node, comment.enhanced_port0, |node, enhanced| node.enhanced_port0(enhanced));
+        let description = comment.description.or(name(header.id));
+        let is_switch = header.node_type == NodeType::SWITCH;
+        self.builder
+            .node_mut(id)
+            .maybe(description, NodeMut::description)
+            .maybe(settings.vendor_id, NodeMut::vendor_id)
+            .maybe(settings.device_id, NodeMut::device_id)
+            .maybe(settings.system_image, NodeMut::system_image_guid)
+            .maybe(comment.enhanced_port0.filter(|_| is_switch), NodeMut::enhanced_port0);
+        if is_switch {
             // ibdiagnet puts the GUID of the chassis there.
             let port_guid = settings.port_guid.filter(|_| settings.node_guid == Some(guid));
-            let mut port = self.builder.port_mut(id, 0)?.guid(port_guid.unwrap_or(guid));
-            port = apply(port, comment.bare_lid, PortMut::lid);
-            apply(port, comment.lid_and_lmc, |port, (lid, lmc)| port.lid(lid).lmc(lmc));
+            self.builder
+                .port_mut(id, 0)?
+                .guid(port_guid.unwrap_or(guid))
+                .maybe(comment.bare_lid, PortMut::lid)
+                .maybe(comment.lid_and_lmc, |port, (lid, lmc)| port.lid(lid).lmc(lmc));
         }
         Ok(())
     }
@@ -125,7 +131,7 @@ impl<'a> Assembly<'a> {
         }
         let node_type = if let Id::Guid(node_type, _) = id { node_type } else { UNKNOWN_TYPE };
         let node = self.builder.add_node(guid, node_type, port_count)?;
-        apply(self.builder.node_mut(node), name(id), |node, name| node.description(name));
+        self.builder.node_mut(node).maybe(name(id), NodeMut::description);
         self.builder.add_problem(Problem::new(ProblemKind::UndefinedPeer).at_node(guid));
         self.by_id.insert(id, node);
         Ok(())
@@ -138,12 +144,11 @@ impl<'a> Assembly<'a> {
 
         let comment = &cable.comment;
         let is_switch = self.builder.node(node).is_switch();
-        let mut port = self.builder.port_mut(node, cable.number)?;
-        port = apply(port, comment.width, PortMut::width);
-        port = apply(port, comment.speed, PortMut::speed);
+        let port = self.builder.port_mut(node, cable.number)?;
+        let port = port.maybe(comment.width, PortMut::width).maybe(comment.speed, PortMut::speed);
         if !is_switch {
-            port = apply(port, cable.label.map(scan::guid).transpose()?, PortMut::guid);
-            apply(port, comment.lid_and_lmc, |port, (lid, lmc)| port.lid(lid).lmc(lmc));
+            port.maybe(cable.label.map(scan::guid).transpose()?, PortMut::guid)
+                .maybe(comment.lid_and_lmc, |port, (lid, lmc)| port.lid(lid).lmc(lmc));
         }
         self.add_hearsay(peer, cable)
     }
@@ -172,9 +177,9 @@ impl<'a> Assembly<'a> {
         let guid = label.map(scan::guid).transpose()?.filter(|_| known.guid().is_none());
         let lid = cable.comment.bare_lid.filter(|_| known.reported_lid().is_none());
         let text = cable.comment.description.filter(|_| known.node().description().is_none());
-        apply(self.builder.node_mut(peer), text, |node, text| node.description(text));
+        self.builder.node_mut(peer).maybe(text, NodeMut::description);
         let port = self.builder.port_mut(peer, cable.peer_number)?;
-        apply(apply(port, guid, PortMut::guid), lid, PortMut::lid);
+        port.maybe(guid, PortMut::guid).maybe(lid, PortMut::lid);
         Ok(())
     }
 
@@ -190,13 +195,6 @@ impl<'a> Assembly<'a> {
             self.builder.set_origin(node, number)?;
         }
         Ok(())
-    }
-}
-
-fn apply<T, V>(target: T, value: Option<V>, set: impl FnOnce(T, V) -> T) -> T {
-    match value {
-        Some(value) => set(target, value),
-        None => target,
     }
 }
 

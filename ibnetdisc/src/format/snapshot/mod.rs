@@ -1,0 +1,28 @@
+//! The JSON snapshot, which `ibnetdiscover --json` prints. It holds all that a [`Fabric`] does.
+//!
+//! GUIDs are strings, a key whose value is unknown is left out, and no M_Key is ever in it. Later
+//! releases read every earlier version. `docs/formats.md` lists the keys.
+//!
+//! ```
+//! use ibnetdisc::format::{snapshot, topology};
+//!
+//! let fabric = topology::parse(r#"Switch 8 "S-0002c90300a00010" # "leaf""#)?;
+//! let mut json = Vec::new();
+//! snapshot::write(&fabric, &mut json)?;
+//!
+//! let again = snapshot::parse(str::from_utf8(&json)?)?;
+//! assert_eq!(again.nodes().next().unwrap().description().unwrap(), "leaf");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Fabric`]: crate::Fabric
+
+mod read;
+mod schema;
+mod write;
+
+pub use read::parse;
+pub use write::write;
+
+const FORMAT: &str = "ibnetdisc-snapshot";
+const VERSION: u32 = 1;

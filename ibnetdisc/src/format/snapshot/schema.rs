@@ -1,0 +1,197 @@
+//! The objects of version 1. Keys may be added; none may change its meaning.
+
+use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType, PhysState, PortState};
+use ibmad::wire::smp::{NodeInfo, PortInfo, SwitchInfo};
+use ibmad::wire::vendor::MlnxExtPortInfo;
+use ibmad::wire::{DrPath, Layout, Status};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::format::maybe::Maybe;
+use crate::{PortKey, Problem, ProblemKind};
+
+/// Defines an object whose optional keys are left out when they have no value.
+macro_rules! object {
+    ($(#[$meta:meta])* $name:ident {
+        $($(#[$key_meta:meta])* $key:ident: $type:ty,)*
+    } optional {
+        $($(#[$optional_meta:meta])* $optional:ident: $optional_type:ty,)*
+    } $(then { $last:ident: $last_type:ty })?) => {
+        $(#[$meta])*
+        #[derive(Serialize, Deserialize)]
+        pub(super) struct $name {
+            $($(#[$key_meta])* pub(super) $key: $type,)*
+            $(
+                $(#[$optional_meta])*
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub(super) $optional: Option<$optional_type>,
+            )*
+            $(pub(super) $last: $last_type,)?
+        }
+    };
+}
+
+object! {
+    NodeObject {
+        guid: Guid,
+        #[serde(rename = "type")]
+        node_type: NodeType,
+        port_count: u8,
+    } optional {
+        description: String,
+        /// The exact bytes, where they are not all printable.
+        description_hex: String,
+        system_image_guid: Guid,
+        vendor_id: u32,
+        device_id: u16,
+        enhanced_port0: bool,
+        node_info: Hex<NodeInfo>,
+        switch_info: Hex<SwitchInfo>,
+    } then {
+        ports: Vec<PortObject>
+    }
+}
+
+object! {
+    PortObject {
+        number: u8,
+    } optional {
+        guid: Guid,
+        lid: Lid,
+        lmc: u8,
+        state: PortState,
+        phys_state: PhysState,
+        width: LinkWidth,
+        speed: LinkSpeed,
+        peer: PortRef,
+        port_info: Hex<PortInfo>,
+        mlnx_ext_port_info: Hex<MlnxExtPortInfo>,
+    }
+}
+
+object! {
+    #[derive(Clone, Copy)]
+    PortRef {
+        node: Guid,
+        port: u8,
+    } optional {
+        /// The node's position in `nodes`, where an earlier node has the same GUID.
+        index: usize,
+    }
+}
+
+object! {
+    ProblemObject {
+        #[serde(flatten)]
+        kind: Kind,
+    } optional {
+        node: Guid,
+        port: u8,
+        route: Route,
+        attribute: u16,
+        other: PortRef,
+        /// For people; it is not read back.
+        message: String,
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(super) enum Kind {
+    NoAnswer,
+    BadStatus { status: u16 },
+    InvalidReply,
+    HopLimit,
+    DuplicateNodeGuid { guid: Guid },
+    DuplicatePortGuid { guid: Guid },
+    DuplicateLid { lid: Lid },
+    UndefinedPeer,
+    SizeLimit,
+}
+
+impl From<&Problem> for ProblemObject {
+    fn from(problem: &Problem) -> Self {
+        let kind = match problem.kind() {
+            ProblemKind::NoAnswer => Kind::NoAnswer,
+            ProblemKind::BadStatus(status) => Kind::BadStatus { status: status.get() },
+            ProblemKind::InvalidReply => Kind::InvalidReply,
+            ProblemKind::HopLimit => Kind::HopLimit,
+            ProblemKind::DuplicateNodeGuid(guid) => Kind::DuplicateNodeGuid { guid },
+            ProblemKind::DuplicatePortGuid(guid) => Kind::DuplicatePortGuid { guid },
+            ProblemKind::DuplicateLid(lid) => Kind::DuplicateLid { lid },
+            ProblemKind::UndefinedPeer => Kind::UndefinedPeer,
+            ProblemKind::SizeLimit => Kind::SizeLimit,
+        };
+        let other = |key: PortKey| PortRef { node: key.node(), port: key.number(), index: None };
+        Self {
+            kind,
+            node: problem.node(),
+            port: problem.port().map(PortKey::number),
+            route: problem.route().map(Route),
+            attribute: problem.attribute(),
+            other: problem.other().map(other),
+            message: Some(problem.to_string()),
+        }
+    }
+}
+
+impl From<ProblemObject> for Problem {
+    fn from(object: ProblemObject) -> Self {
+        let problem = Self::new(match object.kind {
+            Kind::NoAnswer => ProblemKind::NoAnswer,
+            Kind::BadStatus { status } => ProblemKind::BadStatus(Status::new(status)),
+            Kind::InvalidReply => ProblemKind::InvalidReply,
+            Kind::HopLimit => ProblemKind::HopLimit,
+            Kind::DuplicateNodeGuid { guid } => ProblemKind::DuplicateNodeGuid(guid),
+            Kind::DuplicatePortGuid { guid } => ProblemKind::DuplicatePortGuid(guid),
+            Kind::DuplicateLid { lid } => ProblemKind::DuplicateLid(lid),
+            Kind::UndefinedPeer => ProblemKind::UndefinedPeer,
+            Kind::SizeLimit => ProblemKind::SizeLimit,
+        });
+        let other = object.other.map(|other| PortKey::new(other.node, other.port));
+        match (object.node, object.port) {
+            (Some(node), Some(port)) => problem.at_port(PortKey::new(node, port)),
+            (Some(node), None) => problem.at_node(node),
+            (None, _) => problem,
+        }
+        .maybe(object.route.map(|route| route.0), Self::with_route)
+        .maybe(object.attribute, Self::with_attribute)
+        .maybe(other, Self::with_other)
+    }
+}
+
+/// An attribute's bytes, in hex.
+pub(super) struct Hex<L>(pub(super) L);
+
+impl<L: Layout> Serialize for Hex<L> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&hex::encode(self.0.bytes()))
+    }
+}
+
+impl<'de, L: Layout + Default> Deserialize<'de> for Hex<L> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let mut layout = L::default();
+        hex::decode_to_slice(<&str>::deserialize(source)?, layout.bytes_mut()).map_err(|_| {
+            de::Error::custom(format_args!(
+                "expected {} in {} hex digits",
+                L::NAME,
+                2 * size_of::<L>()
+            ))
+        })?;
+        Ok(Self(layout))
+    }
+}
+
+pub(super) struct Route(pub(super) DrPath);
+
+impl Serialize for Route {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Route {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        String::deserialize(source)?.parse().map(Self).map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,79 @@
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::schema::{Hex, NodeObject, PortObject, PortRef, ProblemObject};
+use super::{FORMAT, VERSION};
+use crate::{Fabric, Node, Port};
+
+/// Writes a snapshot, with one line for each node and problem. `out` should be buffered.
+pub fn write(fabric: &Fabric, mut out: impl Write) -> io::Result<()> {
+    write!(out, r#"{{"format":"{FORMAT}","version":{VERSION},"#)?;
+    if let Some(origin) = fabric.origin() {
+        write!(out, r#""origin":{},"#, serde_json::to_string(&port_ref(fabric, origin))?)?;
+        if let Some(route) = origin.node().route() {
+            write!(out, r#""origin_route":"{route}","#)?;
+        }
+    }
+    write_array("nodes", fabric.nodes().map(|node| node_object(fabric, node)), &mut out)?;
+    write!(out, ",")?;
+    write_array("problems", fabric.problems().map(ProblemObject::from), &mut out)?;
+    writeln!(out, "}}")
+}
+
+fn write_array(
+    key: &str,
+    items: impl Iterator<Item = impl Serialize>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    write!(out, "\n\"{key}\":[")?;
+    for (position, item) in items.enumerate() {
+        out.write_all(if position == 0 { b"\n" } else { b",\n" })?;
+        serde_json::to_writer(&mut *out, &item)?;
+    }
+    write!(out, "]")
+}
+
+fn node_object(fabric: &Fabric, node: Node<'_>) -> NodeObject {
+    let description = node.description().map(|text| text.to_string());
+    let unprintable =
+        node.description().filter(|&text| description.as_deref().is_some_and(|it| text != it));
+    let ports = node.port(0).into_iter().chain(node.ports());
+    NodeObject {
+        guid: node.guid(),
+        node_type: node.node_type(),
+        port_count: node.port_count(),
+        description,
+        description_hex: unprintable.map(|text| hex::encode(text.as_bytes())),
+        system_image_guid: node.system_image_guid(),
+        vendor_id: node.vendor_id(),
+        device_id: node.device_id(),
+        enhanced_port0: node.enhanced_port0(),
+        node_info: node.node_info().copied().map(Hex),
+        switch_info: node.switch_info().copied().map(Hex),
+        ports: ports.map(|port| port_object(fabric, port)).collect(),
+    }
+}
+
+fn port_object(fabric: &Fabric, port: Port<'_>) -> PortObject {
+    let addressed = Some(port).filter(|&port| port.end_port() == port);
+    PortObject {
+        number: port.number(),
+        guid: addressed.and_then(Port::guid),
+        lid: addressed.and_then(Port::reported_lid),
+        lmc: addressed.and_then(Port::lmc),
+        state: port.state(),
+        phys_state: port.phys_state(),
+        width: port.width(),
+        speed: port.speed(),
+        peer: port.peer().map(|peer| port_ref(fabric, peer)),
+        port_info: port.port_info().copied().map(Hex),
+        mlnx_ext_port_info: port.mlnx_ext_port_info().copied().map(Hex),
+    }
+}
+
+fn port_ref(fabric: &Fabric, port: Port<'_>) -> PortRef {
+    let node = port.node();
+    let is_twin = fabric.node(node.guid()) != Some(node);
+    PortRef { node: node.guid(), port: port.number(), index: is_twin.then(|| node.rank()) }
+}
