@@ -1,8 +1,13 @@
 //! Each tool's flags. A module has one `Args`, and one line in [`commands`].
 
+pub mod ibstat;
+pub mod ibstatus;
+
 /// The command line of every tool, for manual pages and completions.
 pub fn commands() -> Vec<clap::Command> {
     vec![
         // In alphabetical order, as `crate::app::command::<NAME::Args>(),`.
+        crate::app::command::<ibstat::Args>(),
+        crate::app::command::<ibstatus::Args>(),
     ]
 }

@@ -12,6 +12,8 @@ use crate::{Error, ErrorKind};
 mod channel;
 mod record;
 mod sys;
+#[cfg(test)]
+mod tests;
 
 /// The largest single MAD, which is Omni-Path's.
 const JUMBO_MAD_SIZE: usize = 2048;

@@ -1,0 +1,8 @@
+//! The crate on trees that imitate what drivers write, faults included.
+
+#![cfg(all(feature = "std", unix))]
+
+mod counters;
+mod devices;
+mod select;
+mod tree;
