@@ -6,3 +6,4 @@ mod compare;
 mod lab;
 
 mod harness;
+mod ibstat;

@@ -1,3 +1,4 @@
 //! The tools as a user runs them, on files and the built-in simulator.
 
 mod command_lines;
+mod ibstat;
