@@ -32,7 +32,9 @@ pub(crate) fn load(bytes: &[u8], offset: usize, width: usize) -> u64 {
 #[inline(always)]
 pub(crate) fn store(bytes: &mut [u8], offset: usize, width: usize, value: u64) {
     let size = bytes.len().min(8);
-    let start = (bytes.len() - size).min(offset / 8);
+    // Whole words where possible: a load that half overlaps the previous store has to wait for it.
+    let start = if offset % 64 + width <= 64 { offset / 64 * 8 } else { offset / 8 };
+    let start = start.min(bytes.len() - size);
     let window = &mut bytes[start..start + size];
     let mut word = [0; 8];
     word[..size].copy_from_slice(window);

@@ -25,10 +25,21 @@ pub(crate) struct CField {
     pub(crate) name: String,
 }
 
+fn header() -> String {
+    let path = env::var("IBMAD_HEADER").unwrap_or("/usr/include/infiniband/mad.h".into());
+    fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"))
+}
+
+/// The value of an enum member that the header gives in hex.
+pub(crate) fn constant(name: &str) -> u16 {
+    let header = header();
+    let (_, rest) = header.split_once(&format!("{name} = 0x")).expect(name);
+    u16::from_str_radix(rest.split(',').next().unwrap(), 16).unwrap()
+}
+
 /// Every field that the header lists and the library names.
 pub(crate) fn fields() -> Vec<CField> {
-    let path = env::var("IBMAD_HEADER").unwrap_or("/usr/include/infiniband/mad.h".into());
-    let header = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
+    let header = header();
     let members = header.split_once("enum MAD_FIELDS {").unwrap().1;
     let members = members.split_once("IB_FIELD_LAST_").unwrap().0.lines().map(str::trim);
     // A member with `=` is a second name for the one before it.

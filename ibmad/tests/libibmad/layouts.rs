@@ -83,3 +83,56 @@ pub(crate) fn of(constant: &str) -> &'static [Compare] {
     let matching = HOMES.iter().filter(|(prefix, _)| constant.starts_with(prefix));
     matching.max_by_key(|(prefix, _)| prefix.len()).map_or(&[], |(_, layouts)| layouts)
 }
+
+#[test]
+fn attribute_ids_are_those_of_the_header() {
+    macro_rules! ids {
+        ($($attribute:ident = $constant:ident,)*) => {$(
+            assert_eq!($attribute::ID, crate::c::constant(stringify!($constant)), stringify!($attribute));
+        )*};
+    }
+    ids! {
+        CongestionLog = IB_CC_ATTR_CONGESTION_LOG,
+        CongestionInfo = IB_CC_ATTR_CONGESTION_INFO,
+        CongestionKeyInfo = IB_CC_ATTR_CONGESTION_KEY_INFO,
+        Timestamp = IB_CC_ATTR_TIMESTAMP,
+        SwitchCongestionSetting = IB_CC_ATTR_SWITCH_CONGESTION_SETTING,
+        SwitchPortCongestionSetting = IB_CC_ATTR_SWITCH_PORT_CONGESTION_SETTING,
+        CaCongestionSetting = IB_CC_ATTR_CA_CONGESTION_SETTING,
+        CongestionControlTable = IB_CC_ATTR_CONGESTION_CONTROL_TABLE,
+        PortExtendedSpeedsCounters = IB_GSI_PORT_EXT_SPEEDS_COUNTERS,
+        PortXmitDataSl = IB_GSI_PORT_XMIT_DATA_SL,
+        PortRcvDataSl = IB_GSI_PORT_RCV_DATA_SL,
+        PortOpRcvCounters = IB_GSI_PORT_PORT_OP_RCV_COUNTERS,
+        PortFlowCtlCounters = IB_GSI_PORT_PORT_FLOW_CTL_COUNTERS,
+        PortVlOpPackets = IB_GSI_PORT_PORT_VL_OP_PACKETS,
+        PortVlOpData = IB_GSI_PORT_PORT_VL_OP_DATA,
+        PortVlXmitFlowCtlUpdateErrors = IB_GSI_PORT_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS,
+        PortVlXmitWaitCounters = IB_GSI_PORT_PORT_VL_XMIT_WAIT_COUNTERS,
+        SwPortVlCongestion = IB_GSI_SW_PORT_VL_CONGESTION,
+        PortRcvConCtrl = IB_GSI_PORT_RCV_CON_CTRL,
+        PortSlRcvFecn = IB_GSI_PORT_SL_RCV_FECN,
+        PortSlRcvBecn = IB_GSI_PORT_SL_RCV_BECN,
+        PortXmitConCtrl = IB_GSI_PORT_XMIT_CON_CTRL,
+        PortVlXmitTimeCong = IB_GSI_PORT_VL_XMIT_TIME_CONG,
+        PortCounters = IB_GSI_PORT_COUNTERS,
+        PortCountersExtended = IB_GSI_PORT_COUNTERS_EXT,
+        PortRcvErrorDetails = IB_GSI_PORT_RCV_ERROR_DETAILS,
+        PortXmitDiscardDetails = IB_GSI_PORT_XMIT_DISCARD_DETAILS,
+        PortSamplesControl = IB_GSI_PORT_SAMPLES_CONTROL,
+        PortSamplesResult = IB_GSI_PORT_SAMPLES_RESULT,
+        GuidInfo = IB_ATTR_GUID_INFO,
+        PKeyTable = IB_ATTR_PKEY_TBL,
+        SlToVlMappingTable = IB_ATTR_SLVL_TABLE,
+        VlArbitrationTable = IB_ATTR_VL_ARBITRATION,
+        LinearForwardingTable = IB_ATTR_LINEARFORWTBL,
+        MulticastForwardingTable = IB_ATTR_MULTICASTFORWTBL,
+        SmInfo = IB_ATTR_SMINFO,
+        NodeInfo = IB_ATTR_NODE_INFO,
+        NodeDescription = IB_ATTR_NODE_DESC,
+        SwitchInfo = IB_ATTR_SWITCH_INFO,
+        PortInfo = IB_ATTR_PORT_INFO,
+        PortInfoExtended = IB_ATTR_PORT_INFO_EXT,
+        MlnxExtPortInfo = IB_ATTR_MLNX_EXT_PORT_INFO,
+    }
+}
