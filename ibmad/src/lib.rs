@@ -8,6 +8,8 @@ pub use ibsysfs::types;
 pub mod wire;
 
 #[cfg(feature = "std")]
+pub mod agent;
+#[cfg(feature = "std")]
 mod client;
 #[cfg(feature = "std")]
 mod engine;

@@ -1,0 +1,127 @@
+use super::SubnetAgent;
+use super::steps::{Ready, Step, maybe};
+use crate::op::Set;
+use crate::types::{CapabilityMask, CapabilityMask2, Lid, LinkWidths, PhysState, PortState};
+use crate::wire::smp::{PortInfo, PortSpeeds};
+use crate::wire::vendor::MlnxExtPortInfo;
+use crate::wire::{Address, DrPath, RangeError};
+use crate::{Error, ErrorKind, Operation};
+
+/// In the modifier of PortInfo: the sender knows the fields of the extended speeds.
+const KNOWS_EXTENDED_SPEEDS: u32 = 1 << 31;
+/// Stands in for a LID that was never assigned, as in rdma-core. Agents refuse a Set without one.
+const PLACEHOLDER_LID: Lid = Lid::new(0x1234);
+
+/// The settings of one port as they were read, and the way to change them.
+#[derive(Clone, Debug)]
+pub struct PortStatus {
+    agent: SubnetAgent,
+    number: u8,
+    info: PortInfo,
+    /// Where the capability masks are valid: port 0 on a switch, `info` elsewhere.
+    masks: PortInfo,
+    vendor: Option<MlnxExtPortInfo>,
+}
+
+impl SubnetAgent {
+    /// Reads all that tells a port's state, width and speed.
+    pub fn port(self, number: u8) -> impl Operation<Output = PortStatus, Error = Error> {
+        let address = self.address;
+        let masks = (self.is_switch() && number != 0).then(|| PortInfo::get(address, 0));
+        let has_vendor = self.asks_vendor && self.node.has_mlnx_ext_port_info();
+        let vendor = has_vendor.then(|| MlnxExtPortInfo::get(address, number));
+        let reads = PortInfo::get(address, number).and(maybe(masks)).join(maybe(vendor));
+        self.having(number, reads).and_then(move |(standard, vendor)| {
+            let (info, masks) = standard?;
+            let vendor = vendor.inspect_err(|error| log::warn!("{error}")).unwrap_or(None);
+            let masks = masks.unwrap_or(info);
+            Ok(Ready(Ok(PortStatus { agent: self, number, info, masks, vendor })))
+        })
+    }
+}
+
+impl PortStatus {
+    /// The port's node.
+    pub fn agent(&self) -> &SubnetAgent {
+        &self.agent
+    }
+
+    /// The number that the port was asked by.
+    pub fn number(&self) -> u8 {
+        self.number
+    }
+
+    /// Its PortInfo.
+    pub fn info(&self) -> &PortInfo {
+        &self.info
+    }
+
+    /// Its vendor attribute, if it was asked for one and answered.
+    pub fn mlnx_ext_port_info(&self) -> Option<&MlnxExtPortInfo> {
+        self.vendor.as_ref()
+    }
+
+    /// What it supports, which on a switch comes from port 0.
+    pub fn capabilities(&self) -> (CapabilityMask, CapabilityMask2) {
+        let first = self.masks.capability_mask();
+        let has_second = first.contains(CapabilityMask::CAPABILITY_MASK2);
+        (first, if has_second { self.masks.capability_mask2() } else { CapabilityMask2::empty() })
+    }
+
+    /// Its active, enabled and supported speeds.
+    pub fn speeds(&self) -> PortSpeeds {
+        self.info.speeds(&self.masks, self.vendor.as_ref())
+    }
+
+    /// The route to the node at the other end of a switch port's link.
+    ///
+    /// `None` for other ports, for one that is down, and if the route would be too long.
+    pub fn peer_address(&self) -> Option<Address> {
+        let is_linked = self.number != 0 && self.info.port_state() != PortState::DOWN;
+        let address = Some(self.agent.address).filter(|_| self.agent.is_switch() && is_linked)?;
+        let route = address.route().unwrap_or(&DrPath::LOCAL).then(self.number)?;
+        Some(Address::combined(address.lid()?, route))
+    }
+
+    /// A Set that changes what `edit` writes, and leaves the rest as it was read.
+    ///
+    /// Writing PortInfo back as it came would order a change of state. `edit` gets a copy whose
+    /// states, widths and speeds say "no change". New widths and speeds take effect when the link
+    /// next trains, which [`PhysState::POLLING`] makes it do. A port without a LID or a manager's
+    /// LID is given 0x1234, since agents refuse a Set that has none.
+    ///
+    /// The Set is sent once. If it cuts the route that it took, it acts but is never answered.
+    pub fn change(
+        &self,
+        edit: impl FnOnce(&mut PortInfo) -> Result<(), RangeError>,
+    ) -> Result<Set<PortInfo>, Error> {
+        let valid = |lid: Lid| if lid.is_unicast() { lid } else { PLACEHOLDER_LID };
+        let mut info = self.info;
+        info.set_lid(valid(info.lid()));
+        info.set_master_sm_lid(valid(info.master_sm_lid()));
+        info.set_port_state(PortState::NO_CHANGE)?;
+        info.set_port_physical_state(PhysState::NO_CHANGE)?;
+        info.set_link_width_enabled(LinkWidths::empty());
+        info.set_link_speed_enabled(0)?;
+        info.set_link_speed_ext_enabled(0)?;
+        info.set_link_speed_ext_enabled2(0)?;
+        info.set_client_reregister(false);
+        edit(&mut info)?;
+
+        let extended = self.capabilities().0.contains(CapabilityMask::EXTENDED_SPEEDS);
+        let modifier = u32::from(self.number) | if extended { KNOWS_EXTENDED_SPEEDS } else { 0 };
+        Ok(Set::new(self.agent.address, modifier, &info))
+    }
+
+    /// A Set that allows or forbids FDR10, on a port that has [`Self::mlnx_ext_port_info`].
+    pub fn change_fdr10(&self, enabled: bool) -> Result<Set<MlnxExtPortInfo>, Error> {
+        let Some(mut vendor) = self.vendor else {
+            let (number, address) = (self.number, self.agent.address);
+            let message = format!("port {number} at {address} has no setting for FDR10");
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        };
+        vendor.set_state_change_enable(1);
+        vendor.set_link_speed_enabled(enabled.into());
+        Ok(vendor.set(self.agent.address, self.number))
+    }
+}

@@ -1,0 +1,55 @@
+//! Ways to put operations together when any failure fails the whole.
+
+use crate::op::{Batch, Reply, Request, Token};
+use crate::{Error, Operation};
+
+/// An operation that needs no request.
+pub(super) struct Ready<T>(pub(super) Result<T, Error>);
+
+impl<T> Operation for Ready<T> {
+    type Output = T;
+    type Error = Error;
+
+    fn poll_request(&mut self) -> Option<(Token, Request)> {
+        None
+    }
+
+    fn handle_reply(&mut self, _: Token, _: Result<Reply<'_>, Error>) {}
+
+    fn finish(self) -> Result<T, Error> {
+        self.0
+    }
+}
+
+pub(super) trait Step: Operation<Error = Error> + Sized {
+    fn map<T>(
+        self,
+        convert: impl FnOnce(Self::Output) -> T,
+    ) -> impl Operation<Output = T, Error = Error> {
+        self.and_then(|output| Ok(Ready(Ok(convert(output)))))
+    }
+
+    /// Runs both at once.
+    fn and<B: Step>(
+        self,
+        other: B,
+    ) -> impl Operation<Output = (Self::Output, B::Output), Error = Error> {
+        self.join(other).and_then(|(first, second)| Ok(Ready(Ok((first?, second?)))))
+    }
+}
+
+impl<O: Operation<Error = Error>> Step for O {}
+
+/// Runs all at once.
+pub(super) fn all<O: Step>(
+    operations: Vec<O>,
+) -> impl Operation<Output = Vec<O::Output>, Error = Error> {
+    Batch::new(operations).and_then(|outcomes| Ok(Ready(outcomes.into_iter().collect())))
+}
+
+/// Runs the operation, if there is one.
+pub(super) fn maybe<O: Step>(
+    operation: Option<O>,
+) -> impl Operation<Output = Option<O::Output>, Error = Error> {
+    all(Vec::from_iter(operation)).map(|mut outputs| outputs.pop())
+}

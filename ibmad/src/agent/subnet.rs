@@ -1,0 +1,89 @@
+use std::ops::RangeInclusive;
+
+use super::steps::{Ready, Step, maybe};
+use crate::types::{CapabilityMask2, NodeType};
+use crate::wire::Address;
+use crate::wire::smp::{NodeInfo, PortInfo, PortInfoExtended, SwitchInfo};
+use crate::{Error, ErrorKind, Operation};
+
+/// The subnet management agent of one node: its ports and their tables.
+///
+/// On a CA or router, port 0 means the port that the address leads to. A port that the node does
+/// not have gives an error of the kind [`NotFound`](ErrorKind::NotFound).
+#[derive(Clone, Copy, Debug)]
+pub struct SubnetAgent {
+    pub(super) address: Address,
+    pub(super) node: NodeInfo,
+    pub(super) asks_vendor: bool,
+}
+
+impl SubnetAgent {
+    /// Asks the node at `address` what it is.
+    pub fn get(address: impl Into<Address>) -> impl Operation<Output = Self, Error = Error> {
+        let address = address.into();
+        NodeInfo::get(address).map(move |node| Self { address, node, asks_vendor: true })
+    }
+
+    /// Whether to ask for vendor attributes where the device is known to have them, as is the
+    /// default. Without them, FDR10 looks like QDR.
+    pub fn vendor_attributes(self, ask: bool) -> Self {
+        Self { asks_vendor: ask, ..self }
+    }
+
+    /// Where the node is.
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    /// What the node said that it is.
+    pub fn node_info(&self) -> &NodeInfo {
+        &self.node
+    }
+
+    /// The ports that have counters: the physical ones, and a switch's port 0 if it is enhanced.
+    pub fn counting_ports(self) -> impl Operation<Output = RangeInclusive<u8>, Error = Error> {
+        self.switch_info(true).map(move |switch| {
+            let first = if switch.is_some_and(|switch| switch.enhanced_port0()) { 0 } else { 1 };
+            first..=self.node.num_ports()
+        })
+    }
+
+    /// A port's error correction, or `None` if its capabilities say that it cannot tell.
+    pub fn port_info_extended(
+        self,
+        port: u8,
+    ) -> impl Operation<Output = Option<PortInfoExtended>, Error = Error> {
+        let masks = PortInfo::get(self.address, if self.is_switch() { 0 } else { port });
+        self.having(port, masks).and_then(move |masks| {
+            let can_tell = masks.has_capability2(CapabilityMask2::PORT_INFO_EXTENDED);
+            Ok(maybe(can_tell.then(|| PortInfoExtended::get(self.address, port))))
+        })
+    }
+
+    pub(super) fn is_switch(&self) -> bool {
+        self.node.node_type() == NodeType::SWITCH
+    }
+
+    /// SwitchInfo, if it is `wanted` and the node has it.
+    pub(super) fn switch_info(
+        self,
+        wanted: bool,
+    ) -> impl Operation<Output = Option<SwitchInfo>, Error = Error> {
+        maybe((wanted && self.is_switch()).then(|| SwitchInfo::get(self.address)))
+    }
+
+    /// Runs `operation` only if the node has `port`.
+    pub(super) fn having<O: Step>(
+        self,
+        port: u8,
+        operation: O,
+    ) -> impl Operation<Output = O::Output, Error = Error> {
+        Ready(Ok(self.node.num_ports())).and_then(move |last| {
+            if port > last {
+                let message = format!("{} has no port {port}; its last is {last}", self.address);
+                return Err(Error::new(ErrorKind::NotFound, message));
+            }
+            Ok(operation)
+        })
+    }
+}
