@@ -19,5 +19,5 @@ pub use entry::{ExitStatus, command, main};
 pub use fabric::{Names, load_fabric, problems};
 pub use host::Host;
 pub use messages::warn;
-pub use output::{Stdout, write_json};
+pub use output::{Stdout, write_json, write_report};
 pub use progress::with_progress;

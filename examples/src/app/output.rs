@@ -62,3 +62,12 @@ pub fn write_json(out: &mut impl Write, report: &impl serde::Serialize) -> io::R
     serde_json::to_writer_pretty(&mut *out, report)?;
     writeln!(out)
 }
+
+/// Prints a report that is both a screen and a JSON value, in the form asked for.
+pub fn write_report(
+    out: &mut impl Write,
+    json: bool,
+    report: &(impl std::fmt::Display + serde::Serialize),
+) -> io::Result<()> {
+    if json { write_json(out, report) } else { write!(out, "{report}") }
+}

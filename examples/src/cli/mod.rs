@@ -2,6 +2,8 @@
 
 pub mod ibstat;
 pub mod ibstatus;
+pub mod perfquery;
+pub mod sminfo;
 
 /// The command line of every tool, for manual pages and completions.
 pub fn commands() -> Vec<clap::Command> {
@@ -9,5 +11,7 @@ pub fn commands() -> Vec<clap::Command> {
         // In alphabetical order, as `crate::app::command::<NAME::Args>(),`.
         crate::app::command::<ibstat::Args>(),
         crate::app::command::<ibstatus::Args>(),
+        crate::app::command::<perfquery::Args>(),
+        crate::app::command::<sminfo::Args>(),
     ]
 }
