@@ -186,8 +186,8 @@ fn ports_follow_the_master() {
     let (sim, mut client) = chain(1, LinkSpeed::HDR);
     assert_eq!(client.run(SmInfo::get(Address::SUBNET_MANAGER)).unwrap().guid(), Guid::new(0x1001));
     sim.set_subnet_managers([(PortKey::new(FAR_HOST, 2), SmState::MASTER, 9)]).unwrap();
-    let address = client.local_port().subnet_manager.unwrap();
-    let master = client.run(SmInfo::get(address)).unwrap();
+    let mut client = Client::new(sim.attach_origin().unwrap());
+    let master = client.run(SmInfo::get(Address::SUBNET_MANAGER)).unwrap();
     assert_eq!((master.guid(), master.priority()), (Guid::new(0x2002), 9));
     let local = client.run(PortInfo::get(DrPath::LOCAL, 0)).unwrap();
     assert!(!local.capability_mask().contains(CapabilityMask::IS_SM));
