@@ -29,6 +29,7 @@ pub mod ports;
 mod scan;
 #[cfg(feature = "snapshot")]
 pub mod snapshot;
+pub(crate) mod thresholds;
 pub mod topology;
 
 use std::io::Read;
@@ -37,6 +38,7 @@ use std::path::Path;
 pub use error::{Error, ErrorKind};
 pub use file::save;
 pub use name_map::NameMap;
+pub use thresholds::Thresholds;
 
 use crate::Fabric;
 

@@ -1,0 +1,199 @@
+//! Finds a fabric by directed route.
+//!
+//! ```
+//! use ibnetdisc::ibmad::Client;
+//! use ibnetdisc::Discovery;
+//!
+//! fn print_links(client: &mut Client) -> Result<(), ibnetdisc::ibmad::Error> {
+//!     let fabric = client.run(Discovery::new())?;
+//!     fabric.links().for_each(|link| println!("{link}"));
+//!     fabric.problems().for_each(|problem| eprintln!("incomplete: {problem}"));
+//!     Ok(())
+//! }
+//! ```
+
+use std::collections::HashSet;
+
+use ibmad::op::{Progress, Reply, Request, Token};
+use ibmad::transport::LocalPort;
+use ibmad::types::{Guid, Lid};
+use ibmad::wire::DrPath;
+use ibmad::{Error, ErrorKind, Operation};
+
+use crate::Fabric;
+
+mod identity;
+mod locate;
+mod task;
+mod walk;
+
+use locate::{Locate, Target};
+use walk::{Settings, Walk};
+
+/// Telling two switches with one GUID apart takes a second pass, which can uncover more.
+const MAX_PASSES: u8 = 4;
+
+/// An [`Operation`] that walks a subnet and gives its [`Fabric`]. It only reads.
+///
+/// It fails only if the start node cannot be found or asked. Whatever else goes wrong is among the
+/// fabric's [`problems`](Fabric::problems). It needs no subnet manager.
+#[derive(Debug)]
+#[must_use = "an operation does nothing until a client runs it"]
+#[doc(alias = "ibnd_discover_fabric")]
+pub struct Discovery {
+    settings: Settings,
+    target: Option<Target>,
+    stage: Stage,
+    passes: u8,
+}
+
+#[derive(Debug)]
+enum Stage {
+    Unstarted,
+    /// Follows the subnet manager's routes to the start node.
+    Locate(Locate),
+    /// Walks the whole fabric in search of the start node, since those routes led nowhere.
+    Search(Box<Walk>, Target),
+    Walk(Box<Walk>),
+    Failed(Error),
+}
+
+impl Discovery {
+    /// The whole fabric, from the local port.
+    pub fn new() -> Self {
+        Self::from_route(DrPath::LOCAL)
+    }
+
+    /// Starts at the end of a directed route.
+    pub fn from_route(start: DrPath) -> Self {
+        let settings =
+            Settings { start, max_hops: u8::MAX, vendor_port_info: true, both_ends: true };
+        Self { settings, target: None, stage: Stage::Unstarted, passes: 1 }
+    }
+
+    /// Starts at the port that answers to this LID.
+    pub fn from_lid(lid: Lid) -> Self {
+        Self { target: Some(Target::Lid(lid)), ..Self::new() }
+    }
+
+    /// Starts at the port, or else the node, with this GUID.
+    pub fn from_guid(guid: Guid) -> Self {
+        Self { target: Some(Target::Guid(guid)), ..Self::new() }
+    }
+
+    /// Goes at most so many links from the start node. With 0, it reads that node alone.
+    pub fn max_hops(mut self, hops: u8) -> Self {
+        self.settings.max_hops = hops;
+        self
+    }
+
+    /// Whether to tell FDR10 from QDR on devices that have MlnxExtPortInfo. It is on by default.
+    #[doc(alias = "IBND_CONFIG_MLX_EPI")]
+    pub fn mlnx_ext_port_info(mut self, ask: bool) -> Self {
+        self.settings.vendor_port_info = ask;
+        self
+    }
+
+    /// Whether to read the PortInfo at both ends of each link. It is on by default.
+    ///
+    /// Turning it off saves about a fifth of the SMPs on a fat tree. All nodes, links and LIDs are
+    /// still found, and each [`Link`](crate::Link) has its width and speed; but of most links
+    /// between switches, only one [`Port`](crate::Port) has facts.
+    pub fn both_ends(mut self, read: bool) -> Self {
+        self.settings.both_ends = read;
+        self
+    }
+
+    fn walk_from(&self, start: DrPath) -> Stage {
+        Stage::Walk(Box::new(Walk::new(Settings { start, ..self.settings }, HashSet::new())))
+    }
+
+    /// Moves on from a stage that has ended. Returns whether there is more to do.
+    fn advance(&mut self) -> bool {
+        self.stage = match std::mem::replace(&mut self.stage, Stage::Unstarted) {
+            Stage::Unstarted => self.walk_from(self.settings.start),
+            Stage::Locate(locate) => match locate.finish() {
+                Ok(route) => self.walk_from(route),
+                Err(target) => {
+                    let Self { settings, .. } =
+                        Self::new().both_ends(false).mlnx_ext_port_info(false);
+                    Stage::Search(Box::new(Walk::new(settings, HashSet::new())), target)
+                }
+            },
+            Stage::Search(walk, target) => match walk.finish().and_then(|f| target.route_in(&f)) {
+                Ok(route) => self.walk_from(route),
+                Err(error) => Stage::Failed(error),
+            },
+            Stage::Walk(walk) => match walk.again().filter(|_| self.passes < MAX_PASSES) {
+                Some(again) => {
+                    self.passes += 1;
+                    Stage::Walk(Box::new(again))
+                }
+                None => {
+                    self.stage = Stage::Walk(walk);
+                    return false;
+                }
+            },
+            failed @ Stage::Failed(_) => {
+                self.stage = failed;
+                return false;
+            }
+        };
+        true
+    }
+}
+
+impl Default for Discovery {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Operation for Discovery {
+    type Output = Fabric;
+    type Error = Error;
+
+    fn start(&mut self, local: &LocalPort) {
+        if let Some(target) = self.target {
+            self.stage = Stage::Locate(Locate::new(target, local));
+        }
+    }
+
+    fn poll_request(&mut self) -> Option<(Token, Request)> {
+        loop {
+            let (request, is_waiting) = match &mut self.stage {
+                Stage::Locate(locate) => (locate.poll_request(), locate.is_waiting()),
+                Stage::Search(walk, _) | Stage::Walk(walk) => {
+                    (walk.poll_request(), walk.is_waiting())
+                }
+                Stage::Unstarted | Stage::Failed(_) => (None, false),
+            };
+            if is_waiting || !self.advance() {
+                return request;
+            }
+        }
+    }
+
+    fn handle_reply(&mut self, token: Token, reply: Result<Reply<'_>, Error>) {
+        match &mut self.stage {
+            Stage::Locate(locate) => locate.handle_reply(reply),
+            Stage::Search(walk, _) | Stage::Walk(walk) => walk.handle_reply(token, reply),
+            Stage::Unstarted | Stage::Failed(_) => {}
+        }
+    }
+
+    fn finish(self) -> Result<Fabric, Error> {
+        match self.stage {
+            Stage::Walk(walk) => walk.finish(),
+            Stage::Failed(error) => Err(error),
+            _ => Err(Error::new(ErrorKind::Closed, "the discovery has not run to its end")),
+        }
+    }
+
+    fn progress(&self) -> Option<Progress> {
+        match &self.stage {
+            Stage::Search(walk, _) | Stage::Walk(walk) => Some(walk.progress()),
+            _ => None,
+        }
+    }
+}
