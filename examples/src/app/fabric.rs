@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use ibmad::wire::DrPath;
 use ibnetdisc::format::{NameMap, Reader};
 use ibnetdisc::{Fabric, Problem, ProblemKind};
 
@@ -40,9 +41,9 @@ pub fn load_fabric(path: &Path) -> anyhow::Result<Fabric> {
 
 /// The problems worth a warning. The edge of a partial scan is what the user asked for.
 pub fn problems(fabric: &Fabric) -> impl Iterator<Item = &Problem> {
-    let by_request = |problem: &Problem| {
-        problem.kind() == ProblemKind::HopLimit
-            && problem.route().is_none_or(|route| route.hops() < ibmad::wire::DrPath::MAX_HOPS)
-    };
-    fabric.problems().filter(move |problem| !by_request(problem))
+    fabric.problems().filter(|problem| {
+        let route = || fabric.node(problem.node()?)?.route();
+        problem.kind() != ProblemKind::HopLimit
+            || route().is_some_and(|route| route.hops() == DrPath::MAX_HOPS)
+    })
 }

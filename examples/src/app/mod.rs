@@ -10,6 +10,7 @@ mod host;
 mod messages;
 mod output;
 mod progress;
+mod source;
 
 pub use addressing::{Addressing, ShowKeys, parse_guid};
 pub use common::{Common, Verbosity};
@@ -21,3 +22,4 @@ pub use host::Host;
 pub use messages::warn;
 pub use output::{Stdout, write_json, write_report};
 pub use progress::with_progress;
+pub use source::Source;

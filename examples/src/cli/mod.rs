@@ -1,7 +1,10 @@
 //! Each tool's flags. A module has one `Args`, and one line in [`commands`].
 
+pub mod iblinkinfo;
+pub mod ibnetdiscover;
 pub mod ibstat;
 pub mod ibstatus;
+pub mod nodes;
 pub mod perfquery;
 pub mod sminfo;
 
@@ -9,6 +12,12 @@ pub mod sminfo;
 pub fn commands() -> Vec<clap::Command> {
     vec![
         // In alphabetical order, as `crate::app::command::<NAME::Args>(),`.
+        crate::app::command::<nodes::Hosts>(),
+        crate::app::command::<iblinkinfo::Args>(),
+        crate::app::command::<ibnetdiscover::Args>(),
+        crate::app::command::<nodes::Nodes>(),
+        crate::app::command::<nodes::Routers>(),
+        crate::app::command::<nodes::Switches>(),
         crate::app::command::<ibstat::Args>(),
         crate::app::command::<ibstatus::Args>(),
         crate::app::command::<perfquery::Args>(),

@@ -1,8 +1,12 @@
 //! Screens and JSON reports.
+pub mod comparison;
+pub mod fields;
+pub mod iblinkinfo;
+pub mod ibnetdiscover;
 pub mod ibstat;
 pub mod ibstatus;
-pub mod fields;
 pub mod link;
+pub mod nodes;
 pub mod perfquery;
 pub mod report;
 pub mod sminfo;

@@ -1,0 +1,75 @@
+//! Discovers a subnet and prints its topology.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use ibnetdisc::format::{self, NameMap, cache, ports, snapshot, topology};
+use ibnetdisc::{Discovery, Fabric, Node};
+use ibtools::app::{self, Stdout};
+use ibtools::cli::ibnetdiscover::Args;
+use ibtools::render::comparison::{Check, Comparison};
+use ibtools::render::{ibnetdiscover as render, nodes};
+
+fn main() -> ExitCode {
+    app::main(run)
+}
+
+/// All that a screen may show.
+struct Findings {
+    fabric: Fabric,
+    earlier: Option<Fabric>,
+    names: NameMap,
+    mads_sent: u64,
+}
+
+fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
+    let names = args.names.load()?;
+    let earlier = args.diff.as_deref().map(app::load_fabric).transpose()?;
+    let (fabric, mads_sent) = match args.source.saved()? {
+        Some(fabric) => (fabric, 0),
+        None => {
+            let mut client = args.source.connect(&args.common)?;
+            let discovery = Discovery::new().both_ends(args.needs_every_port());
+            (args.common.discover(&mut client, discovery)?, client.stats().smps)
+        }
+    };
+    // Before printing, so that a closed pipe does not cost the cache.
+    if let Some(path) = &args.cache {
+        format::save(path, |file| cache::write(&fabric, file))?;
+    }
+    if args.show {
+        render::write_routes(out, &fabric)?;
+    }
+    let findings = Findings { fabric, earlier, names, mads_sent };
+    match &args.output {
+        Some(path) => format::save(path, |mut file| print(&mut file, &args, &findings))?,
+        None => print(out, &args, &findings)?,
+    }
+    Ok(())
+}
+
+fn print(out: &mut impl Write, args: &Args, findings: &Findings) -> io::Result<()> {
+    let Findings { fabric, earlier, names, mads_sent } = findings;
+    let writer = topology::Writer::new().names(names).full(args.full);
+    let json = args.common.json;
+    if args.ports && !json {
+        ports::write(fabric, names, out)
+    } else if let Some(types) = args.listed() {
+        if json {
+            return nodes::write_json(out, fabric, types, names);
+        }
+        nodes::of_types(fabric, types).try_for_each(|node| render::write_entry(out, node, names))
+    } else if let Some(earlier) = earlier {
+        let comparison = Comparison::new(earlier, fabric, args.checks());
+        if json {
+            let wanted = |node: Node<'_>| comparison.checks(Check::of(node.node_type()));
+            return comparison.write_json(out, names, wanted);
+        }
+        render::write_diff(out, writer, &comparison)
+    } else if json {
+        snapshot::write(fabric, out)
+    } else {
+        render::write_banner(out, fabric, args.max_hops.then_some(*mads_sent))?;
+        writer.grouped(args.grouping).write(fabric, out)
+    }
+}
