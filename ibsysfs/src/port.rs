@@ -114,6 +114,7 @@ impl Port {
     }
 
     /// The port GUID, which is the low half of the first GID.
+    #[doc(alias = "umad_get_ca_portguids")]
     pub fn guid(&self) -> Result<Guid, Error> {
         self.gid(0).map(Gid::guid)
     }

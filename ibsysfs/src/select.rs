@@ -114,6 +114,7 @@ impl Sysfs {
     /// Otherwise the choice is among InfiniBand ports that have a GUID and a link: active ones
     /// first, then those that can manage the subnet, then in natural order.
     #[doc(alias = "umad_get_smi_gsi_pair_by_ca_name")]
+    #[doc(alias = "umad_get_smi_gsi_pairs")]
     pub fn select(&self, selector: &PortSelector) -> Result<Endpoint, Error> {
         let devices = self.devices()?;
         let named = selector.device.as_deref().map(|name| self.device(name)).transpose()?;

@@ -48,6 +48,7 @@ impl Sysfs {
     ///
     /// A host without devices gives [`ErrorKind::NoDevices`], never an empty list.
     #[doc(alias = "umad_get_cas_names", alias = "umad_get_ca_device_list")]
+    #[doc(alias = "umad_sort_ca_device_list")]
     pub fn devices(&self) -> Result<Vec<Device>, Error> {
         let class = self.root.join("class/infiniband");
         let names = optional(files::list(&class))?.unwrap_or_default();

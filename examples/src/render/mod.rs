@@ -3,6 +3,7 @@ pub mod comparison;
 pub mod fields;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
+pub mod fields;
 pub mod ibstat;
 pub mod ibstatus;
 pub mod link;

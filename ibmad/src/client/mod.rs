@@ -35,6 +35,7 @@ impl Client {
     /// let named = Client::open("mlx5_1:1".parse()?)?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[doc(alias = "mad_rpc_open_port2", alias = "madrpc_init")]
     pub fn open(selector: crate::PortSelector) -> Result<Self, Error> {
         #[cfg(target_os = "linux")]
         return crate::transport::Umad::open(selector).map(Self::new);
@@ -81,6 +82,7 @@ impl Client {
 
     /// The addresses of the port that this client sends from.
     #[doc(alias = "ib_resolve_self_via", alias = "ib_resolve_smlid_via")]
+    #[doc(alias = "ib_resolve_self", alias = "ib_resolve_smlid")]
     pub fn local_port(&mut self) -> LocalPort {
         self.driver.local_port()
     }

@@ -6,6 +6,7 @@ use crate::wire::{Address, Attribute, Method};
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
 #[doc(alias = "smp_query_via", alias = "pma_query_via", alias = "mad_rpc")]
+#[doc(alias = "madrpc", alias = "smp_query", alias = "smp_query_status_via")]
 pub struct Get<A> {
     request: Option<Request>,
     result: Option<Result<A, Error>>,
@@ -48,6 +49,7 @@ impl<A: Attribute> Operation for Get<A> {
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
 #[doc(alias = "smp_set_via", alias = "performance_reset_via")]
+#[doc(alias = "smp_set", alias = "smp_set_status_via")]
 pub struct Set<A>(pub(super) Get<A>);
 
 impl<A: Attribute> Set<A> {

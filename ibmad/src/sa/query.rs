@@ -15,6 +15,7 @@ use crate::{Error, ErrorKind, Operation};
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
 #[doc(alias = "sa_query", alias = "sa_rpc_call", alias = "sa_call")]
+#[doc(alias = "mad_rpc_rmpp", alias = "madrpc_rmpp")]
 pub struct Query<R> {
     template: R,
     mask: u64,
@@ -175,6 +176,7 @@ impl<R: Record> Operation for Query<R> {
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
 #[doc(alias = "ib_path_query_via", alias = "ib_node_query_via")]
+#[doc(alias = "ib_path_query")]
 pub struct Lookup<R> {
     query: Query<R>,
     get: Option<Get<R>>,

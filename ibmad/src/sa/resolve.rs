@@ -15,6 +15,7 @@ use crate::{Error, ErrorKind, Operation};
 #[must_use = "an operation does nothing until a client runs it"]
 #[doc(alias = "ib_resolve_guid_via", alias = "ib_resolve_gid_via")]
 #[doc(alias = "ib_resolve_portid_str_via")]
+#[doc(alias = "ib_resolve_portid_str")]
 pub struct Resolve {
     target: Target,
     sa: Address,

@@ -28,6 +28,8 @@ pub trait Transport: Send {
     /// [`Io`](crate::ErrorKind::Io) or [`Closed`](crate::ErrorKind::Closed) ends the operation;
     /// any other fails this request alone.
     #[doc(alias = "umad_send")]
+    #[doc(alias = "mad_send", alias = "mad_send_via", alias = "mad_respond")]
+    #[doc(alias = "mad_respond_via")]
     fn send(&mut self, to: &Address, mad: &[u8], timeout: Option<Duration>) -> Result<(), Error>;
 
     /// Waits for the next event, or returns `None` once `deadline` has come.
@@ -35,6 +37,7 @@ pub trait Transport: Send {
     /// An event that is ready is returned even if the deadline has passed. Any error ends the
     /// operation.
     #[doc(alias = "umad_recv", alias = "umad_poll")]
+    #[doc(alias = "mad_receive", alias = "mad_receive_via")]
     fn recv(&mut self, deadline: Instant) -> Result<Option<Event<'_>>, Error>;
 
     /// What the local port knows of its place in the subnet, as of now.
@@ -86,16 +89,19 @@ impl<'a> Event<'a> {
     }
 
     /// The other side.
+    #[doc(alias = "umad_get_mad_addr")]
     pub fn peer(&self) -> &Address {
         &self.peer
     }
 
     /// The MAD, or the header of the request that timed out.
+    #[doc(alias = "umad_get_mad")]
     pub fn mad(&self) -> &'a [u8] {
         self.mad
     }
 
     /// Whether this reports a timeout.
+    #[doc(alias = "umad_status")]
     pub fn is_timeout(&self) -> bool {
         self.timed_out
     }

@@ -9,6 +9,8 @@ use crate::types::{Gid, Lid};
 /// queue pair of the MAD's class, and the client's P_Key index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(alias = "ib_portid_t", alias = "ib_mad_addr_t")]
+#[doc(alias = "umad_set_addr", alias = "umad_set_addr_net", alias = "umad_addr_dump")]
+#[doc(alias = "ib_portid_set", alias = "portid2str")]
 pub struct Address {
     lid: Option<Lid>,
     route: Option<DrPath>,
@@ -57,11 +59,13 @@ impl Address {
     }
 
     /// With an index into the local port's P_Key table.
+    #[doc(alias = "umad_set_pkey")]
     pub const fn with_pkey_index(self, index: u16) -> Self {
         Self { pkey_index: Some(index), ..self }
     }
 
     /// With a global route header, as RoCE and routed subnets need.
+    #[doc(alias = "umad_set_grh")]
     pub const fn with_grh(self, grh: Grh) -> Self {
         Self { grh: Some(grh), ..self }
     }
@@ -92,6 +96,7 @@ impl Address {
     }
 
     /// The P_Key index, if it was set.
+    #[doc(alias = "umad_get_pkey")]
     pub const fn pkey_index(&self) -> Option<u16> {
         self.pkey_index
     }

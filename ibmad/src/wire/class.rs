@@ -1,5 +1,6 @@
 code! {
     /// A management class.
+    #[doc(alias = "umad_class_str")]
     pub struct Class(u8) {
         /// Subnet management, routed by LID.
         SUBNET = 0x01, "Subn";
@@ -29,6 +30,7 @@ impl Class {
     }
 
     /// Whether this is a vendor class whose header carries an OUI.
+    #[doc(alias = "mad_is_vendor_range2")]
     pub const fn has_oui(self) -> bool {
         matches!(self.0, 0x30..=0x4f)
     }
@@ -59,6 +61,7 @@ impl Class {
 
 code! {
     /// What a MAD asks for. Whether it is a response is a separate bit of the header.
+    #[doc(alias = "umad_method_str")]
     pub struct Method(u8) {
         /// Reads an attribute. With the response bit, it answers a Get or a Set.
         GET = 0x01, "Get";

@@ -29,6 +29,7 @@ impl DrPath {
     }
 
     /// The port to leave by at each hop.
+    #[doc(alias = "portid2portnum")]
     pub fn ports(&self) -> &[u8] {
         &self.ports[..self.hops()]
     }

@@ -9,6 +9,7 @@ pub trait Layout:
     FromBytes + IntoBytes + Immutable + KnownLayout + Unaligned + Sized + Send + 'static
 {
     /// The name in the specification.
+    #[doc(alias = "umad_attribute_str")]
     const NAME: &'static str;
     /// The fields, in the order in which they are dumped.
     const FIELDS: &'static [Field<Self>];
@@ -55,6 +56,7 @@ pub trait Layout:
 /// A layout that travels as the data of a MAD.
 ///
 /// Implement this, and [`Layout`], to use an attribute of your own with the client.
+#[doc(alias = "ib_vendor_call", alias = "ib_vendor_call_via", alias = "bm_call_via")]
 pub trait Attribute: Layout {
     /// The management class.
     const CLASS: Class;

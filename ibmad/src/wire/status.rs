@@ -2,6 +2,7 @@ use core::fmt;
 
 /// The status of a reply.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[doc(alias = "umad_common_mad_status_str")]
 pub struct Status(u16);
 
 impl Status {

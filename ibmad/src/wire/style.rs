@@ -16,6 +16,7 @@ pub enum Style {
     Decimal,
     /// `0x`, then two hex digits for each byte.
     #[doc(alias = "mad_dump_hex")]
+    #[doc(alias = "mad_dump_bitfield")]
     Hex,
     /// Two hex digits for each byte.
     #[doc(alias = "mad_dump_rhex", alias = "mad_dump_array")]
@@ -26,6 +27,16 @@ pub enum Style {
     /// As `Hex`, but hidden in `Debug` and in dumps unless keys are asked for.
     Key,
     /// In words, such as `Active` or `1X or 4X`. A field of your own has none, and prints in decimal.
+    #[doc(alias = "mad_dump_node_type", alias = "mad_dump_portstate")]
+    #[doc(alias = "mad_dump_physportstate", alias = "mad_dump_linkdowndefstate")]
+    #[doc(alias = "mad_dump_mtu", alias = "mad_dump_vlcap", alias = "mad_dump_opervls")]
+    #[doc(alias = "mad_dump_portcapmask", alias = "mad_dump_portcapmask2")]
+    #[doc(alias = "mad_dump_linkwidth", alias = "mad_dump_linkwidthen")]
+    #[doc(alias = "mad_dump_linkwidthsup", alias = "mad_dump_linkspeed")]
+    #[doc(alias = "mad_dump_linkspeeden", alias = "mad_dump_linkspeedsup")]
+    #[doc(alias = "mad_dump_linkspeedext", alias = "mad_dump_linkspeedexten")]
+    #[doc(alias = "mad_dump_linkspeedextsup", alias = "mad_dump_linkspeedext2")]
+    #[doc(alias = "mad_dump_linkspeedexten2", alias = "mad_dump_linkspeedextsup2")]
     Named,
 }
 

@@ -75,6 +75,7 @@ impl<'a> Node<'a> {
     }
 
     /// The GUID that the nodes of one chassis or host share.
+    #[doc(alias = "ibnd_get_chassis_guid")]
     pub fn system_image_guid(self) -> Option<Guid> {
         self.data().facts.system_image_guid
     }

@@ -139,6 +139,8 @@ impl LinkSpeed {
     }
 
     /// The signalling rate of one lane, encoding included: 53.125 Gb/s for HDR.
+    #[doc(alias = "ibnd_dump_agg_linkspeedext", alias = "ibnd_dump_agg_linkspeedexten")]
+    #[doc(alias = "ibnd_dump_agg_linkspeedextsup", alias = "ibnd_dump_agg_linkspeedext_bits")]
     pub const fn lane_signalling_rate(self) -> Rate {
         Rate::from_bits_per_second(SPEEDS[self.0 as usize].2 as u64 * 1_000)
     }

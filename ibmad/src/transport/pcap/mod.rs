@@ -29,6 +29,7 @@ use frame::Direction;
 /// let client = ibmad::Client::new(Pcap::new(port, file)?);
 /// # Ok::<(), ibmad::Error>(())
 /// ```
+#[doc(alias = "umad_dump", alias = "madrpc_save_mad")]
 pub struct Pcap<T> {
     inner: T,
     recorder: Recorder,

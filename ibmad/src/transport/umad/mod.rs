@@ -87,6 +87,7 @@ impl Umad {
     /// Only one program on a port can claim a method. To answer, send the MAD back to the event's
     /// peer with the response bit set, the same transaction id and no timeout.
     #[doc(alias = "umad_register", alias = "umad_register_oui", alias = "mad_register_server")]
+    #[doc(alias = "umad_register2", alias = "mad_register_server_via")]
     pub fn listen(
         &mut self,
         class: Class,

@@ -32,6 +32,7 @@ pub trait CounterAttribute: Attribute + Copy + Default + sealed::Table {
 
     /// The data of a Set that clears these counters of `port` and no others. `None` if, on this
     /// agent, the attribute carries none of them.
+    #[doc(alias = "performance_reset_via")]
     fn clearing(
         port: u8,
         counters: impl IntoIterator<Item = Counter>,

@@ -92,6 +92,7 @@ layout! {
 
 code! {
     /// Why the SA refused a query: the class-specific byte of a [`Status`].
+    #[doc(alias = "umad_sa_mad_status_str")]
     pub struct SaStatus(u8) {
         /// It lacks the resources to answer.
         NO_RESOURCES = 1, "no resources";

@@ -10,6 +10,7 @@ layout! {
     /// is spread over many fields, which [`Self::speeds`] puts together.
     #[doc(alias = "IB_ATTR_PORT_INFO")]
     #[doc(alias = "mad_dump_portinfo")]
+    #[doc(alias = "mad_dump_portstates")]
     pub struct PortInfo[64]: SUBNET, 0x0015 {
         /// The key that subnet management requests must carry.
         m_key, set_m_key, M_KEY: Key, 0, 64, "Mkey", Key;
