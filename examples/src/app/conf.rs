@@ -43,7 +43,8 @@ const SETTINGS: [(&str, Setter); 7] = [
 ];
 
 impl Conf {
-    /// Reads the site's file and then `own`, whose settings win.
+    /// Reads the site's file and then `own`, whose settings win. As in rdma-core, either may be
+    /// missing.
     pub(super) fn load(own: Option<&Path>) -> anyhow::Result<Self> {
         let mut conf = Self::default();
         // The site's file may hold keys, and so be closed to this user.
@@ -51,7 +52,10 @@ impl Conf {
             conf.read(Path::new(SITE_FILE), file)?;
         }
         if let Some(path) = own {
-            conf.read(path, File::open(path).with_context(|| path.display().to_string())?)?;
+            match File::open(path) {
+                Ok(file) => conf.read(path, file)?,
+                Err(error) => super::warn(format_args!("{}: {error}; ignored", path.display())),
+            }
         }
         Ok(conf)
     }

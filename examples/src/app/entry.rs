@@ -18,13 +18,20 @@ pub fn command<A: clap::CommandFactory>() -> clap::Command {
 
 /// Runs a tool, which returns `()` or an [`ExitCode`].
 ///
-/// A wrong command line exits with 2. An error is printed on standard error and exits with 255,
-/// unless it went through [`ExitStatus`]. A closed standard output ends the tool without a word.
+/// An unknown flag exits with 2. A bad value or an error is printed on standard error and exits with
+/// 255, unless it went through [`ExitStatus`]. A closed standard output ends the tool silently.
 pub fn main<A: clap::Parser, T: Termination>(
     run: impl FnOnce(A, &mut Stdout) -> anyhow::Result<T>,
 ) -> ExitCode {
     let mut command = command::<A>();
-    let matches = command.get_matches_mut();
+    let matches = match command.try_get_matches_from_mut(std::env::args_os()) {
+        Ok(matches) => matches,
+        Err(error) if error.kind() == clap::error::ErrorKind::ValueValidation => {
+            let _ = error.print();
+            return ExitCode::from(FAILURE);
+        }
+        Err(error) => error.exit(),
+    };
     let args = A::from_arg_matches(&matches).unwrap_or_else(|e| e.format(&mut command).exit());
     messages::init(command.get_name(), &matches);
 

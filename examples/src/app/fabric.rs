@@ -1,7 +1,9 @@
 //! Saved fabrics and the names of nodes.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use ibmad::wire::DrPath;
 use ibnetdisc::format::{NameMap, Reader};
 use ibnetdisc::{Fabric, Problem, ProblemKind};
@@ -20,23 +22,36 @@ pub struct Names {
 }
 
 impl Names {
-    /// Reads the map. A fault in the site's map, which nobody asked for, is only a warning.
+    /// Reads the map. Only damage in the file of the flag is an error: as in rdma-core, a tool
+    /// goes on without a map that is missing, or with a fault in the site's.
     pub fn load(&self) -> anyhow::Result<NameMap> {
-        Ok(match &self.node_name_map {
-            Some(path) => NameMap::load(path)?,
-            None if Path::new(SITE_NAME_MAP).exists() => {
-                NameMap::load(SITE_NAME_MAP).inspect_err(|error| warn(error)).unwrap_or_default()
-            }
-            None => NameMap::new(),
-        })
+        let path = self.node_name_map.as_deref().unwrap_or(Path::new(SITE_NAME_MAP));
+        match (self.node_name_map.is_some(), path.exists()) {
+            (true, true) => Ok(NameMap::load(path)?),
+            (false, false) => Ok(NameMap::new()),
+            _ => Ok(NameMap::load(path).inspect_err(|error| warn(error)).unwrap_or_default()),
+        }
     }
 }
 
 /// Reads a saved fabric in any format, and prints its problems on standard error.
 pub fn load_fabric(path: &Path) -> anyhow::Result<Fabric> {
-    let fabric = Reader::new().assign_guids(true).load(path)?;
-    problems(&fabric).for_each(|problem| warn(format_args!("{}: {problem}", path.display())));
-    Ok(fabric)
+    Ok(with_warnings(reader().load(path)?, path.display()))
+}
+
+/// As [`load_fabric`], from standard input.
+pub fn read_fabric() -> anyhow::Result<Fabric> {
+    const SOURCE: &str = "standard input";
+    Ok(with_warnings(reader().read(std::io::stdin()).context(SOURCE)?, SOURCE))
+}
+
+fn reader() -> Reader {
+    Reader::new().assign_guids(true)
+}
+
+fn with_warnings(fabric: Fabric, source: impl Display) -> Fabric {
+    problems(&fabric).for_each(|problem| warn(format_args!("{source}: {problem}")));
+    fabric
 }
 
 /// The problems worth a warning. The edge of a partial scan is what the user asked for.

@@ -17,7 +17,7 @@ pub use common::{Common, Verbosity};
 pub use conf::Conf;
 pub use connection::read_key;
 pub use entry::{ExitStatus, command, main};
-pub use fabric::{Names, load_fabric, problems};
+pub use fabric::{Names, load_fabric, problems, read_fabric};
 pub use host::Host;
 pub use messages::warn;
 pub use output::{Stdout, write_json, write_report};

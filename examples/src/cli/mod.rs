@@ -1,5 +1,6 @@
 //! Each tool's flags. A module has one `Args`, and one line in [`commands`].
 
+pub mod ibdiscover;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
 pub mod ibstat;
@@ -12,6 +13,7 @@ pub mod sminfo;
 pub fn commands() -> Vec<clap::Command> {
     vec![
         // In alphabetical order, as `crate::app::command::<NAME::Args>(),`.
+        crate::app::command::<ibdiscover::Args>(),
         crate::app::command::<nodes::Hosts>(),
         crate::app::command::<iblinkinfo::Args>(),
         crate::app::command::<ibnetdiscover::Args>(),

@@ -31,10 +31,11 @@ impl Screen<'_> {
     /// Prints a node and its ports, with `mark` before each line.
     pub fn write_node(&self, out: &mut impl Write, node: Node<'_>, mark: &str) -> io::Result<()> {
         let mut ports = self.ports(node).peekable();
+        // As in rdma-core, a node keeps its heading when `down_before` hides all its ports.
         if ports.peek().is_some() {
             self.write_heading(out, node, mark)?;
         }
-        ports.try_for_each(|port| self.write_port(out, port, mark))
+        ports.filter(|&port| self.shows(port)).try_for_each(|port| self.write_port(out, port, mark))
     }
 
     /// Prints the lines of the `wanted` nodes that differ.
@@ -61,7 +62,7 @@ impl Screen<'_> {
         wanted: impl Fn(Node<'f>) -> bool,
     ) -> io::Result<()> {
         let ports = fabric.nodes().filter(|&node| wanted(node)).flat_map(|node| self.ports(node));
-        let ports = ports.map(|port| LinkReport {
+        let ports = ports.filter(|&port| self.shows(port)).map(|port| LinkReport {
             port: PortReport::new(port, self.names),
             peer: port.peer().map(|peer| PortReport::new(peer, self.names)),
             unexplored: port.is_unexplored(),
@@ -74,13 +75,12 @@ impl Screen<'_> {
     }
 
     fn ports<'f>(&self, node: Node<'f>) -> impl Iterator<Item = Port<'f>> {
-        node.ports().filter(|&port| self.shows(port) && (!self.down_only || is_empty(port)))
+        node.ports().filter(|&port| is_found(port) && (!self.down_only || is_empty(port)))
     }
 
     fn shows(&self, port: Port<'_>) -> bool {
         let was_empty = || self.down_before.and_then(|f| f.port(port.key())).is_some_and(is_empty);
-        let found = port.node().is_switch() || port.peer().is_some() || port.state().is_some();
-        found && !(is_empty(port) && was_empty())
+        is_found(port) && !(is_empty(port) && was_empty())
     }
 
     fn write_changed_node<'f>(
@@ -142,6 +142,11 @@ impl Screen<'_> {
             None => writeln!(out, "{NO_PEER}"),
         }
     }
+}
+
+/// An adapter's port that is not cabled to this subnet is never found.
+fn is_found(port: Port<'_>) -> bool {
+    port.node().is_switch() || port.peer().is_some() || port.state().is_some()
 }
 
 /// Whether the port is down or, in topology text, which has no states, has no link.

@@ -1,6 +1,7 @@
 //! Screens and JSON reports.
 pub mod comparison;
 pub mod fields;
+pub mod ibdiscover;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
 pub mod fields;

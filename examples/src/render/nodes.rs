@@ -9,14 +9,14 @@ use serde::Serialize;
 
 use super::link::Fact;
 use super::report::{self, NodeReport};
-use crate::app;
+use crate::app::{self, ExitStatus};
 use crate::cli::nodes::Args;
 
 /// Gets the fabric that the flags name, and lists its nodes of these types.
 pub fn list(out: &mut impl Write, args: &Args, types: &[NodeType]) -> anyhow::Result<()> {
     let names = args.names.load()?;
     let fabric = match &args.topology {
-        Some(path) => app::load_fabric(path)?,
+        Some(path) => app::load_fabric(path).exit_status(1)?,
         None => args.source.fabric(&args.common, Discovery::new().both_ends(false))?,
     };
     if args.common.json {

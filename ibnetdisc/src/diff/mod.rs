@@ -33,6 +33,7 @@ use std::collections::HashSet;
 
 pub use change::{Change, Side};
 
+use crate::types::LinkSpeed;
 use crate::{Fabric, Link, Node, Port};
 use absence::Absent;
 use matching::Matching;
@@ -61,7 +62,7 @@ pub fn diff<'a>(old: &'a Fabric, new: &'a Fabric) -> Vec<Change<'a>> {
     let kept = old.links().filter_map(|link| Some((link, matching.link(link)?)));
     for (old, new) in kept.chain(moves) {
         changes.extend(differ(old.width(), new.width()).then_some(Change::Width { old, new }));
-        changes.extend(differ(old.speed(), new.speed()).then_some(Change::Speed { old, new }));
+        changes.extend(speeds_differ(old, new).then_some(Change::Speed { old, new }));
     }
     let recabled = lost.links.iter().chain(&gained.links).flat_map(|link| link.ends()).collect();
     pairs().for_each(|(old, new)| compare_nodes(old, new, &recabled, &mut changes));
@@ -119,6 +120,17 @@ fn compare_nodes<'a>(
             changes.push(Change::State { old, new });
         }
     }
+}
+
+/// PortInfo alone, which is all that libibnetdisc's cache keeps, shows FDR10 as QDR.
+fn speeds_differ(old: Link<'_>, new: Link<'_>) -> bool {
+    let may_be = |vague: Link<'_>, exact: Link<'_>| {
+        let ends = vague.ends();
+        (vague.speed(), exact.speed()) == (Some(LinkSpeed::QDR), Some(LinkSpeed::FDR10))
+            && ends.iter().any(|end| end.port_info().is_some())
+            && ends.iter().all(|end| end.mlnx_ext_port_info().is_none())
+    };
+    differ(old.speed(), new.speed()) && !may_be(old, new) && !may_be(new, old)
 }
 
 /// Whether both are known, and not equal.
