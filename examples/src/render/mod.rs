@@ -4,7 +4,6 @@ pub mod fields;
 pub mod ibdiscover;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
-pub mod fields;
 pub mod ibstat;
 pub mod ibstatus;
 pub mod link;
