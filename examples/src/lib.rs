@@ -5,6 +5,7 @@
 //! | [`app`] | the `main` wrapper, and the flags that several tools have |
 //! | [`cli`] | each tool's own flags, as `cli::NAME::Args` |
 //! | [`render`] | each tool's screens and JSON reports, as functions over `impl Write` |
+//! | [`collect`] | the parts of `ibcollect`'s support bundle |
 //! | `src/bin/NAME.rs` | the tool: flags in, library calls, a screen out |
 //!
 //! ```no_run
@@ -35,4 +36,5 @@
 
 pub mod app;
 pub mod cli;
+pub mod collect;
 pub mod render;

@@ -1,6 +1,7 @@
 //! Each tool's flags. A module has one `Args`, and one line in [`commands`].
 
 pub mod ibdiscover;
+pub mod ibcollect;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
 pub mod ibstat;
@@ -14,6 +15,7 @@ pub fn commands() -> Vec<clap::Command> {
     vec![
         // In alphabetical order, as `crate::app::command::<NAME::Args>(),`.
         crate::app::command::<ibdiscover::Args>(),
+        crate::app::command::<ibcollect::Args>(),
         crate::app::command::<nodes::Hosts>(),
         crate::app::command::<iblinkinfo::Args>(),
         crate::app::command::<ibnetdiscover::Args>(),

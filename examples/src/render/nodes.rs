@@ -36,7 +36,8 @@ pub fn of_types<'a>(fabric: &'a Fabric, types: &[NodeType]) -> impl Iterator<Ite
     types.iter().flat_map(|&wanted| fabric.nodes().rev().filter(move |n| n.node_type() == wanted))
 }
 
-fn write_line(out: &mut impl Write, node: Node<'_>, names: &NameMap) -> io::Result<()> {
+/// The line of one node.
+pub fn write_line(out: &mut impl Write, node: Node<'_>, names: &NameMap) -> io::Result<()> {
     let kind = match node.node_type() {
         NodeType::SWITCH => "Switch",
         NodeType::ROUTER => "Rt",

@@ -6,4 +6,5 @@ mod compare;
 mod lab;
 
 mod harness;
+mod ibcollect;
 mod ibstat;

@@ -1,4 +1,5 @@
 //! The tools as a user runs them, on files and the built-in simulator.
 
 mod command_lines;
+mod ibcollect;
 mod ibstat;
