@@ -17,6 +17,8 @@ mod engine;
 mod error;
 #[cfg(feature = "std")]
 pub mod op;
+#[cfg(feature = "opa")]
+pub mod opa;
 #[cfg(feature = "std")]
 pub mod ping;
 #[cfg(feature = "std")]

@@ -203,7 +203,7 @@ impl Engine {
             if is_latest {
                 self.rest(index, attempt.sent, Error::from_status(status));
             }
-        } else if status.is_redirect() && transaction.lane == Lane::Gmp {
+        } else if status.is_redirect() && transaction.can_be_redirected() {
             if is_latest {
                 self.redirect(index, reply);
             }

@@ -80,6 +80,11 @@ impl Transaction {
         Err(Error::new(ErrorKind::InvalidReply, cause))
     }
 
+    /// Omni-Path's ClassPortInfo has another layout, which would be misread as an address.
+    pub(super) fn can_be_redirected(&self) -> bool {
+        self.lane == Lane::Gmp && self.request.header().base_version() == 1
+    }
+
     /// Where the ClassPortInfo in a redirection points.
     pub(super) fn redirection(&self, mad: &[u8]) -> Option<Address> {
         let info =

@@ -31,6 +31,12 @@ impl<R: Layout> Table<R> {
         Self { data: Vec::new(), stride, complete: true, record: PhantomData }
     }
 
+    /// `data` is whole rows, and `stride` at least a record.
+    #[cfg(feature = "opa")]
+    pub(crate) fn from_rows(data: Vec<u8>, stride: usize) -> Self {
+        Self { data, stride, ..Self::empty() }
+    }
+
     /// Reads a GetTable response as the kernel delivers it: the headers once, then all data.
     pub fn from_mad(mad: &[u8]) -> Result<Self, Error> {
         let stride = usize::from(SaHeader::from_bytes(mad)?.attribute_offset()) * 8;
