@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use ibmad::op::Outcome;
 use ibmad::types::parse_integer;
-use ibmad::{Client, Config};
+use ibmad::{Client, Config, Operation};
 use ibnetdisc::{Discovery, Fabric};
 
 use super::{Common, load_fabric, problems, warn, with_progress};
@@ -46,12 +47,36 @@ impl Source {
 impl Common {
     /// Runs a discovery as `ibdiag.conf` says, and prints its problems on standard error.
     pub fn discover(&self, client: &mut Client, discovery: Discovery) -> anyhow::Result<Fabric> {
-        let ask = self.conf()?.mlnx_ext_port_info;
-        let discovery = ask.into_iter().fold(discovery, Discovery::mlnx_ext_port_info);
-        let fabric =
-            client.run(with_progress("discovering", discovery)).context("discovery failed")?;
-        problems(&fabric).for_each(warn);
-        log::info!("found {} nodes; {:?}", fabric.nodes().count(), client.stats());
-        Ok(fabric)
+        let found = client.run(self.prepare(discovery)?);
+        announce(found, client)
     }
+
+    /// As [`Self::discover`], while `other` runs too.
+    pub fn discover_beside<O: Operation>(
+        &self,
+        client: &mut Client,
+        discovery: Discovery,
+        other: O,
+    ) -> anyhow::Result<(Fabric, Outcome<O>)> {
+        let (found, other) = client.run(self.prepare(discovery)?.join(other))?;
+        Ok((announce(found, client)?, other))
+    }
+
+    fn prepare(
+        &self,
+        discovery: Discovery,
+    ) -> anyhow::Result<impl Operation<Output = Fabric, Error = ibmad::Error>> {
+        let ask = self.conf()?.mlnx_ext_port_info;
+        Ok(with_progress(
+            "discovering",
+            ask.into_iter().fold(discovery, Discovery::mlnx_ext_port_info),
+        ))
+    }
+}
+
+fn announce(found: Result<Fabric, ibmad::Error>, client: &Client) -> anyhow::Result<Fabric> {
+    let fabric = found.context("discovery failed")?;
+    problems(&fabric).for_each(warn);
+    log::info!("found {} nodes; {:?}", fabric.nodes().count(), client.stats());
+    Ok(fabric)
 }

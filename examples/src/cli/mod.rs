@@ -1,9 +1,10 @@
 //! Each tool's flags. A module has one `Args`, and one line in [`commands`].
 
-pub mod ibdiscover;
 pub mod ibcollect;
+pub mod ibdiscover;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
+pub mod ibqueryerrors;
 pub mod ibstat;
 pub mod ibstatus;
 pub mod nodes;
@@ -22,6 +23,7 @@ pub fn commands() -> Vec<clap::Command> {
         crate::app::command::<nodes::Nodes>(),
         crate::app::command::<nodes::Routers>(),
         crate::app::command::<nodes::Switches>(),
+        crate::app::command::<ibqueryerrors::Args>(),
         crate::app::command::<ibstat::Args>(),
         crate::app::command::<ibstatus::Args>(),
         crate::app::command::<perfquery::Args>(),

@@ -1,5 +1,6 @@
 //! Screens and JSON reports.
 pub mod comparison;
+pub mod errors;
 pub mod fields;
 pub mod ibdiscover;
 pub mod iblinkinfo;

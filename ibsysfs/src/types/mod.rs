@@ -6,6 +6,7 @@
 #[macro_use]
 mod macros;
 
+mod advice;
 mod capability;
 mod counter;
 mod counters;
