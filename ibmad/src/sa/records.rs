@@ -101,7 +101,8 @@ components! {
         HOP_LIMIT = 14 => hop_limit: u8;
         SCOPE = 15 => scope: u8;
         JOIN_STATE = 16 => join_state: u8;
-        PROXY_JOIN = 17 => proxy_join: bool;
+        PROXY_JOIN = 17;
+        OPENSM_PROXY_JOIN = 17;
     }
     ServiceRecord {
         SERVICE_ID = 0 => service_id: u64;
@@ -180,6 +181,13 @@ impl Query<PortInfoRecord> {
     pub fn with_capabilities(self, wanted: CapabilityMask) -> Self {
         const MATCH_SET_BITS_ONLY: u32 = 1 << 31;
         self.with(PortInfoRecord::CAPABILITY_MASK, wanted).modifier(MATCH_SET_BITS_ONLY)
+    }
+}
+
+impl Query<McMemberRecord> {
+    /// Matches [`McMemberRecord::proxy_join`], in whichever of its two bits the SA reads.
+    pub fn proxy_join(self, value: bool) -> Self {
+        self.with(McMemberRecord::PROXY_JOIN, value).with(McMemberRecord::OPENSM_PROXY_JOIN, value)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The packets that a MAD travels in.
 
+use std::time::Duration;
+
 use crate::types::{Gid, Lid, PKey};
 use crate::wire::sa::{RmppData, RmppHeader, RmppType};
 use crate::wire::{Address, Class, Grh, Layout, MAD_SIZE, MadHeader};
@@ -106,6 +108,23 @@ pub(super) fn packet(direction: Direction, local: End, peer: &Address, mad: &[u8
     packet.extend(mad);
     packet.extend([0; ICRC_SIZE + VCRC_SIZE]);
     packet
+}
+
+/// Wireshark reads InfiniBand packets only inside these records, which `ibdump` writes too.
+pub(super) fn erf_record(since_1970: Duration, packet: &[u8]) -> Vec<u8> {
+    const HEADER_SIZE: usize = 16;
+    const INFINIBAND: u8 = 21;
+    const VARYING_LENGTH: u8 = 0x04;
+    let fixed_point_seconds = ((since_1970.as_nanos() << 32) / 1_000_000_000) as u64;
+    let (record_length, lost, wire_length) = (HEADER_SIZE + packet.len(), 0, packet.len());
+    let counts = [record_length, lost, wire_length].map(|count| (count as u16).to_be_bytes());
+    [
+        &fixed_point_seconds.to_le_bytes()[..],
+        &[INFINIBAND, VARYING_LENGTH],
+        counts.as_flattened(),
+        packet,
+    ]
+    .concat()
 }
 
 fn global_route(direction: Direction, local: Gid, grh: &Grh, payload: usize) -> Vec<u8> {

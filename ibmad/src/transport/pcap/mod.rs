@@ -47,7 +47,7 @@ struct Recorder {
 impl<T: Transport> Pcap<T> {
     /// Wraps `inner`, and writes the file's header.
     pub fn new(mut inner: T, file: impl Write + Send + 'static) -> Result<Self, Error> {
-        let header = PcapHeader { datalink: DataLink::INFINIBAND, ..PcapHeader::default() };
+        let header = PcapHeader { datalink: DataLink::ERF, ..PcapHeader::default() };
         let file: Box<dyn Write + Send> = Box::new(file);
         let mut file =
             PcapWriter::with_header(BufWriter::new(file), header).map_err(write_failed)?;
@@ -74,7 +74,7 @@ impl Recorder {
         };
         let time = self.origin.1 + now.saturating_duration_since(self.origin.0);
         for segment in frame::segments(&mad) {
-            let packet = frame::packet(direction, local, peer, &segment);
+            let packet = frame::erf_record(time, &frame::packet(direction, local, peer, &segment));
             let length = u32::try_from(packet.len()).unwrap_or(u32::MAX);
             self.file.write_packet(&PcapPacket::new(time, length, &packet)?)?;
         }

@@ -44,5 +44,7 @@ layout! {
         join_state, set_join_state?, JOIN_STATE: u8, 388, 4, "McastMemJoinState", Decimal;
         /// Whether another port joined on the member's behalf.
         proxy_join, set_proxy_join, PROXY_JOIN: bool, 392, 1, "McastMemProxyJoin", Decimal;
+        /// The reserved bit that OpenSM on a little-endian host uses for [`Self::proxy_join`].
+        opensm_proxy_join, set_opensm_proxy_join, OPENSM_PROXY_JOIN: bool, 399, 1, "OpenSMProxyJoin", Decimal;
     }
 }

@@ -1,26 +1,27 @@
 //! Records that wrap a subnet management attribute, as the subnet manager last saw or set it.
 
+use super::NodeRecord;
 use crate::types::{Guid, Lid};
 use crate::wire::smp::{
-    LinearForwardingTable, MulticastForwardingTable, PKeyTable, PortInfo, SlToVlMappingTable,
-    SmState, SwitchInfo, VlArbitrationTable,
+    LinearForwardingTable, MulticastForwardingTable, NodeInfo, PKeyTable, PortInfo,
+    SlToVlMappingTable, SmState, SwitchInfo, VlArbitrationTable,
 };
 use crate::wire::{Field, Key, Layout, Style};
 
-/// Gives a record a getter and a setter for the attribute that fills it from byte `$start` on.
+/// Gives a record a getter and a setter for the attribute in the bytes `$place`.
 macro_rules! wraps {
-    ($($(#[$doc:meta])* $record:ident [$start:literal..]: $get:ident, $set:ident, $type:ty;)*) => {$(
+    ($($(#[$doc:meta])* $record:ident [$place:expr]: $get:ident, $set:ident, $type:ty;)*) => {$(
         impl $record {
             $(#[$doc])*
             pub fn $get(&self) -> $type {
                 let mut attribute = <$type>::default();
-                copy_prefix(attribute.bytes_mut(), &self.0[$start..]);
+                copy_prefix(attribute.bytes_mut(), &self.bytes()[$place]);
                 attribute
             }
 
             #[doc = concat!("Sets [`Self::", stringify!($get), "`].")]
             pub fn $set(&mut self, value: &$type) {
-                copy_prefix(&mut self.0[$start..], value.bytes());
+                copy_prefix(&mut self.bytes_mut()[$place], value.bytes());
             }
         }
     )*};
@@ -33,6 +34,8 @@ fn copy_prefix(to: &mut [u8], from: &[u8]) {
 }
 
 wraps! {
+    /// What the port says of its node.
+    NodeRecord[4..44]: node_info, set_node_info, NodeInfo;
     /// The port's settings. Only a trusted query sees the M_Key.
     PortInfoRecord[4..]: port_info, set_port_info, PortInfo;
     /// The switch's settings.
@@ -127,7 +130,7 @@ layout! {
     pub struct PKeyTableRecord[72]: SUBNET_ADMIN, 0x0033 {
         /// The LID of the port, or of the switch.
         lid, set_lid, LID: Lid, 0, 16, "LID", Decimal;
-        /// The number of the block.
+        /// The number of the block. OpenSM on a little-endian host answers with its bytes swapped.
         block_num, set_block_num, BLOCK_NUM: u16, 16, 16, "BlockNum", Decimal;
         /// The port's number.
         port_num, set_port_num, PORT_NUM: u8, 32, 8, "PortNum", Decimal;
