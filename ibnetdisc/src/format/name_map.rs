@@ -59,6 +59,11 @@ impl NameMap {
         Ok(Self(names))
     }
 
+    /// Whether it has no names.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The name for this node GUID.
     pub fn get(&self, guid: Guid) -> Option<Text<'_>> {
         self.0.get(&guid).map(|name| Text::from(&**name))

@@ -1,12 +1,13 @@
 //! Takes a request to its agent, and makes a reply of what the agent says.
 
+use ibmad::ping::Pong;
 use ibmad::types::Lid;
 use ibmad::wire::{
     Address, Attribute, Class, DirectedSmp, Layout, MAD_SIZE, MadHeader, Method, Status,
 };
 
 use super::subnet::{NodeId, PortId, Subnet};
-use super::{pma, sma};
+use super::{pma, sa, sma};
 
 /// A request at the node that it was sent to.
 pub(super) struct Call {
@@ -96,12 +97,21 @@ fn serve(subnet: &mut Subnet, call: &mut Call) -> Result<(), Refusal> {
     let agent = match call.header.class() {
         Class::SUBNET | Class::SUBNET_DIRECTED => sma::serve,
         Class::PERFORMANCE => pma::serve,
+        Class::SUBNET_ADMIN => sa::serve,
+        Pong::CLASS => answer_ping,
         _ => return Err(Refusal::Silence),
     };
     if call.header.class_version() != call.header.class().version() {
         return Err(Status::BAD_VERSION.into());
     }
     agent(subnet, call)
+}
+
+fn answer_ping(subnet: &mut Subnet, call: &mut Call) -> Result<(), Refusal> {
+    let node = subnet[call.entry].node;
+    let pong = Pong::new(subnet[node].description.text()).ok().filter(|_| !subnet.is_switch(node));
+    call.mad = pong.and_then(|pong| pong.answer(&call.mad)).ok_or(Refusal::Silence)?;
+    Ok(())
 }
 
 fn by_lid(subnet: &Subnet, source: PortId, lid: Lid, class: Class) -> Option<PortId> {

@@ -19,6 +19,10 @@
 //! Switches route by fewest hops, and reroute at once when a link changes. Every host is in one
 //! multicast group, 0xc000. Counters change only when they are set or cleared, or a link goes down.
 //!
+//! The master's SA answers for every record that `saquery` offers, with tables of up to 524,288
+//! records. It trusts every query, shows no key, and knows one path between two ports, with the
+//! MTU and rate of the slower end. Every host answers pings with its description.
+//!
 //! Attributes saved in the [`Fabric`] are served as they are. What it does not know gets a default:
 //!
 //! | Unknown | Default |
@@ -41,6 +45,7 @@ mod demo;
 mod link;
 mod pma;
 mod routing;
+mod sa;
 mod sma;
 mod subnet;
 mod tables;

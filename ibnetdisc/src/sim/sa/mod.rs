@@ -1,0 +1,162 @@
+//! The subnet administrator, which answers at the master's port from the subnet as it is now.
+
+use ibmad::sa::Record;
+use ibmad::wire::sa::*;
+use ibmad::wire::{Attribute, Class, ClassPortInfo, Field, Layout, Method, Status};
+
+use super::delivery::{Call, Refusal};
+use super::link::fitting;
+use super::subnet::Subnet;
+
+mod paths;
+mod records;
+
+const HEADERS: usize = size_of::<SaHeader>();
+/// The bytes of a table in one RMPP segment, and the SA's header, which each segment repeats.
+const SEGMENT_DATA: usize = 200;
+const SEGMENT_OVERHEAD: usize = HEADERS - size_of::<RmppHeader>();
+/// Enough for every port of the largest subnet, but not for the paths between all of them.
+const MAX_RECORDS: usize = 1 << 19;
+
+/// The fields that records still have to match.
+struct Question<R> {
+    template: R,
+    mask: u64,
+    modifier: u32,
+}
+
+impl<R: Record> Question<R> {
+    fn bits(field: Field<R>) -> u64 {
+        R::COMPONENTS.iter().find(|(component, _)| *component == field).map_or(0, |&(_, bits)| bits)
+    }
+
+    fn asks(&self, field: Field<R>) -> bool {
+        self.mask & Self::bits(field) != 0
+    }
+
+    /// Whether `field` was asked for. If so, it is now the caller's to match.
+    fn take(&mut self, field: Field<R>) -> bool {
+        let asked = self.asks(field);
+        self.mask &= !Self::bits(field);
+        asked
+    }
+
+    fn take_number(&mut self, field: Field<R>) -> Option<u64> {
+        self.take(field).then(|| field.get(&self.template).as_number())?
+    }
+
+    /// Takes a selector and its value, and gives the test that they stand for.
+    fn take_comparison<T: PartialOrd>(
+        &mut self,
+        [selector, value]: [Field<R>; 2],
+        size: fn(u8) -> T,
+    ) -> impl Fn(&R) -> bool + use<R, T> {
+        let selector = self.take_number(selector).map(|code| Selector::new(code as u8));
+        let wanted = self.take_number(value).map(|code| size(code as u8));
+        move |record| {
+            let found = size(value.get(record).as_number().unwrap_or(0) as u8);
+            wanted.as_ref().is_none_or(|wanted| match selector.unwrap_or(Selector::EXACTLY) {
+                Selector::GREATER_THAN => found > *wanted,
+                Selector::LESS_THAN => found < *wanted,
+                Selector::EXACTLY => found == *wanted,
+                _ => true,
+            })
+        }
+    }
+
+    fn matches(&self, record: &R) -> bool {
+        R::COMPONENTS.iter().filter(|(_, bits)| self.mask & bits != 0).all(|(field, _)| {
+            let (wanted, found) = (field.get(&self.template), field.get(record));
+            (wanted.as_number(), wanted.as_bytes()) == (found.as_number(), found.as_bytes())
+        })
+    }
+}
+
+/// Candidates for an answer.
+type Found<'a, R> = Result<Box<dyn Iterator<Item = R> + 'a>, SaStatus>;
+
+pub(super) fn serve(subnet: &mut Subnet, call: &mut Call) -> Result<(), Refusal> {
+    if subnet.master().map(|master| master.port) != Some(subnet.end_port(call.entry)) {
+        return Err(Refusal::Silence);
+    }
+    if !matches!(call.header.method(), Method::GET | Method::GET_TABLE) {
+        return Err(Status::UNSUPPORTED_METHOD.into());
+    }
+    Ok(match call.header.attribute_id() {
+        ClassPortInfo::ID => return call.reply(&class_port_info()),
+        NodeRecord::ID => answer(subnet, call, records::nodes),
+        PortInfoRecord::ID => answer(subnet, call, records::ports),
+        SwitchInfoRecord::ID => answer(subnet, call, records::switches),
+        SmInfoRecord::ID => answer(subnet, call, records::managers),
+        LinkRecord::ID => answer(subnet, call, records::links),
+        GuidInfoRecord::ID => answer(subnet, call, records::guids),
+        PKeyTableRecord::ID => answer(subnet, call, records::p_keys),
+        SlToVlRecord::ID => answer(subnet, call, records::lanes),
+        VlArbitrationRecord::ID => answer(subnet, call, records::arbitration),
+        LinearForwardingRecord::ID => answer(subnet, call, records::linear_forwarding),
+        MulticastForwardingRecord::ID => answer(subnet, call, records::multicast_forwarding),
+        PathRecord::ID => answer(subnet, call, paths::paths),
+        McMemberRecord::ID => answer(subnet, call, paths::memberships),
+        ServiceRecord::ID => answer(subnet, call, nothing::<ServiceRecord>),
+        InformInfoRecord::ID => answer(subnet, call, nothing::<InformInfoRecord>),
+        _ => Err(Status::UNSUPPORTED_ATTRIBUTE),
+    }?)
+}
+
+fn class_port_info() -> ClassPortInfo {
+    const MATCHES_CAPABILITY_BITS: u16 = 1 << 13;
+    let mut info = ClassPortInfo::default();
+    info.set_base_version(1);
+    info.set_class_version(Class::SUBNET_ADMIN.version());
+    info.set_capability_mask(MATCHES_CAPABILITY_BITS);
+    fitting(|| info.set_resp_time_value(16));
+    info
+}
+
+fn nothing<'a, R: Record>(_: &'a Subnet, _: &mut Question<R>) -> Found<'a, R> {
+    Ok(Box::new(std::iter::empty()))
+}
+
+/// Replaces the request's record with those that match, as the kernel would deliver them.
+fn answer<'a, R: Record + Copy>(
+    subnet: &'a Subnet,
+    call: &mut Call,
+    candidates: fn(&'a Subnet, &mut Question<R>) -> Found<'a, R>,
+) -> Result<(), Status> {
+    let mut header = *SaHeader::from_bytes(&call.mad).map_err(|_| Status::INVALID_VALUE)?;
+    let (mask, modifier) = (header.component_mask(), call.header.modifier());
+    let mut question = Question { template: call.attribute()?, mask, modifier };
+    let found = candidates(subnet, &mut question)?.filter(|record| question.matches(record));
+
+    let stride = size_of::<R>().next_multiple_of(8);
+    let mut table = Vec::new();
+    for record in found.take(MAX_RECORDS + 1) {
+        table.extend(record.bytes());
+        table.resize(table.len().next_multiple_of(stride), 0);
+    }
+    match (call.header.method(), table.len() / stride) {
+        (Method::GET, 0) => return Err(SaStatus::NO_RECORDS.into()),
+        (Method::GET, 1) => table.resize(SEGMENT_DATA, 0),
+        (Method::GET, _) => return Err(SaStatus::TOO_MANY_RECORDS.into()),
+        (_, ..=MAX_RECORDS) => mark_as_transfer(header.bytes_mut(), table.len())?,
+        _ => return Err(SaStatus::NO_RESOURCES.into()),
+    }
+    header.set_sm_key(Default::default());
+    header.set_attribute_offset((stride / 8) as u16);
+    call.mad = [header.bytes(), &table].concat();
+    Ok(())
+}
+
+/// Writes the RMPP header of a first segment.
+fn mark_as_transfer(headers: &mut [u8], length: usize) -> Result<(), Status> {
+    let segments = length.div_ceil(SEGMENT_DATA).max(1);
+    let last = if segments == 1 { RmppHeader::LAST } else { 0 };
+    let rmpp = RmppHeader::from_bytes_mut(headers).map_err(|_| Status::INVALID_VALUE)?;
+    rmpp.set_version(1);
+    rmpp.set_rmpp_type(RmppType::DATA);
+    fitting(|| rmpp.set_flags(RmppHeader::ACTIVE | RmppHeader::FIRST | last));
+    let (segment_number, payload_length) = (1, length + segments * SEGMENT_OVERHEAD);
+    rmpp.set_data1(segment_number);
+    rmpp.set_data2(payload_length as u32);
+    Ok(())
+}
