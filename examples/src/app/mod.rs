@@ -11,6 +11,7 @@ mod host;
 mod messages;
 mod output;
 mod progress;
+pub mod sa;
 mod source;
 
 pub use addressing::{Addressing, ShowKeys, parse_guid};

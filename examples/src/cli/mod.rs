@@ -1,14 +1,17 @@
 //! Each tool's flags. A module has one `Args`, and one line in [`commands`].
 
+pub mod ibaddr;
 pub mod ibcollect;
 pub mod ibdiscover;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
 pub mod ibqueryerrors;
+pub mod ibping;
 pub mod ibstat;
 pub mod ibstatus;
 pub mod nodes;
 pub mod perfquery;
+pub mod saquery;
 pub mod sminfo;
 
 /// The command line of every tool, for manual pages and completions.
@@ -24,9 +27,12 @@ pub fn commands() -> Vec<clap::Command> {
         crate::app::command::<nodes::Routers>(),
         crate::app::command::<nodes::Switches>(),
         crate::app::command::<ibqueryerrors::Args>(),
+        crate::app::command::<ibaddr::Args>(),
+        crate::app::command::<ibping::Args>(),
         crate::app::command::<ibstat::Args>(),
         crate::app::command::<ibstatus::Args>(),
         crate::app::command::<perfquery::Args>(),
+        crate::app::command::<saquery::Args>(),
         crate::app::command::<sminfo::Args>(),
     ]
 }

@@ -110,6 +110,13 @@ impl Lab {
         self.wait_for("opensm", SWEPT, sweeps + 1);
     }
 
+    /// Ends OpenSM. The subnet keeps its LIDs and routes.
+    pub(crate) fn stop_manager(&mut self) {
+        let mut opensm = self.servers.remove(1);
+        opensm.kill().and_then(|()| opensm.wait()).unwrap();
+        self.console("X 0");
+    }
+
     /// The command that runs a program of `folder` on the subnet, for at most a minute.
     pub(crate) fn command_in(&self, folder: &Path, line: &str) -> Command {
         let words = shlex::split(line).unwrap();

@@ -6,5 +6,9 @@ mod compare;
 mod lab;
 
 mod harness;
+mod ibaddr;
 mod ibcollect;
+mod ibping;
 mod ibstat;
+mod pcap;
+mod saquery;

@@ -1,0 +1,59 @@
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use regex_lite::Regex;
+
+use crate::lab::Lab;
+
+/// `ibping -S` on the host with LID 5.
+struct Server(Child);
+
+impl Server {
+    fn start(lab: &mut Lab, folder: &Path, flags: &str) -> Self {
+        let mut command = lab.command_in(folder, &format!("ibping -S {flags}"));
+        // ibsim hands requests only to a client that has claimed the port as a manager would.
+        command.env("SIM_HOST", "H-0002c90300100040").env("SIM_SET_ISSM", "1");
+        let server = Self(command.stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        let probe = format!("ibping -c 1 {flags} 5");
+        assert!((0..1000).any(|_| lab.ours(&probe).stdout.contains("Pong")), "no server");
+        server
+    }
+}
+
+impl Drop for Server {
+    /// SIGTERM, which `timeout` passes on.
+    fn drop(&mut self) {
+        let _ = Command::new("kill").arg(self.0.id().to_string()).status();
+        let _ = self.0.wait();
+    }
+}
+
+/// Asserts that both clients print the same but for times, and gives that.
+fn same_but_for_times(lab: &mut Lab, line: &str) -> String {
+    let times = Regex::new(r"\d+\.\d{3}|\d+( ms)").unwrap();
+    let [theirs, ours] = [lab.theirs(line), lab.ours(line)]
+        .map(|run| (times.replace_all(&run.stdout, "T$1").into_owned(), run.status));
+    assert_eq!(theirs, ours, "{line}");
+    ours.0
+}
+
+#[test]
+fn both_clients_ping_both_servers_alike() {
+    let ours = Path::new(env!("CARGO_BIN_EXE_ibping")).parent().unwrap();
+    let theirs = PathBuf::from(std::env::var_os("IBTOOLS_REFERENCE").unwrap_or("/usr/sbin".into()));
+    let screens = [ours, &theirs].map(|folder| {
+        let mut lab = Lab::start();
+        assert!(
+            same_but_for_times(&mut lab, "ibping -c 1 -f -G 0x2c90300100041").contains("(Lid 5)")
+        );
+        // OpenSM would ask the server for its SMInfo, which crashes ibsim's preload library.
+        lab.stop_manager();
+        let _server = Server::start(&mut lab, folder, "-o 0x123456");
+        ["-c 2 5", "-c 50 -f -L 5", "-c 3 -f 6"]
+            .map(|flags| same_but_for_times(&mut lab, &format!("ibping -o 0x123456 {flags}")))
+    });
+    assert_eq!(screens[0], screens[1]);
+    assert_eq!(screens[0][0].matches("Pong from").count(), 2);
+    assert!(screens[0][1].contains("50 packets transmitted, 50 received, 0% packet loss"));
+    assert!(screens[0][2].contains("3 packets transmitted, 0 received, 100% packet loss"));
+}
