@@ -2,7 +2,6 @@
 pub mod comparison;
 pub mod errors;
 pub mod fields;
-pub mod fields;
 pub mod ibdiscover;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;

@@ -36,9 +36,15 @@ static VOLATILE: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
     .map(|(pattern, replacement)| (Regex::new(pattern).unwrap(), replacement))
 });
 
+/// The fields of PortInfo that came with XDR, after Debian's version of the C tools.
+static XDR_FIELDS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^\t*LinkSpeedExt\w+2:.*\n").unwrap());
+
 /// The output of the command `line`, in a form that two correct runs share.
 pub(crate) fn comparable(line: &str, output: &str) -> String {
-    let text = VOLATILE.iter().fold(output.to_owned(), |text, (pattern, replacement)| {
+    let is_debian = std::env::var_os("IBTOOLS_REFERENCE").is_none();
+    let output = if is_debian { XDR_FIELDS.replace_all(output, "") } else { output.into() };
+    let text = VOLATILE.iter().fold(output.into_owned(), |text, (pattern, replacement)| {
         pattern.replace_all(&text, *replacement).into_owned()
     });
     if !line.split(' ').next().is_some_and(|tool| FABRIC_WIDE.contains(&tool)) {

@@ -119,6 +119,7 @@ fn failures_exit_as_in_the_c_tool() {
         ("NR nobody", 64),
         ("-L", 2),
         ("-O 0", 2),
+        ("--sgid 5", 2),
         ("--src-to-dst 1", 2),
         ("-C mlx5_9", 255),
     ] {

@@ -27,6 +27,8 @@ mod query;
 mod records;
 mod resolve;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use query::{Lookup, Query};
 pub use records::Record;

@@ -26,23 +26,21 @@ pub struct Table<R> {
 }
 
 impl<R: Layout> Table<R> {
-    fn empty() -> Self {
-        let stride = size_of::<R>().max(1);
-        Self { data: Vec::new(), stride, complete: true, record: PhantomData }
-    }
-
     /// `data` is whole rows, and `stride` at least a record.
     #[cfg(feature = "opa")]
     pub(crate) fn from_rows(data: Vec<u8>, stride: usize) -> Self {
-        Self { data, stride, ..Self::empty() }
+        Self { data, stride, complete: true, record: PhantomData }
     }
 
     /// Reads a GetTable response as the kernel delivers it: the headers once, then all data.
     pub fn from_mad(mad: &[u8]) -> Result<Self, Error> {
         let stride = usize::from(SaHeader::from_bytes(mad)?.attribute_offset()) * 8;
         let received = &mad[HEADERS..];
+        let announced = announced_length(RmppData::from_bytes(mad)?);
         if received.is_empty() || (stride == 0 && received.iter().all(|&byte| byte == 0)) {
-            return Ok(Self::empty());
+            let complete = announced.is_none_or(|length| length <= received.len());
+            let stride = size_of::<R>().max(1);
+            return Ok(Self { data: Vec::new(), stride, complete, record: PhantomData });
         }
         if stride < size_of::<R>().max(1) {
             let size = size_of::<R>();
@@ -50,7 +48,7 @@ impl<R: Layout> Table<R> {
             return Err(Error::new(ErrorKind::InvalidReply, message));
         }
 
-        let (data, all_arrived) = match announced_length(RmppData::from_bytes(mad)?) {
+        let (data, all_arrived) = match announced {
             // Only a lone MAD can still have its padding.
             Some(length) if mad.len() == MAD_SIZE && length <= received.len() => {
                 (&received[..length], true)

@@ -1,10 +1,13 @@
 //! The flags that narrow path and membership queries.
 
+use std::str::FromStr;
+
 use ibmad::sa::{Query, Record};
 use ibmad::types::{Gid, parse_integer};
 use ibmad::wire::Field;
 use ibmad::wire::sa::{McMemberRecord, PathRecord};
 
+use super::Usage;
 use crate::app::read_key;
 
 const PATH: &str = "Path filters";
@@ -22,10 +25,10 @@ pub struct Filters {
     #[arg(long, value_name = "LID", value_parser = parse_integer::<u64>, help_heading = PATH)]
     dlid: Option<u64>,
     /// The source GID
-    #[arg(long, value_name = "GID", help_heading = PATH)]
+    #[arg(long, value_name = "GID", value_parser = Usage(Gid::from_str), help_heading = PATH)]
     sgid: Option<Gid>,
     /// The destination GID
-    #[arg(long, value_name = "GID", help_heading = PATH)]
+    #[arg(long, value_name = "GID", value_parser = Usage(Gid::from_str), help_heading = PATH)]
     dgid: Option<Gid>,
     /// 1 for paths that work in both directions
     #[arg(short, long, value_name = "0|1", value_parser = parse_integer::<u64>, help_heading = PATH)]
@@ -69,10 +72,10 @@ pub struct Filters {
     #[arg(long, value_name = "LID", value_parser = parse_integer::<u64>, help_heading = MEMBER)]
     mlid: Option<u64>,
     /// The group's GID
-    #[arg(long, value_name = "GID", help_heading = MEMBER)]
+    #[arg(long, value_name = "GID", value_parser = Usage(Gid::from_str), help_heading = MEMBER)]
     mgid: Option<Gid>,
     /// The member's GID
-    #[arg(long, value_name = "GID", help_heading = MEMBER)]
+    #[arg(long, value_name = "GID", value_parser = Usage(Gid::from_str), help_heading = MEMBER)]
     gid: Option<Gid>,
     /// The Q_Key; anything but a number asks for it on the terminal
     #[arg(short, long, value_name = "KEY", help_heading = MEMBER)]

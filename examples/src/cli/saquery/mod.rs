@@ -1,5 +1,9 @@
 //! saquery's flags.
 
+use std::ffi::OsStr;
+
+use clap::builder::TypedValueParser;
+use clap::error::ErrorKind;
 use ibmad::types::{Gid, ParseError};
 
 use crate::app::{Common, Names, ShowKeys};
@@ -83,10 +87,10 @@ pub struct Args {
     #[arg(short = 'I', long = "I", group = "subject")]
     pub subscriptions: bool,
     /// The paths between two LIDs or node descriptions
-    #[arg(long, value_name = "SRC:DST", value_parser = two_ends)]
+    #[arg(long, value_name = "SRC:DST", value_parser = Usage(two_ends))]
     pub src_to_dst: Option<(String, String)>,
     /// The paths between two GIDs
-    #[arg(long, value_name = "SGID-DGID", value_parser = two_gids)]
+    #[arg(long, value_name = "SGID-DGID", value_parser = Usage(two_gids))]
     pub sgid_to_dgid: Option<(Gid, Gid)>,
     /// Send this SM_Key; anything but a number, such as "x", asks for it on the terminal
     #[arg(long, value_name = "KEY")]
@@ -103,6 +107,25 @@ pub struct Args {
     /// The shared flags.
     #[command(flatten)]
     pub common: Common,
+}
+
+/// A value parser whose errors count as wrong usage, as they do in the C tool.
+#[derive(Clone)]
+struct Usage<T>(fn(&str) -> Result<T, ParseError>);
+
+impl<T: Clone + Send + Sync + 'static> TypedValueParser for Usage<T> {
+    type Value = T;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        _: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<T, clap::Error> {
+        self.0(&value.to_string_lossy()).map_err(|error| {
+            command.clone().error(ErrorKind::InvalidValue, format!("bad value {value:?}: {error}"))
+        })
+    }
 }
 
 fn two_ends(text: &str) -> Result<(String, String), ParseError> {

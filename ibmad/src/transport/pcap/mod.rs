@@ -11,6 +11,8 @@ use crate::{Error, ErrorKind};
 
 mod frame;
 mod keys;
+#[cfg(test)]
+mod tests;
 
 use frame::Direction;
 
