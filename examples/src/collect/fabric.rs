@@ -4,19 +4,21 @@ use std::collections::HashSet;
 use std::io;
 
 use anyhow::Context;
+use clap::Parser;
 use ibmad::Client;
 use ibmad::agent::PerformanceAgent;
 use ibmad::types::{Guid, NodeType, PortState};
 use ibmad::wire::Address;
 use ibmad::wire::smp::SmInfo;
 use ibnetdisc::format::{NameMap, snapshot};
-use ibnetdisc::{Discovery, Fabric};
+use ibnetdisc::{Discovery, Fabric, Sweep};
 use ibsysfs::{Port, Sysfs};
 
 use super::Bundle;
 use crate::app::{self, Common};
+use crate::cli::ibqueryerrors;
 use crate::render::iblinkinfo::Screen;
-use crate::render::{nodes, perfquery, sminfo};
+use crate::render::{errors, nodes, perfquery, sminfo};
 
 /// The reports that are the same from every port of a subnet, and that each port's folder shows.
 const SHARED: [&str; 2] = ["ibhosts", "iblinkinfo"];
@@ -106,7 +108,7 @@ impl Collector<'_> {
         let index = self.subnets.iter().position(holds_port).unwrap_or(self.subnets.len());
         if index == self.subnets.len() {
             match client.run(Discovery::new()) {
-                Ok(fabric) => self.subnet(&fabric)?,
+                Ok(fabric) => self.subnet(&fabric, &mut client)?,
                 Err(error) => {
                     SHARED.iter().for_each(|name| {
                         self.bundle.failed(format_args!("{folder}/{name}"), &error)
@@ -121,7 +123,7 @@ impl Collector<'_> {
         })
     }
 
-    fn subnet(&mut self, fabric: &Fabric) -> io::Result<()> {
+    fn subnet(&mut self, fabric: &Fabric, client: &mut Client) -> io::Result<()> {
         let (folder, names) = (format!("subnets/{}", self.subnets.len() + 1), self.names);
         let mut shared = Vec::new();
         let mut report = |name, write: &mut dyn FnMut(&mut Vec<u8>) -> anyhow::Result<()>| {
@@ -147,7 +149,14 @@ impl Collector<'_> {
         report("iblinkinfo", &mut |out| {
             Ok(fabric.nodes().rev().try_for_each(|node| screen.write_node(out, node, ""))?)
         })?;
+        let mut unread = Vec::new();
+        report("ibqueryerrors", &mut |out| {
+            error_report(out, client, fabric, names).map(|failures| unread = failures)
+        })?;
 
+        for failure in unread {
+            self.bundle.failed(format_args!("part of {folder}/ibqueryerrors"), failure);
+        }
         for problem in app::problems(fabric) {
             self.bundle.failed(format_args!("part of {folder}"), problem);
         }
@@ -169,4 +178,30 @@ fn own_counters(out: &mut Vec<u8>, client: &mut Client) -> anyhow::Result<()> {
     let (mut report, port) = (perfquery::Report::new(&agent), local.number.unwrap_or(0));
     report.add_counters(port, &client.run(agent.read(port))?);
     Ok(app::write_report(out, false, &report)?)
+}
+
+/// What `ibqueryerrors` prints without flags. Gives the ports that could not be read.
+fn error_report(
+    out: &mut Vec<u8>,
+    client: &mut Client,
+    fabric: &Fabric,
+    names: &NameMap,
+) -> anyhow::Result<Vec<String>> {
+    let defaults = ibqueryerrors::Args::try_parse_from(["ibqueryerrors"])?;
+    let thresholds = defaults.thresholds.load()?;
+    let sweep = Sweep::new(fabric)
+        .counters(defaults.wanted(&[]))
+        .service_levels(app::service_levels(client.run(app::paths())))
+        .only_errors(thresholds.clone());
+    let readings = client.run(sweep)?;
+    let report = errors::Report {
+        nodes: &Vec::from_iter(fabric.nodes()),
+        readings: &readings,
+        thresholds: &thresholds,
+        suppressed: &[],
+        names,
+        show: errors::Show { links: false, advice: false, only_traffic: false },
+    };
+    report.write_text(out)?;
+    Ok(readings.failures().map(|(port, error)| format!("{port}: {error}")).collect())
 }

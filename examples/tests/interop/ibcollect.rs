@@ -13,7 +13,7 @@ fn the_bundle_holds_what_rdma_core_prints() {
 
     for (folder, tools) in [
         ("host", &["ibstat"][..]),
-        ("subnets/1", &["ibswitches"]),
+        ("subnets/1", &["ibswitches", "ibqueryerrors"]),
         ("ports/ibsim0/1", &["ibhosts", "iblinkinfo", "sminfo", "perfquery"]),
     ] {
         for tool in tools {

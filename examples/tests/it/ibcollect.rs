@@ -125,6 +125,7 @@ fn only_active_infiniband_ports_are_asked_and_their_subnet_once() {
         ("ports/mlx5_0/2/iblinkinfo", env!("CARGO_BIN_EXE_iblinkinfo")),
         ("ports/mlx5_0/2/sminfo", env!("CARGO_BIN_EXE_sminfo")),
         ("ports/mlx5_0/2/perfquery", env!("CARGO_BIN_EXE_perfquery")),
+        ("subnets/1/ibqueryerrors", env!("CARGO_BIN_EXE_ibqueryerrors")),
         ("subnets/1/ibswitches", env!("CARGO_BIN_EXE_ibswitches")),
     ] {
         assert_eq!(host.taken(name), output(tool, &host, &["--sim"]), "{name}");
