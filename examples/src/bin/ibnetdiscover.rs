@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use anyhow::bail;
 use ibnetdisc::format::{self, NameMap, cache, ports, snapshot, topology};
 use ibnetdisc::{Discovery, Fabric, Node};
 use ibtools::app::{self, Stdout};
@@ -23,6 +24,14 @@ struct Findings {
 }
 
 fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
+    if let (Some(None), Some(path)) = (&args.common.sim, &args.output)
+        && path.is_file()
+    {
+        bail!(
+            "not writing the demo over {0}; to simulate that file, use --sim={0}",
+            path.display()
+        );
+    }
     let names = args.names.load()?;
     let earlier = args.diff.as_deref().map(app::load_fabric).transpose()?;
     let (fabric, mads_sent) = match args.source.saved()? {

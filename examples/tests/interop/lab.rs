@@ -117,13 +117,13 @@ impl Lab {
         self.console("X 0");
     }
 
-    /// The command that runs a program of `folder` on the subnet, for at most a minute.
+    /// The command that runs a program of `folder` on the subnet, for at most 30 s.
     pub(crate) fn command_in(&self, folder: &Path, line: &str) -> Command {
         let words = shlex::split(line).unwrap();
         let program = folder.join(&words[0]);
         assert!(program.exists(), "no {}; try: {INSTALL}", program.display());
         let mut command = self.command("timeout");
-        command.args(["-k1", "60", "env"]).arg(format!("LD_PRELOAD={}", shim().display()));
+        command.args(["-k1", "30", "env"]).arg(format!("LD_PRELOAD={}", shim().display()));
         command.arg(program).args(words[1..].iter().map(|word| word.replace("{data}", DATA)));
         command
     }

@@ -12,3 +12,4 @@ mod ibping;
 mod ibstat;
 mod pcap;
 mod saquery;
+mod topology;

@@ -3,3 +3,6 @@
 mod command_lines;
 mod ibcollect;
 mod ibstat;
+mod scratch;
+mod shared_flags;
+mod topology;

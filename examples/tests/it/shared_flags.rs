@@ -1,0 +1,52 @@
+use crate::scratch::{Scratch, streams};
+
+#[test]
+fn a_closed_pipe_ends_a_tool_quietly_and_does_not_cost_the_cache() {
+    let scratch = Scratch::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let run = scratch.command("ibnetdiscover --sim --cache saved").stdout(writer).output().unwrap();
+    assert_eq!(streams(141, run).1, "");
+    assert_eq!(scratch.stdout("ibnodes saved"), scratch.stdout("ibnodes --sim"));
+}
+
+#[test]
+fn errors_go_to_standard_error_with_the_status_of_the_c_tool() {
+    let scratch = Scratch::new();
+    for (status, line, cause) in [
+        (2, "ibnetdiscover --sim --bogus", "--bogus"),
+        (255, "ibnetdiscover --sim -t 0", "a positive number of milliseconds"),
+        (255, "ibnetdiscover --load-cache absent", "ibnetdiscover: absent: "),
+        (1, "iblinkinfo --load-cache absent", "iblinkinfo: absent: "),
+        (1, "iblinkinfo --sim=mixed.topo -D 0,1,3", "route 0,1,3"),
+    ] {
+        let (stdout, stderr) = scratch.exits(status, line);
+        assert!(stdout.is_empty() && stderr.contains(cause), "{line}: {stderr}");
+    }
+}
+
+#[test]
+fn the_configuration_file_reaches_discovery() {
+    let scratch = Scratch::new();
+    scratch.write("site.conf", "MLX_EPI=false\r\n");
+    assert!(scratch.stdout("ibnetdiscover --sim=mixed.topo").contains("4xFDR10"));
+    assert!(!scratch.stdout("ibnetdiscover --sim=mixed.topo -z site.conf").contains("4xFDR10"));
+}
+
+#[test]
+fn a_missing_name_map_is_a_warning_and_a_damaged_one_an_error() {
+    let scratch = Scratch::new();
+    let line = "ibhosts mixed.topo --node-name-map names";
+    assert!(scratch.exits(0, line).1.starts_with("ibhosts: warning: names: "));
+    scratch.write("names", "0x2c90300100040 \"rack 9\"\n");
+    assert!(scratch.stdout(line).contains("0x0002c90300100040 ports 1 \"rack 9\""));
+    scratch.write("names", "\n0xzz \"rack 9\"\n");
+    assert!(scratch.exits(255, line).1.contains("names:2"));
+}
+
+#[test]
+fn a_topology_after_a_bare_sim_is_not_overwritten() {
+    let scratch = Scratch::new();
+    assert!(scratch.exits(255, "ibnetdiscover --sim mixed.topo").1.contains("--sim=mixed.topo"));
+    assert_eq!(scratch.read("mixed.topo"), crate::scratch::MIXED);
+}
