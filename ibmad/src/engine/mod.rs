@@ -207,7 +207,7 @@ impl Engine {
             if is_latest {
                 self.redirect(index, reply);
             }
-        } else if status.get() != 0 {
+        } else if status.get() != 0 && !transaction.request.any_status {
             self.fail(index, Error::from_status(status));
         } else if let Err(error) = transaction.check_answer(reply.header()) {
             transaction.bad_answer = Some(error);

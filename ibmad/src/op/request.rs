@@ -19,6 +19,7 @@ pub struct Request {
     pub(crate) name: &'static str,
     pub(crate) timeout: Option<Duration>,
     pub(crate) repeatable: bool,
+    pub(crate) any_status: bool,
 }
 
 impl Request {
@@ -52,7 +53,14 @@ impl Request {
             mad[OUI].copy_from_slice(&A::OUI.to_be_bytes()[1..]);
         }
         let repeatable = method.is_read_only();
-        Self { address: address.into(), mad, name: A::NAME, timeout: None, repeatable }
+        Self {
+            address: address.into(),
+            mad,
+            name: A::NAME,
+            timeout: None,
+            repeatable,
+            any_status: false,
+        }
     }
 
     /// A MAD that you built yourself. `name` stands for it in errors.
@@ -64,7 +72,14 @@ impl Request {
         let header = MadHeader::from_bytes(&mad)
             .map_err(|short| Error::new(ErrorKind::InvalidRequest, short.to_string()))?;
         let repeatable = header.method().is_read_only();
-        Ok(Self { address: address.into(), mad, name, timeout: None, repeatable })
+        Ok(Self {
+            address: address.into(),
+            mad,
+            name,
+            timeout: None,
+            repeatable,
+            any_status: false,
+        })
     }
 
     /// Waits this long for each attempt, instead of the client's timeout.
@@ -75,6 +90,11 @@ impl Request {
     /// Whether to send it again when no answer comes. By default only reads are sent again.
     pub fn repeatable(self, repeatable: bool) -> Self {
         Self { repeatable, ..self }
+    }
+
+    /// Takes a refusal as a reply, not as an error, for a tool that shows what came back.
+    pub fn any_status(self) -> Self {
+        Self { any_status: true, ..self }
     }
 
     /// Where it goes.
