@@ -7,12 +7,15 @@ pub mod iblinkinfo;
 pub mod ibnetdiscover;
 pub mod ibping;
 pub mod ibqueryerrors;
+pub mod ibportstate;
 pub mod ibstat;
 pub mod ibstatus;
 pub mod nodes;
 pub mod perfquery;
 pub mod saquery;
 pub mod sminfo;
+pub mod smpdump;
+pub mod smpquery;
 
 /// The command line of every tool, for manual pages and completions.
 pub fn commands() -> Vec<clap::Command> {
@@ -29,10 +32,13 @@ pub fn commands() -> Vec<clap::Command> {
         crate::app::command::<ibqueryerrors::Args>(),
         crate::app::command::<ibaddr::Args>(),
         crate::app::command::<ibping::Args>(),
+        crate::app::command::<ibportstate::Args>(),
         crate::app::command::<ibstat::Args>(),
         crate::app::command::<ibstatus::Args>(),
         crate::app::command::<perfquery::Args>(),
         crate::app::command::<saquery::Args>(),
         crate::app::command::<sminfo::Args>(),
+        crate::app::command::<smpdump::Args>(),
+        crate::app::command::<smpquery::Args>(),
     ]
 }
