@@ -6,7 +6,6 @@ pub mod ibdiscover;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
 pub mod ibping;
-pub mod fields;
 pub mod ibportstate;
 pub mod ibstat;
 pub mod ibstatus;
