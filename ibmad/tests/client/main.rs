@@ -1,0 +1,7 @@
+//! The client's pacing, retries and sharing, against scripted agents on a virtual clock.
+
+mod agents;
+mod combinators;
+mod handle;
+mod pacing;
+mod replies;
