@@ -19,7 +19,7 @@ pub struct Addressing {
     #[arg(short = 'D', long = "Direct", help_heading = HEADING)]
     #[arg(overrides_with_all = ["by_lid", "by_guid"])]
     pub by_route: bool,
-    /// The address is a LID. Without -D, -L or -G it may also be a GID or a node's description
+    /// The address is a LID. With none of these flags it may also be a GID or a node's description
     #[arg(short = 'L', long = "Lid", overrides_with = "by_guid", help_heading = HEADING)]
     pub by_lid: bool,
     /// The address is a port GUID

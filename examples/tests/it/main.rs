@@ -3,6 +3,7 @@
 mod command_lines;
 mod ibcollect;
 mod ibstat;
+mod sa_tools;
 mod scratch;
 mod shared_flags;
 mod topology;
