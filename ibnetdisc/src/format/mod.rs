@@ -88,7 +88,7 @@ impl Reader {
         for (_, line) in file::lines(&text) {
             if topology::starts_record(line) {
                 break;
-            } else if ports::is_row(line) {
+            } else if ports::is_row(line) && line.contains("0x") {
                 return ports::parse(&text);
             } else if opens_json(line) {
                 #[cfg(feature = "snapshot")]

@@ -76,11 +76,12 @@ impl NameMap {
     }
 }
 
-/// rdma-core reads bare digits as decimal, and people write them as hex: only one length is plain.
+/// A plain number is decimal, as it is for rdma-core. Other words without `0x` must be long
+/// enough not to be a name.
 fn guid(word: &str) -> Result<Guid, Error> {
-    let plain = word.len() >= 16 || Scanner(word).eat("0x");
-    let guid = word.parse().ok().filter(|_| plain);
-    guid.ok_or_else(|| Error::expected("a GUID such as 0x0002c90300a00010", word))
+    let decimal = word.parse().ok().filter(|_| !word.starts_with('0')).map(Guid::new);
+    let hex = word.parse().ok().filter(|_| word.len() >= 12 || Scanner(word).eat("0x"));
+    decimal.or(hex).ok_or_else(|| Error::expected("a GUID such as 0x0002c90300a00010", word))
 }
 
 /// The name that comes next, without its quotes or the comment after it.
@@ -89,7 +90,7 @@ pub(super) fn name(mut line: Scanner<'_>) -> Result<&str, Error> {
         return Ok(line.take_while(|c| c != '#').trim_end());
     };
     match line.rest() {
-        rest if rest.is_empty() || rest.starts_with(['#', '|']) => Ok(name),
+        rest if !rest.contains('"') || rest.starts_with(['#', '|']) => Ok(name),
         rest => Err(Error::expected("a `#` comment after the name", rest)),
     }
 }

@@ -1,4 +1,6 @@
 //! Tests of the public API.
 
+mod fabric;
+mod format;
 mod sim;
 mod sim_sa;

@@ -188,14 +188,20 @@ impl<'a> Assembly<'a> {
         let twins = self.nodes.iter().map(|&id| self.builder.node(id));
         let ports = twins.filter(|node| node.guid() == node_guid).flat_map(|node| node.end_ports());
         let named = ports.clone().find(|port| port.guid() == Some(port_guid));
-        // An origin with no cable has no line that shows its port GUID.
-        let only = ports.clone().next().filter(|_| ports.count() == 1);
-        if let Some((node, number)) = named.or(only).map(|port| (port.node().id(), port.number())) {
+        // No line shows the GUID of a port without a cable, and the earliest text shows none.
+        let linked =
+            only(ports.clone().filter(|port| port.peer().is_some() && port.guid().is_none()));
+        let origin = named.or(only(ports)).or(linked);
+        if let Some((node, number)) = origin.map(|port| (port.node().id(), port.number())) {
             self.builder.port_mut(node, number)?.guid(port_guid);
             self.builder.set_origin(node, number)?;
         }
         Ok(())
     }
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
 }
 
 fn name(id: Id<'_>) -> Option<&str> {

@@ -201,14 +201,27 @@ fn quoted_id<'a>(line: &mut Scanner<'a>) -> Result<Id<'a>, Error> {
 
 fn id(text: &str) -> Result<Id<'_>, Error> {
     let node_type = match text.as_bytes() {
-        _ if text.len() != "S-0123456789abcdef".len() => return Ok(Id::Name(text)),
         [b'S' | b's', b'-', ..] => NodeType::SWITCH,
         [b'H' | b'h', b'-', ..] => NodeType::CA,
         [b'R' | b'r', b'-', ..] => NodeType::ROUTER,
         [b'?', b'-', ..] => UNKNOWN_TYPE,
         _ => return Ok(Id::Name(text)),
     };
-    Ok(Id::Guid(node_type, scan::guid(&text[2..])?))
+    let digits = &text[2..];
+    if stands_for_a_guid(digits) {
+        Ok(Id::Guid(node_type, scan::guid(digits)?))
+    } else {
+        Ok(Id::Name(text))
+    }
+}
+
+/// Tells a GUID, whole or blanked out, from the end of a free name such as `H-1` or `S-leaf`.
+fn stands_for_a_guid(text: &str) -> bool {
+    let is_mask = |byte: u8| b"xX*#?.".contains(&byte);
+    let is_long = text.len() >= 12 || (text.len() >= 4 && text.bytes().any(is_mask));
+    (is_long && text.bytes().all(|byte| byte.is_ascii_hexdigit() || is_mask(byte)))
+        || text.contains('<')
+        || text.to_ascii_lowercase().contains("redacted")
 }
 
 /// What follows the `#`. Only ibsim's options, such as `w=4`, may stand before it.
