@@ -33,7 +33,8 @@ pub fn list(out: &mut impl Write, args: &Args, types: &[NodeType]) -> anyhow::Re
 
 /// The nodes of each type in turn, the farthest first as in rdma-core.
 pub fn of_types<'a>(fabric: &'a Fabric, types: &[NodeType]) -> impl Iterator<Item = Node<'a>> {
-    types.iter().flat_map(|&wanted| fabric.nodes().rev().filter(move |n| n.node_type() == wanted))
+    let defined = || fabric.nodes().rev().filter(|node| !node.is_undefined());
+    types.iter().flat_map(move |&wanted| defined().filter(move |n| n.node_type() == wanted))
 }
 
 /// The line of one node.

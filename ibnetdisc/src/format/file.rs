@@ -44,8 +44,14 @@ fn check_size(size: u64) -> Result<(), Error> {
     Ok(())
 }
 
+/// The text, without the colour codes of a terminal log.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if !text.contains('\x1b') {
+        return text;
+    }
+    // Line by line, so that a sequence with no end cannot swallow the rest of the file.
+    text.split('\n').flat_map(|line| anstream::adapter::strip_str(line).chain(["\n"])).collect()
 }
 
 /// The lines that are not blank, trimmed and numbered. A line ends with LF, CR, or CRs and an LF.
@@ -55,9 +61,14 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(trimmed).filter(|(_, line)| !line.is_empty())
 }
 
-/// The [`lines`] of a file that people edit, without those that are `#` comments.
+/// The [`lines`] of a file that people edit, without `#` comments and shell prompts.
 pub(crate) fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    lines(text).filter(|(_, line)| !line.starts_with('#'))
+    lines(text).filter(|(_, line)| !line.starts_with('#') && !is_prompt(line))
+}
+
+fn is_prompt(line: &str) -> bool {
+    let user = line.split(|c: char| c.is_whitespace() || "|\"#".contains(c)).next().unwrap_or(line);
+    user == "$" || (user.contains('@') && line.contains(['$', '#']))
 }
 
 /// Replaces the file at `path` with what `write` writes, or leaves it as it was.

@@ -38,6 +38,7 @@ fn terminals_editors_and_other_tools_change_nothing() {
         SAMPLE.replace("2c9", "2C9").replace("Switch", "SWITCH").replace("xHDR", "Xhdr"),
         SAMPLE.replace("DR\n", "DR s=4 w=2 v=4 e=4\n"),
         SAMPLE.replace("[21]", "[21][ext 3]"),
+        format!("\x1b]0;title\n{}", SAMPLE.replace("Switch", "\x1b[01;31mSwitch\x1b[m")),
         // ibdiagnet
         SAMPLE.replace("[21]", "[21](21)").replace("[39]", "[39](1/20/1)"),
         SAMPLE.replace("switchguid=0x2c90300a00010(2c90300a00010)", "switchguid=0x99(99)"),

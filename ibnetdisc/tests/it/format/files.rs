@@ -59,6 +59,7 @@ fn a_name_map_takes_the_forms_that_people_type() {
         "\u{feff}# names\r\n  0X0002C90300A00010\track 4  # moved\r\n",
         "0002c90300a00010\"rack 4\"\n0x2c90300a00010 \"second\"",
         "783964685991952 \"rack 4\" since May",
+        "[root@admin ~]# cat map\n0x2c90300a00010 \"rack 4\"\nops@admin:~$ \n$ ",
         "0002:c903:00a0:0010 rack 4\n0x99\n",
     ] {
         let names = NameMap::parse(line).unwrap();
