@@ -22,13 +22,6 @@ impl<T> Operation for Ready<T> {
 }
 
 pub(super) trait Step: Operation<Error = Error> + Sized {
-    fn map<T>(
-        self,
-        convert: impl FnOnce(Self::Output) -> T,
-    ) -> impl Operation<Output = T, Error = Error> {
-        self.and_then(|output| Ok(Ready(Ok(convert(output)))))
-    }
-
     /// Runs both at once.
     fn and<B: Step>(
         self,

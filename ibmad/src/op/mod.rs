@@ -11,6 +11,7 @@ mod and_then;
 mod attributes;
 mod batch;
 mod join;
+mod map;
 mod request;
 mod single;
 
@@ -77,6 +78,15 @@ pub trait Operation {
         Self: Sized,
     {
         join::Join::new(self, other)
+    }
+
+    /// Runs this operation and, if it succeeds, gives what `convert` makes of its result.
+    fn map<T, F>(self, convert: F) -> impl Operation<Output = T, Error = Self::Error>
+    where
+        Self: Sized,
+        F: FnOnce(Self::Output) -> T,
+    {
+        map::Map { operation: self, convert }
     }
 
     /// Runs this operation and, if it succeeds, the one that `next` makes of its result.

@@ -2,5 +2,6 @@
 
 mod fabric;
 mod format;
+mod routes;
 mod sim;
 mod sim_sa;

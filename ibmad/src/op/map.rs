@@ -1,0 +1,33 @@
+use super::{Operation, Progress, Reply, Request, Token};
+use crate::Error;
+use crate::transport::LocalPort;
+
+pub(super) struct Map<O, F> {
+    pub(super) operation: O,
+    pub(super) convert: F,
+}
+
+impl<O: Operation, T, F: FnOnce(O::Output) -> T> Operation for Map<O, F> {
+    type Output = T;
+    type Error = O::Error;
+
+    fn start(&mut self, local: &LocalPort) {
+        self.operation.start(local);
+    }
+
+    fn poll_request(&mut self) -> Option<(Token, Request)> {
+        self.operation.poll_request()
+    }
+
+    fn handle_reply(&mut self, token: Token, reply: Result<Reply<'_>, Error>) {
+        self.operation.handle_reply(token, reply);
+    }
+
+    fn finish(self) -> Result<T, O::Error> {
+        self.operation.finish().map(self.convert)
+    }
+
+    fn progress(&self) -> Option<Progress> {
+        self.operation.progress()
+    }
+}

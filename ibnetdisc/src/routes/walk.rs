@@ -1,0 +1,189 @@
+//! Follows tables that were read through a fabric that was discovered.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use ibmad::types::{Lid, PortState};
+
+use super::{ForwardingTables, Hop, RouteError, RouteErrorKind};
+use crate::{Fabric, Node, Port};
+
+/// Where a node sends a packet.
+enum Step<'a> {
+    /// It takes the packet itself.
+    Keep,
+    /// Over this link, to a switch or to the destination.
+    Cross(Port<'a>, Port<'a>),
+}
+
+fn hop(exit: Port<'_>, entry: Port<'_>) -> Hop {
+    Hop { exit: exit.key(), entry: entry.key() }
+}
+
+fn fault(kind: RouteErrorKind, lid: Lid, exit: Port<'_>) -> RouteError {
+    RouteError::new(kind, lid, exit.node().guid(), Some(exit.number()))
+}
+
+fn lids(port: Port<'_>) -> impl Iterator<Item = Lid> {
+    port.lid().into_iter().flat_map(move |lid| lid.range(port.lmc().unwrap_or(0)))
+}
+
+/// Checks that `port`, which `exit` hands a packet to, has its LID.
+fn deliver(exit: Port<'_>, port: Port<'_>, lid: Lid) -> Result<(), RouteError> {
+    match port.reported_lid() {
+        _ if lids(port).any(|own| own == lid) => Ok(()),
+        Some(_) => Err(fault(RouteErrorKind::WrongDestination, lid, exit)),
+        None => Err(fault(RouteErrorKind::Unknown, lid, exit)),
+    }
+}
+
+/// The far end of a link that can carry data.
+fn cross(exit: Port<'_>, lid: Lid) -> Result<Port<'_>, RouteError> {
+    let is_idle = |port: Port<'_>| port.state().is_some_and(|state| state != PortState::ACTIVE);
+    match exit.peer() {
+        Some(entry) if !is_idle(exit) && !is_idle(entry) => Ok(entry),
+        None if !is_idle(exit) && exit.is_unexplored() => {
+            Err(fault(RouteErrorKind::Unknown, lid, exit))
+        }
+        _ => Err(fault(RouteErrorKind::InactivePort, lid, exit)),
+    }
+}
+
+impl ForwardingTables {
+    /// The path from a port to a unicast LID. It is empty if that is the port's own.
+    pub fn trace(&self, from: Port<'_>, to: Lid) -> Result<Vec<Hop>, RouteError> {
+        let mut hops = Vec::new();
+        let mut passed = HashSet::new();
+        let mut at = from;
+        let error = loop {
+            if at.node().is_switch() && !passed.insert(at.node()) {
+                break RouteError::new(RouteErrorKind::Loop, to, at.node().guid(), None);
+            }
+            match self.step(at, to) {
+                Ok(Step::Keep) => return Ok(hops),
+                Ok(Step::Cross(exit, entry)) => {
+                    hops.push(hop(exit, entry));
+                    at = entry;
+                }
+                Err(error) => break error,
+            }
+        };
+        Err(RouteError { hops, ..error })
+    }
+
+    /// What keeps any switch from reaching any LID of `fabric`, in the order of the fabric's ports.
+    ///
+    /// Each dead end and loop is given once for each LID, however many paths run into it. The hops
+    /// of a loop are its links; the other errors have none. Some routing engines, such as up/down,
+    /// leave no route between certain switches by design.
+    pub fn faults<'a>(&'a self, fabric: &'a Fabric) -> impl Iterator<Item = RouteError> {
+        let ports = fabric
+            .nodes()
+            .flat_map(Node::end_ports)
+            .filter(|port| port.number() == 0 || port.peer().is_some());
+        let owned = ports.flat_map(move |port| {
+            lids(port).filter(move |&lid| fabric.port_by_lid(lid) == Some(port))
+        });
+        // By rank: the number of the last walk that passed each node.
+        let mut walked = vec![0; fabric.nodes().count()];
+        let switches: Vec<Port<'a>> =
+            fabric.switches().filter_map(|switch| switch.port(0)).collect();
+        let mut walk = 0u64;
+        owned.flat_map(move |lid| {
+            let first_walk = walk + 1;
+            let mut faults = Vec::new();
+            for &start in &switches {
+                walk += 1;
+                let mut at = start;
+                while at.node().is_switch() {
+                    let last = &mut walked[at.node().rank()];
+                    if *last == walk {
+                        faults.extend(self.trace(at, lid).err());
+                    }
+                    if *last >= first_walk {
+                        break;
+                    }
+                    *last = walk;
+                    match self.step(at, lid) {
+                        Ok(Step::Cross(_, entry)) => at = entry,
+                        end => {
+                            faults.extend(end.err());
+                            break;
+                        }
+                    }
+                }
+            }
+            faults
+        })
+    }
+
+    /// The path on which the packets of a multicast group get from one port to another.
+    ///
+    /// If there is none, the error is at `from`; or else at the first switch whose table is unknown.
+    pub fn trace_multicast(
+        &self,
+        from: Port<'_>,
+        group: Lid,
+        to: Port<'_>,
+    ) -> Result<Vec<Hop>, RouteError> {
+        let error = |kind, at: Port<'_>| RouteError::new(kind, group, at.node().guid(), None);
+        let (from, to) = (from.end_port(), to.end_port());
+        let mut unknown = None;
+        // For each end port reached, the link that led to it.
+        let mut reached = HashMap::from([(from, None)]);
+        let mut queue = VecDeque::from([from]);
+        while let Some(at) = queue.pop_front() {
+            let exits = match self.get(at.node().guid()).and_then(|table| table.group(group)) {
+                _ if !at.node().is_switch() => vec![at.number()],
+                Some(ports) => ports,
+                None => {
+                    unknown.get_or_insert(at);
+                    continue;
+                }
+            };
+            // A switch takes the packet for itself only if its port 0 is a member.
+            if at == to && exits.contains(&to.number()) {
+                let links = std::iter::successors(reached[&to], |(exit, _): &(Port<'_>, _)| {
+                    reached[&exit.end_port()]
+                });
+                let mut hops: Vec<Hop> = links.map(|(exit, entry)| hop(exit, entry)).collect();
+                hops.reverse();
+                return Ok(hops);
+            }
+            for exit in exits.into_iter().filter_map(|number| at.node().port(number)) {
+                if let Ok(entry) = cross(exit, group)
+                    && !reached.contains_key(&entry.end_port())
+                {
+                    reached.insert(entry.end_port(), Some((exit, entry)));
+                    queue.push_back(entry.end_port());
+                }
+            }
+        }
+        Err(unknown
+            .map_or(error(RouteErrorKind::NoRoute, from), |at| error(RouteErrorKind::Unknown, at)))
+    }
+
+    /// What the node of `at` does with a packet for `lid`.
+    fn step<'a>(&self, at: Port<'a>, lid: Lid) -> Result<Step<'a>, RouteError> {
+        let node = at.node();
+        let exit = if node.is_switch() {
+            let error = |kind| RouteError::new(kind, lid, node.guid(), None);
+            let entry = self.get(node.guid()).and_then(|table| table.entry(lid));
+            let number = entry.ok_or_else(|| error(RouteErrorKind::Unknown))?.port();
+            number
+                .and_then(|number| node.port(number))
+                .ok_or_else(|| error(RouteErrorKind::NoRoute))?
+        } else if lids(at).any(|own| own == lid) {
+            return Ok(Step::Keep);
+        } else {
+            at
+        };
+        if exit.number() == 0 {
+            return deliver(exit, exit, lid).map(|()| Step::Keep);
+        }
+        let entry = cross(exit, lid)?;
+        if !entry.node().is_switch() {
+            deliver(exit, entry, lid)?;
+        }
+        Ok(Step::Cross(exit, entry))
+    }
+}
