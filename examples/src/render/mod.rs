@@ -2,6 +2,7 @@
 pub mod comparison;
 pub mod errors;
 pub mod fields;
+pub mod forwarding;
 pub mod ibdiscover;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
@@ -9,6 +10,7 @@ pub mod ibping;
 pub mod ibportstate;
 pub mod ibstat;
 pub mod ibstatus;
+pub mod ibtracert;
 pub mod link;
 pub mod nodes;
 pub mod perfquery;
