@@ -1,7 +1,11 @@
 //! Tests of the public API.
 
+mod discover;
+mod discover_random;
 mod fabric;
+mod fabrics;
 mod format;
 mod routes;
 mod sim;
 mod sim_sa;
+mod sweep;
