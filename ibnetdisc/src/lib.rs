@@ -9,6 +9,7 @@ pub mod diff;
 mod discover;
 pub mod fabric;
 pub mod format;
+pub mod health;
 pub mod routes;
 #[cfg(feature = "sim")]
 pub mod sim;

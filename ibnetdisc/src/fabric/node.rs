@@ -40,6 +40,22 @@ impl<'a> Node<'a> {
         self.node_type() == NodeType::SWITCH
     }
 
+    /// Whether this is the engine for collective operations (SHARP) inside a switch, which shows
+    /// as an adapter on an extra port.
+    pub fn is_aggregation_node(self) -> bool {
+        let is_inside = |switch: Self| {
+            let image = self.system_image_guid();
+            switch.is_switch() && image.is_some() && switch.system_image_guid() == image
+        };
+        self.node_type() == NodeType::CA
+            && (self
+                .description()
+                .is_some_and(|text| text.as_bytes().ends_with(b"Aggregation Node"))
+                || self.ports().filter_map(Port::peer).any(|peer| {
+                    peer.number() == peer.node().port_count() && is_inside(peer.node())
+                }))
+    }
+
     /// Whether a file links to this node but has no record of it. Then its ports are only those
     /// that the links show, and lists of the file's nodes should leave it out.
     pub fn is_undefined(self) -> bool {

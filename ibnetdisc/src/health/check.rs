@@ -1,0 +1,113 @@
+//! The checks, and how much a finding matters.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::types::ParseError;
+
+/// How much a finding matters, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// Worth knowing, and possibly by design.
+    Info,
+    /// Something is slower, less reliable or less visible than it should be.
+    Warning,
+    /// Traffic is being lost, or something that is expected is not there.
+    Critical,
+}
+
+impl Severity {
+    /// `info`, `warning` or `critical`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Critical => "critical",
+        }
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+macro_rules! checks {
+    ($($variant:ident, $name:literal, $summary:literal;)*) => {
+        /// One kind of fault. It prints as its [name](Self::name), and parses from it.
+        ///
+        /// Checks are ordered from the most far-reaching fault to the least.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Check {
+            $(#[doc = concat!("`", $name, "`: ", $summary, ".")] $variant),*
+        }
+
+        impl Check {
+            /// Every check, in order.
+            pub fn all() -> impl Iterator<Item = Self> + Clone {
+                [$(Self::$variant),*].into_iter()
+            }
+
+            /// The name, which never changes.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name),*
+                }
+            }
+
+            /// The fault that it looks for, in a few words.
+            pub const fn summary(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $summary),*
+                }
+            }
+        }
+    };
+}
+
+checks! {
+    NoMasterSm, "no-master-sm", "no subnet manager is master";
+    SeveralMasterSms, "several-master-sms", "several subnet managers are master";
+    DuplicateGuid, "duplicate-guid", "two nodes or ports have one GUID";
+    DuplicateLid, "duplicate-lid", "two ports answer to one LID";
+    RouteLoop, "route-loop", "packets go round in a circle";
+    RouteUnreachable, "route-unreachable", "a switch cannot reach a LID";
+    MissingNode, "missing-node", "an expected node is gone";
+    MissingCable, "missing-cable", "an expected cable is gone";
+    MissingPort, "missing-port", "an expected port of this host is not active";
+    NoAnswer, "no-answer", "a node does not answer";
+    LinkInactive, "link-inactive", "a link is up but not active";
+    NoLid, "no-lid", "a port has no LID";
+    LinkFlap, "link-flap", "a link keeps going down";
+    CounterGrowing, "counter-growing", "errors are being counted now";
+    LinkDegraded, "link-degraded", "a link is slower than both ends have enabled";
+    SlowerThanExpected, "slower-than-expected", "a link is slower than expected";
+    SlowerThanSiblings, "slower-than-siblings", "a link is slower than its like on the switch";
+    LinkMismatch, "link-mismatch", "the ends of a link disagree";
+    CounterSaturated, "counter-saturated", "an error counter is stuck at its maximum";
+    CounterThreshold, "counter-threshold", "an error counter is over its threshold";
+    MovedCable, "moved-cable", "a cable is in another port than expected";
+    ExtraCable, "extra-cable", "a cable or node is not expected";
+    ReplacedNode, "replaced-node", "a node with a new GUID took over the cables";
+    DuplicateDescription, "duplicate-description", "two hosts have one description";
+    LinkLimited, "link-limited", "a link is configured below what both ends support";
+    Incomplete, "incomplete", "part of the fabric was not seen";
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Check {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let text = text.trim().replace('_', "-");
+        let found = Self::all().find(|check| check.name().eq_ignore_ascii_case(&text));
+        found.ok_or(ParseError::expected("the name of a check, such as link-degraded"))
+    }
+}

@@ -1,0 +1,144 @@
+//! GUIDs, LIDs and descriptions that are used twice.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::tally::plural;
+use super::{Check, Exam, Finding, Severity};
+use crate::types::{Guid, Lid};
+use crate::{Node, Port, PortKey, ProblemKind};
+
+/// Words of the descriptions that adapters have until their host sets one.
+const FACTORY_WORDS: [&str; 8] = [
+    "mellanox",
+    "connectx",
+    "bluefield",
+    "infinihost",
+    "nvidia",
+    "qlogic",
+    "infinipath",
+    "voltaire",
+];
+/// What a host is called until it has a name.
+const NAMELESS: [&str; 4] = ["localhost", "localhost.localdomain", "(none)", "@"];
+
+/// The host that an adapter's description names: its first word, as in `gpu-7 mlx5_0`.
+pub(super) fn host_name(node: Node<'_>) -> Option<String> {
+    let description = node.description()?.to_string().to_lowercase();
+    let first = description.split_whitespace().next()?;
+    let is_factory_word = |word: &str| {
+        let word = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+        FACTORY_WORDS.contains(&word)
+    };
+    let is_default = NAMELESS.contains(&first)
+        || FACTORY_WORDS.contains(&first)
+        || description.split_whitespace().skip(1).any(is_factory_word);
+    (!is_default && !node.is_switch() && !node.is_aggregation_node()).then(|| first.to_owned())
+}
+
+impl Exam<'_> {
+    pub(super) fn check_identities(&mut self) {
+        let twins = self.check_guids();
+        self.check_lid_clashes(&twins);
+        self.check_descriptions(&twins);
+    }
+
+    /// Gives the node GUIDs that several nodes have.
+    fn check_guids(&mut self) -> HashSet<Guid> {
+        let (given, fabric) = (self.given, self.given.fabric);
+        let mut nodes: BTreeMap<Guid, Vec<Node<'_>>> = BTreeMap::new();
+        let mut ports: BTreeMap<Guid, BTreeSet<PortKey>> = BTreeMap::new();
+        for problem in fabric.problems() {
+            match problem.kind() {
+                ProblemKind::DuplicateNodeGuid(guid) => drop(nodes.insert(guid, Vec::new())),
+                ProblemKind::DuplicatePortGuid(guid) => {
+                    ports
+                        .entry(guid)
+                        .or_default()
+                        .extend(problem.port().into_iter().chain(problem.other()));
+                }
+                _ => {}
+            }
+        }
+        for node in fabric.nodes() {
+            nodes.entry(node.guid()).and_modify(|twins| twins.push(node));
+        }
+        let advice = "give one of them its own GUID; until then the subnet manager confuses them";
+        for (guid, twins) in &nodes {
+            // The GUID cannot tell them apart, so name the ports that they hang on.
+            let near = twins.iter().filter_map(|twin| twin.ports().find_map(Port::peer));
+            let names: Vec<_> = twins.iter().map(|&twin| given.node(twin).name).collect();
+            let evidence = format!("node GUID {guid} is used twice or more: {}", names.join(", "));
+            let finding = Finding::new(Check::DuplicateGuid, Severity::Critical, evidence, advice);
+            self.tally.add(finding.about(guid).affecting(near.map(|port| given.port(port))));
+            self.unreachable.extend(twins.iter().flat_map(|twin| twin.end_ports()).map(Port::key));
+        }
+        for (guid, keys) in ports {
+            let evidence = format!("{} have port GUID {guid}", plural(keys.len(), "port"));
+            let places = keys.iter().filter_map(|&key| fabric.port(key)).map(|p| given.port(p));
+            let finding = Finding::new(Check::DuplicateGuid, Severity::Critical, evidence, advice);
+            self.tally.add(finding.about(guid).affecting(places));
+            self.unreachable.extend(keys);
+        }
+        nodes.into_keys().collect()
+    }
+
+    fn check_lid_clashes(&mut self, twins: &HashSet<Guid>) {
+        let (given, fabric) = (self.given, self.given.fabric);
+        // By the first user, so that a range of LIDs is one finding.
+        let mut clashes: BTreeMap<PortKey, (Lid, Vec<PortKey>)> = BTreeMap::new();
+        for problem in fabric.problems() {
+            if let ProblemKind::DuplicateLid(lid) = problem.kind()
+                && let Some((port, first)) = problem.port().zip(problem.other())
+                && !(port == first && twins.contains(&port.node()))
+            {
+                let clash = clashes.entry(first).or_insert((lid, vec![first]));
+                clash.0 = clash.0.min(lid);
+                clash.1.push(port);
+            }
+        }
+        for (lid, keys) in clashes.into_values() {
+            let ports: Vec<_> = keys.iter().filter_map(|&key| fabric.port(key)).collect();
+            let overlaps = ports.iter().any(|port| port.lmc().is_some_and(|lmc| lmc > 0));
+            let how = if overlaps { ", as their LMC ranges overlap" } else { "" };
+            let evidence = format!("{} answer to LID {lid}{how}", plural(ports.len(), "port"));
+            let advice = "have the subnet manager assign LIDs anew, and look for a second one";
+            let finding = Finding::new(Check::DuplicateLid, Severity::Critical, evidence, advice);
+            self.tally.add(finding.about(lid).affecting(ports.iter().map(|&p| given.port(p))));
+            self.unreachable.extend(keys);
+        }
+    }
+
+    fn check_descriptions(&mut self, twins: &HashSet<Guid>) {
+        let (given, fabric) = (self.given, self.given.fabric);
+        if fabric.nodes().all(|node| node.description().is_none()) {
+            self.tally.skip(&[Check::DuplicateDescription], "the fabric has no descriptions");
+        }
+        let mut users: BTreeMap<String, Vec<Node<'_>>> = BTreeMap::new();
+        for node in fabric.cas().filter(|&node| !twins.contains(&node.guid())) {
+            if let Some(description) = node.description().filter(|_| host_name(node).is_some()) {
+                users.entry(description.to_string().trim().to_owned()).or_default().push(node);
+            }
+        }
+        for (description, nodes) in users {
+            // The functions of one card share a system image GUID.
+            let card = |node: &Node<'_>| node.system_image_guid().unwrap_or(node.guid());
+            if nodes.iter().all(|node| card(node) == card(&nodes[0])) {
+                continue;
+            }
+            // A bare host name is also what the several adapters of one host may have.
+            let severity =
+                if description.contains(' ') { Severity::Warning } else { Severity::Info };
+            let evidence =
+                format!("{} are called \"{description}\"", plural(nodes.len(), "adapter"));
+            let advice =
+                "give each its own node description, or reports will point at the wrong host";
+            let lowest = nodes.iter().map(|node| node.guid()).min().unwrap_or(nodes[0].guid());
+            let place = |node: &Node<'_>| match node.ports().find_map(Port::peer) {
+                Some(near) => given.port(near),
+                None => given.node(*node),
+            };
+            let finding = Finding::new(Check::DuplicateDescription, severity, evidence, advice);
+            self.tally.add(finding.about(lowest).affecting(nodes.iter().map(place)));
+        }
+    }
+}

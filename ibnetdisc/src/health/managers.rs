@@ -1,0 +1,115 @@
+//! Whether exactly one subnet manager is master.
+
+use ibmad::op::{Batch, Get, Reply, Request, Token};
+use ibmad::wire::Address;
+use ibmad::wire::smp::{SmInfo, SmState};
+use ibmad::{Error, Operation};
+
+use super::{Check, Exam, Finding, Severity, addressable};
+use crate::types::CapabilityMask;
+use crate::{Fabric, Node, Port, PortKey};
+
+/// What the subnet managers of a fabric say about themselves.
+#[derive(Clone, Debug)]
+pub struct Managers(Vec<(PortKey, Result<SmInfo, Error>)>);
+
+impl Managers {
+    /// Asks each port of `fabric` that claims to run a subnet manager, with one MAD each.
+    pub fn get(fabric: &Fabric) -> impl Operation<Output = Self, Error = Error> + use<> {
+        let targets = claimants(fabric).filter_map(|port| Some((port.key(), address(port)?)));
+        let (keys, addresses): (Vec<_>, Vec<_>) = targets.unzip();
+        Ask { keys, batch: Batch::new(addresses.into_iter().map(SmInfo::get)) }
+    }
+
+    /// Each manager's port, with its answer.
+    pub fn iter(&self) -> impl Iterator<Item = (PortKey, Result<&SmInfo, &Error>)> {
+        self.0.iter().map(|(port, answer)| (*port, answer.as_ref()))
+    }
+}
+
+struct Ask {
+    keys: Vec<PortKey>,
+    batch: Batch<Get<SmInfo>>,
+}
+
+impl Operation for Ask {
+    type Output = Managers;
+    type Error = Error;
+
+    fn poll_request(&mut self) -> Option<(Token, Request)> {
+        self.batch.poll_request()
+    }
+
+    fn handle_reply(&mut self, token: Token, reply: Result<Reply<'_>, Error>) {
+        self.batch.handle_reply(token, reply);
+    }
+
+    fn finish(self) -> Result<Managers, Error> {
+        Ok(Managers(self.keys.into_iter().zip(self.batch.finish()?).collect()))
+    }
+}
+
+fn claimants(fabric: &Fabric) -> impl Iterator<Item = Port<'_>> {
+    let ports = fabric.nodes().flat_map(Node::end_ports);
+    ports.filter(|port| port.capability_mask().is_some_and(|m| m.contains(CapabilityMask::IS_SM)))
+}
+
+/// A directed route to this very port, which works without a master; or else its LID.
+fn address(port: Port<'_>) -> Option<Address> {
+    let direct = port.node().route().filter(|route| route.hops() == 0 || port.number() == 0);
+    let route = direct.or_else(|| {
+        let peer = port.peer()?;
+        peer.node().route()?.then(peer.number())
+    });
+    route.map(Address::from).or(port.lid().map(Address::from))
+}
+
+impl Exam<'_> {
+    pub(super) fn check_managers(&mut self) {
+        const BOTH: [Check; 2] = [Check::NoMasterSm, Check::SeveralMasterSms];
+        let (given, fabric) = (self.given, self.given.fabric);
+        let is_whole = addressable(fabric).all(|port| port.capability_mask().is_some())
+            && !fabric.ports().any(Port::is_unexplored);
+        if fabric.links().next().is_none() {
+            return self.tally.skip(&BOTH, "the fabric has no links");
+        }
+        if given.managers.is_none() && (!is_whole || claimants(fabric).next().is_some()) {
+            return self.tally.skip(&BOTH, "the subnet managers were not asked");
+        }
+        let answers = given.managers.into_iter().flat_map(Managers::iter);
+        let states: Vec<_> = answers
+            .filter_map(|(key, answer)| Some((fabric.port(key)?, answer.ok())))
+            .map(|(port, info)| (given.port(port), info.map(SmInfo::sm_state)))
+            .collect();
+        let masters = states.iter().filter(|(_, state)| *state == Some(SmState::MASTER));
+        let masters: Vec<_> = masters.map(|(place, _)| place.clone()).collect();
+        if masters.len() > 1 {
+            let evidence = format!("{} subnet managers each say they are master", masters.len());
+            let advice =
+                "stop all but one; if they do not yield to each other, compare their SM_Keys";
+            let finding =
+                Finding::new(Check::SeveralMasterSms, Severity::Critical, evidence, advice);
+            self.tally.add(finding.affecting(masters));
+            return;
+        }
+        if masters.len() == 1 {
+            return;
+        }
+        // The master may be one that did not answer, or be in a part that was not seen.
+        let is_certain = is_whole && states.iter().all(|(_, state)| state.is_some());
+        let mut evidence = vec![match (is_certain, states.is_empty()) {
+            (true, true) => "no port runs a subnet manager".to_owned(),
+            (true, false) => "no subnet manager is master".to_owned(),
+            (false, _) => "no master answers, though one may run where it cannot be asked".into(),
+        }];
+        evidence.extend(states.iter().map(|(place, state)| match state {
+            Some(state) => format!("the one at {place} is in state {state}"),
+            None => format!("the one at {place} does not answer"),
+        }));
+        let severity = if is_certain { Severity::Critical } else { Severity::Warning };
+        let advice = "start or restart the subnet manager; until then, new links stay inactive";
+        let finding = Finding { evidence, ..Finding::new(Check::NoMasterSm, severity, "", advice) };
+        self.is_unmanaged = self.tally.admit(Check::NoMasterSm) && is_certain;
+        self.tally.add(finding.affecting(states.into_iter().map(|(place, _)| place)));
+    }
+}
