@@ -14,6 +14,7 @@ pub mod ibstat;
 pub mod ibstatus;
 pub mod ibtracert;
 pub mod nodes;
+pub mod opapaquery;
 pub mod perfquery;
 pub mod saquery;
 pub mod sminfo;
@@ -41,6 +42,9 @@ pub fn commands() -> Vec<clap::Command> {
         crate::app::command::<ibaddr::Args>(),
         crate::app::command::<ibping::Args>(),
         crate::app::command::<ibportstate::Args>(),
+        crate::app::command::<ibstat::Args>(),
+        crate::app::command::<ibstatus::Args>(),
+        crate::app::command::<opapaquery::Args>(),
         crate::app::command::<perfquery::Args>(),
         crate::app::command::<saquery::Args>(),
         crate::app::command::<sminfo::Args>(),

@@ -13,6 +13,7 @@ pub mod ibstatus;
 pub mod ibtracert;
 pub mod link;
 pub mod nodes;
+pub mod opapaquery;
 pub mod perfquery;
 pub mod report;
 pub mod saquery;

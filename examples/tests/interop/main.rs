@@ -13,3 +13,4 @@ mod ibstat;
 mod pcap;
 mod saquery;
 mod topology;
+mod opapaquery;
