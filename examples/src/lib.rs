@@ -38,3 +38,7 @@ pub mod app;
 pub mod cli;
 pub mod collect;
 pub mod render;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/omni-path.md")]
+mod omni_path_page {}

@@ -23,12 +23,20 @@ pub fn command<A: clap::CommandFactory>() -> clap::Command {
 pub fn main<A: clap::Parser, T: Termination>(
     run: impl FnOnce(A, &mut Stdout) -> anyhow::Result<T>,
 ) -> ExitCode {
+    main_with(FAILURE, run)
+}
+
+/// As [`main`], for a tool that exits with `bad_value` when a flag's value is wrong.
+pub fn main_with<A: clap::Parser, T: Termination>(
+    bad_value: u8,
+    run: impl FnOnce(A, &mut Stdout) -> anyhow::Result<T>,
+) -> ExitCode {
     let mut command = command::<A>();
     let matches = match command.try_get_matches_from_mut(std::env::args_os()) {
         Ok(matches) => matches,
         Err(error) if error.kind() == clap::error::ErrorKind::ValueValidation => {
             let _ = error.print();
-            return ExitCode::from(FAILURE);
+            return ExitCode::from(bad_value);
         }
         Err(error) => error.exit(),
     };

@@ -19,7 +19,7 @@ pub use common::{Common, Verbosity};
 pub use conf::Conf;
 pub use connection::read_key;
 pub use counters::{ThresholdFile, paths, service_levels, unknown_counter, warn_of_failures};
-pub use entry::{ExitStatus, command, main};
+pub use entry::{ExitStatus, command, main, main_with};
 pub use fabric::{Names, load_fabric, problems, read_fabric};
 pub use host::Host;
 pub use messages::warn;

@@ -12,7 +12,7 @@ const FAILED: u8 = 1;
 const USAGE: u8 = 2;
 
 fn main() -> ExitCode {
-    app::main(run)
+    app::main_with(USAGE, run)
 }
 
 fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {

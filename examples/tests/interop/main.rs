@@ -10,7 +10,7 @@ mod ibaddr;
 mod ibcollect;
 mod ibping;
 mod ibstat;
+mod opapaquery;
 mod pcap;
 mod saquery;
 mod topology;
-mod opapaquery;

@@ -4,6 +4,7 @@ mod command_lines;
 mod ibcollect;
 mod ibstat;
 mod sa_tools;
+mod opapaquery;
 mod scratch;
 mod shared_flags;
 mod topology;

@@ -13,20 +13,16 @@
 //! use std::time::Duration;
 //!
 //! use ibmad::Client;
-//! use ibmad::opa::{FabricExecutive, Focus, Image, Pa, Reading, Window};
+//! use ibmad::opa::{FabricExecutive, Image, Pa};
 //!
 //! let manager = ("127.0.0.1", FabricExecutive::PORT);
 //! let mut client = Client::new(FabricExecutive::connect(manager, Duration::from_secs(1))?);
 //! let pa = client.run(Pa::out_of_band())?;
 //!
-//! // While it is frozen, every query sees the same sweep.
-//! let frozen = client.run(pa.freeze(Image::LIVE))?;
-//! let busiest = pa.focus_ports("All", Focus::HIGH_UTILIZATION, Window::first(5), frozen.image());
-//! for link in &client.run(busiest)? {
-//!     let query = pa.port_counters(link.lid(), link.port(), Reading::Delta, frozen.image());
-//!     println!("{}: {} bytes", link.description(), client.run(query)?.xmit_data().bytes());
+//! for group in client.run(pa.group_list(Image::LIVE))? {
+//!     let info = client.run(pa.group_info(&group.name(), Image::LIVE))?;
+//!     println!("{}: {} MiB/s", info.name(), info.internal_utilization().total_mibps());
 //! }
-//! client.run(pa.release(frozen))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!

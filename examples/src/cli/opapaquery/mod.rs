@@ -94,10 +94,11 @@ pub struct Args {
     pub focus: Option<Focus>,
     /// The first entry of the list, usually 0
     #[arg(short = 'S', long, value_name = "INDEX", help_heading = FOCUS)]
-    #[arg(value_parser = integer::<u32>)]
+    #[arg(value_parser = words::count, allow_hyphen_values = true)]
     pub start: Option<u32>,
     /// How many entries to list
-    #[arg(short, long, value_name = "COUNT", value_parser = integer::<u32>, help_heading = FOCUS)]
+    #[arg(short, long, value_name = "COUNT", help_heading = FOCUS)]
+    #[arg(value_parser = words::count, allow_hyphen_values = true)]
     pub range: Option<u32>,
     /// Instead of -f, up to 8 tests such as utilization:GE:500; the others are GT, LE and LT
     #[arg(short = 'Q', long = "tuple", value_name = "FOCUS:TEST:LIMIT", help_heading = FOCUS)]

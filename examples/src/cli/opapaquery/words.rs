@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ibmad::opa::{Comparator, Condition, Focus, Name, Operator};
-use ibmad::types::Text;
+use ibmad::types::{Text, parse_integer};
 
 /// What `-o` asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -154,16 +154,16 @@ pub(super) fn condition(text: &str) -> anyhow::Result<Condition> {
     Ok(Condition::new(focus, comparator, integer(limit)?))
 }
 
-/// As C reads it: hex after `0x`, octal after `0`, else decimal.
+/// Decimal, or hex after `0x`, with or without a minus sign.
 pub(super) fn integer<T: TryFrom<i128>>(text: &str) -> anyhow::Result<T> {
-    let text = text.trim().to_ascii_lowercase();
-    let (sign, digits) = text.strip_prefix('-').map_or((1, &*text), |digits| (-1, digits));
-    let value = match digits.strip_prefix("0x") {
-        Some(hex) => u64::from_str_radix(hex, 16),
-        None => u64::from_str_radix(digits, if digits.starts_with('0') { 8 } else { 10 }),
-    };
-    let value = value.context("expected a decimal number, hex after 0x, or octal after 0")?;
-    T::try_from(sign * i128::from(value)).ok().context("the number is out of range")
+    let (sign, digits) = text.trim().strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    let value = sign * i128::from(parse_integer::<u64>(digits)?);
+    T::try_from(value).ok().context("the number is out of range")
+}
+
+/// Intel's tool reads `-S` and `-r` as signed, so that -1 asks for everything.
+pub(super) fn count(text: &str) -> anyhow::Result<u32> {
+    integer(text).map(i32::cast_unsigned)
 }
 
 pub(super) fn nonzero<T: TryFrom<i128>>(text: &str) -> anyhow::Result<T> {

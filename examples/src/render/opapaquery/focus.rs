@@ -14,8 +14,8 @@ impl Screen for Table<FocusPort> {
         let Some((first, focus)) = self.iter().next().zip(args.focus) else { return no_records() };
         heading(out, args, "links", self.len())?;
         writeln!(out, " Focus select: {focus}")?;
-        let start = window(out, args)?;
-        for (number, link) in (start..).zip(self) {
+        let numbers = window(out, args)?;
+        for (number, link) in numbers.zip(self) {
             writeln!(out, " {number}:{}", ends(link, |lid| format!("{lid:#06x}")))?;
             if focus.unit().is_some() {
                 writeln!(out, "    {}", values(link, focus))?;
@@ -40,7 +40,7 @@ impl Screen for Table<MultiFocusPort> {
     fn text(&self, out: &mut dyn Write, args: &Args) -> io::Result<()> {
         let Some(first) = self.iter().next() else { return no_records() };
         heading(out, args, "links", self.len())?;
-        let start = window(out, args)?;
+        let numbers = window(out, args)?;
         for condition in &args.conditions {
             let (focus, test) = (condition.focus(), condition.comparator());
             writeln!(out, " Focus select: {focus:22} {test:25} {:16}", condition.limit())?;
@@ -48,7 +48,7 @@ impl Screen for Table<MultiFocusPort> {
         if let Some(operator) = args.operator {
             writeln!(out, " Tuples joined by logical operator: {operator}")?;
         }
-        for (number, record) in (start..).zip(self) {
+        for (number, record) in numbers.zip(self) {
             let link = record.for_condition(0).unwrap_or_default();
             writeln!(out, " {number:3}:{}", ends(&link, hex_lid))?;
             for (focus, tested) in by_condition(record, args) {
@@ -79,11 +79,11 @@ fn by_condition(record: &MultiFocusPort, args: &Args) -> impl Iterator<Item = (F
     focuses.zip((0..).map_while(|index| record.for_condition(index)))
 }
 
-/// Gives the number of the first row.
-fn window(out: &mut dyn Write, args: &Args) -> io::Result<u64> {
+/// Gives the numbers of the rows.
+fn window(out: &mut dyn Write, args: &Args) -> io::Result<impl Iterator<Item = u32> + use<>> {
     let (start, range) = (args.start.unwrap_or(0), args.range.unwrap_or(0));
     writeln!(out, " Focus start:  {start}\n Focus range:  {range}")?;
-    Ok(start.into())
+    Ok((0..).map(move |row| start.wrapping_add(row)))
 }
 
 fn ends(link: &FocusPort, hex: fn(Lid) -> String) -> String {
