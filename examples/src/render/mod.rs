@@ -3,7 +3,6 @@ pub mod comparison;
 pub mod errors;
 pub mod fields;
 pub mod forwarding;
-pub mod fields;
 pub mod ibdiscover;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
