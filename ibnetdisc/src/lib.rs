@@ -1,4 +1,58 @@
-//! InfiniBand fabrics: find them, walk them, save them.
+//! InfiniBand fabrics: find them, read their counters, judge them and save them. It replaces
+//! libibnetdisc, and links no C library.
+//!
+//! # Find a fabric
+//!
+//! [`Discovery`] is an operation for an [`ibmad::Client`]. On a real host, open one with
+//! `Client::open(Default::default())`; these examples use the simulator of the feature `sim`.
+//!
+//! ```
+//! use ibnetdisc::Discovery;
+//! use ibnetdisc::ibmad::Client;
+//! use ibnetdisc::sim::Simulator;
+//!
+//! let mut client = Client::new(Simulator::demo().attach_origin()?);
+//! let fabric = client.run(Discovery::new())?;
+//!
+//! let narrow: Vec<_> = fabric.links().filter(|link| link.width() < link.best_enabled_width()).collect();
+//! assert_eq!(narrow.len(), 1);
+//! for problem in fabric.problems() {
+//!     eprintln!("incomplete: {problem}");
+//! }
+//! # Ok::<(), ibnetdisc::ibmad::Error>(())
+//! ```
+//!
+//! A node that does not answer never fails the discovery. What is missing is named in
+//! [`Fabric::problems`], and a fact that is not known is `None`.
+//!
+//! # Read its counters
+//!
+//! ```
+//! # use ibnetdisc::{Discovery, ibmad::Client, sim::Simulator};
+//! use ibnetdisc::Sweep;
+//! use ibnetdisc::types::Counter;
+//! # let mut client = Client::new(Simulator::demo().attach_origin()?);
+//! # let fabric = client.run(Discovery::new())?;
+//!
+//! for (port, counters) in client.run(Sweep::new(&fabric))?.iter() {
+//!     if let Some(bytes) = counters.bytes(Counter::RCV_DATA) {
+//!         println!("{port} has received {bytes} bytes");
+//!     }
+//! }
+//! # Ok::<(), ibnetdisc::ibmad::Error>(())
+//! ```
+//!
+//! # The rest
+//!
+//! | Module | For |
+//! |---|---|
+//! | [`fabric`] | Nodes, ports and links, with iterators and lookups |
+//! | [`sweep`] | Counters, and their changes between two sweeps |
+//! | [`routes`] | Forwarding tables, and the path between two LIDs |
+//! | [`diff`] | What changed between two fabrics |
+//! | `health` | Checks that turn a fabric and its readings into findings |
+//! | [`format`](mod@format) | Topology text, caches, name maps, thresholds and, with the default feature `snapshot`, JSON |
+//! | `sim` | A subnet in memory that answers real MADs, with the feature `sim` |
 
 #![forbid(unsafe_code)]
 

@@ -9,6 +9,7 @@ mod harness;
 mod ibaddr;
 mod ibcollect;
 mod ibping;
+mod ibqueryerrors;
 mod ibstat;
 mod opapaquery;
 mod pcap;

@@ -2,6 +2,7 @@
 
 mod command_lines;
 mod ibcollect;
+mod ibqueryerrors;
 mod ibstat;
 mod sa_tools;
 mod opapaquery;

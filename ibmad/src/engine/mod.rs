@@ -267,7 +267,7 @@ impl Engine {
 
     fn report(&mut self, transaction: &Transaction, error: Error) {
         let error = error.about(transaction.request.name, transaction.request.address);
-        log::info!("{error}");
+        log::warn!("{error}");
         self.failures.extend(transaction.owner.map(|owner| (owner, error)));
     }
 }

@@ -54,7 +54,7 @@ fn subnet_manager(asked: Address, local: &LocalPort) -> Result<Address, Error> {
 }
 
 fn no_subnet_manager() -> Error {
-    let advice = "no subnet manager has configured the local port; check that one is running";
+    let advice = "the local port knows no subnet manager; check that it is up and one is running";
     Error::new(ErrorKind::NoSubnetManager, advice)
 }
 

@@ -299,8 +299,12 @@ impl Walk {
         visit.distance < self.settings.max_hops && visit.route.hops() < DrPath::MAX_HOPS
     }
 
+    /// The ends of a link agree on its speed, except that one may know FDR10 only as QDR.
     fn may_skip(&self, end: End) -> bool {
-        let peer_has_told = |port: Port<'_>| port.peer().and_then(Port::port_info).is_some();
+        let peer_has_told = |port: Port<'_>| {
+            let speed = port.peer().and_then(|peer| peer.speeds()?.active());
+            speed.is_some_and(|speed| speed != LinkSpeed::QDR && speed != LinkSpeed::FDR10)
+        };
         !self.settings.both_ends
             && self.port(end).is_some_and(|port| port.node().is_switch() && peer_has_told(port))
     }
