@@ -43,7 +43,7 @@ impl ThresholdFile {
 pub fn unknown_counter(name: &str) -> String {
     let name: String = name.trim().chars().take(64).collect();
     let likeness = |counter: &Counter| {
-        strsim::sorensen_dice(&name.to_lowercase(), &counter.name().to_lowercase())
+        strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &counter.name().to_lowercase())
     };
     let nearest = Counter::all().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     format!("no counter is called `{name}`; the nearest is {}", nearest.map_or("", Counter::name))
