@@ -20,7 +20,9 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let mut client = args.source.connect(&args.common)?;
     let fabric = match args.source.saved()? {
         Some(fabric) => fabric,
-        None => args.common.discover(&mut client, Discovery::new())?,
+        None => args
+            .common
+            .discover(&mut client, Discovery::new().mlnx_ext_port_info(false).both_ends(false))?,
     };
     let tables =
         client.run(with_progress("reading", selection.narrow(ReadTables::new(&fabric))))?;

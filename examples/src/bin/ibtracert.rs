@@ -12,7 +12,7 @@ use ibnetdisc::routes::{ForwardingTables, ReadTables, Trace};
 use ibnetdisc::{Discovery, Fabric};
 use ibtools::app::{self, Stdout};
 use ibtools::cli::ibtracert::{Args, Pair};
-use ibtools::render::ibtracert::Report;
+use ibtools::render::ibtracert::{Report, Reports};
 
 fn main() -> ExitCode {
     app::main(run)
@@ -24,25 +24,31 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let group = args.mlid.map(|mlid| read_group(&args, &mut client, mlid)).transpose()?;
     let mut tracer = Tracer { args: &args, names, client, group };
 
-    let mut reports = Vec::new();
-    let outcome = pairs.iter().try_for_each(|pair| {
-        let traced = tracer.trace(pair).and_then(|report| {
-            let report = report.brief(args.no_info);
-            if args.common.json {
-                reports.push(report.clone());
-            } else {
-                write!(out, "{report}")?;
+    let (mut reports, mut failures) = (Vec::new(), Vec::new());
+    for pair in &pairs {
+        let failure = match tracer.trace(pair).map(|report| report.brief(args.no_info)) {
+            Ok(report) => {
+                let failure = report.error().map(str::to_owned);
+                if args.common.json {
+                    reports.push(report)
+                } else {
+                    write!(out, "{report}")?
+                }
+                failure
             }
-            report.error().map_or(Ok(()), |error| bail!("{error}"))
-        });
-        traced.map_err(|error| pair.place.clone().into_iter().fold(error, anyhow::Error::context))
-    });
+            Err(error) => Some(format!("{error:#}")),
+        };
+        let place = pair.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+        failures.extend(failure.map(|failure| place + &failure));
+    }
     if args.common.json {
-        app::write_json(out, &serde_json::json!({ "paths": reports }))?;
-    } else if let (Some(path), Ok(())) = (&args.ports_file, &outcome) {
+        app::write_json(out, &Reports { paths: &reports, errors: &failures })?;
+    } else if let Some(path) = args.ports_file.as_ref().filter(|_| failures.is_empty()) {
         writeln!(out, "{} lid/guid pairs processed from {}", pairs.len(), path.display())?;
     }
-    outcome
+    let Some(last) = failures.pop() else { return Ok(()) };
+    failures.iter().for_each(app::warn);
+    bail!(last)
 }
 
 /// The fabric, and what its switches do with one multicast LID.
@@ -53,7 +59,7 @@ struct Group {
 }
 
 fn read_group(args: &Args, client: &mut Client, mlid: Lid) -> anyhow::Result<Group> {
-    let fabric = args.common.discover(client, Discovery::new())?;
+    let fabric = args.common.discover(client, Discovery::new().mlnx_ext_port_info(false))?;
     let tables = client.run(ReadTables::new(&fabric).multicast().lids(mlid..=mlid))?;
     tables.errors().for_each(app::warn);
     Ok(Group { mlid, fabric, tables })

@@ -8,6 +8,15 @@ use ibnetdisc::routes::{Hop, RouteError, RouteErrorKind};
 use ibnetdisc::{Fabric, PortKey};
 use serde::Serialize;
 
+/// The JSON of a whole run.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reports<'a> {
+    /// The paths whose source was reached.
+    pub paths: &'a [Report],
+    /// One message for each pair that has no complete path.
+    pub errors: &'a [String],
+}
+
 /// One path, or as much of it as there is. It prints as ibtracert's output.
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {

@@ -13,5 +13,6 @@ mod ibqueryerrors;
 mod ibstat;
 mod opapaquery;
 mod pcap;
+mod routes;
 mod saquery;
 mod topology;

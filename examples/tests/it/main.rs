@@ -4,6 +4,7 @@ mod command_lines;
 mod ibcollect;
 mod ibqueryerrors;
 mod ibstat;
+mod routes;
 mod sa_tools;
 mod opapaquery;
 mod scratch;

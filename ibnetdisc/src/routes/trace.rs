@@ -139,12 +139,14 @@ impl Trace {
                 self.port = *reply?.attribute()?;
                 self.enter()
             }
-            Stage::Top
-                if self.goal() > reply.clone()?.attribute::<SwitchInfo>()?.linear_fdb_top() =>
-            {
-                self.fault(RouteErrorKind::NoRoute, None)
+            Stage::Top => {
+                let top = reply?.attribute::<SwitchInfo>()?.linear_fdb_top();
+                if self.goal() <= top {
+                    Stage::Block
+                } else {
+                    self.fault(RouteErrorKind::NoRoute, None)
+                }
             }
-            Stage::Top => Stage::Block,
             Stage::Block => {
                 let block: &LinearForwardingTable = reply?.attribute()?;
                 let port = block.port(self.goal());

@@ -83,37 +83,37 @@ impl ForwardingTables {
         let owned = ports.flat_map(move |port| {
             lids(port).filter(move |&lid| fabric.port_by_lid(lid) == Some(port))
         });
-        // By rank: the number of the last walk that passed each node.
-        let mut walked = vec![0; fabric.nodes().count()];
-        let switches: Vec<Port<'a>> =
-            fabric.switches().filter_map(|switch| switch.port(0)).collect();
-        let mut walk = 0u64;
+        let switches: Vec<Port<'a>> = fabric.switches().filter_map(|node| node.port(0)).collect();
+        let node_count = fabric.nodes().count();
         owned.flat_map(move |lid| {
-            let first_walk = walk + 1;
-            let mut faults = Vec::new();
-            for &start in &switches {
-                walk += 1;
-                let mut at = start;
-                while at.node().is_switch() {
-                    let last = &mut walked[at.node().rank()];
-                    if *last == walk {
-                        faults.extend(self.trace(at, lid).err());
-                    }
-                    if *last >= first_walk {
-                        break;
-                    }
-                    *last = walk;
-                    match self.step(at, lid) {
-                        Ok(Step::Cross(_, entry)) => at = entry,
-                        end => {
-                            faults.extend(end.err());
-                            break;
-                        }
-                    }
-                }
-            }
-            faults
+            let mut walked_from = vec![None; node_count];
+            let walk = |&start| self.new_fault(start, lid, &mut walked_from);
+            switches.iter().filter_map(walk).collect::<Vec<_>>()
         })
+    }
+
+    /// Walks until it meets a path that was checked before. `walked_from` has, for each node by
+    /// rank, the rank of the switch whose walk passed it.
+    fn new_fault(
+        &self,
+        start: Port<'_>,
+        lid: Lid,
+        walked_from: &mut [Option<u32>],
+    ) -> Option<RouteError> {
+        let this_walk = start.node().rank() as u32;
+        let mut at = start;
+        while at.node().is_switch() {
+            match &mut walked_from[at.node().rank()] {
+                Some(walk) if *walk == this_walk => return self.trace(at, lid).err(),
+                Some(_) => return None,
+                unwalked => *unwalked = Some(this_walk),
+            }
+            match self.step(at, lid) {
+                Ok(Step::Cross(_, entry)) => at = entry,
+                end => return end.err(),
+            }
+        }
+        None
     }
 
     /// The path on which the packets of a multicast group get from one port to another.
