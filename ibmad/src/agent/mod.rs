@@ -27,6 +27,8 @@ mod port;
 mod steps;
 mod subnet;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 pub use performance::PerformanceAgent;
 pub use port::PortStatus;
