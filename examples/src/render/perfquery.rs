@@ -54,6 +54,11 @@ impl Report {
         if !self.capabilities.contains(Capabilities::XMIT_WAIT) {
             shown.set_port_xmit_wait(0);
         }
+        // The C tool always repeats VL15Dropped on this line. That is kept only where there is no
+        // real count to show.
+        if !self.capabilities.contains(Capabilities::QP1_DROPPED) {
+            shown.set_qp1_dropped(counters.vl15_dropped());
+        }
         let (target, mask) = (&self.target, self.capability_mask);
         let heading = format!("Port counters: {target} port {port} (CapMask: 0x{mask:02X})");
         self.add_standard(heading, port, counters, Fields::all(&shown));

@@ -14,5 +14,6 @@ mod ibstat;
 mod opapaquery;
 mod pcap;
 mod routes;
+mod queries;
 mod saquery;
 mod topology;

@@ -5,6 +5,7 @@ mod ibcollect;
 mod ibqueryerrors;
 mod ibstat;
 mod routes;
+mod queries;
 mod sa_tools;
 mod opapaquery;
 mod scratch;
