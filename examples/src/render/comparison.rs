@@ -1,6 +1,6 @@
 //! What `--diff` compares, for the screens of `ibnetdiscover` and `iblinkinfo` and for JSON.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use clap::ValueEnum;
@@ -58,23 +58,37 @@ pub struct Comparison<'a> {
     pub new: &'a Fabric,
     checks: &'a [Check],
     changes: Vec<Change<'a>>,
-    unknown_nodes: HashSet<Node<'a>>,
-    unknown_ports: HashSet<Port<'a>>,
+    /// The nodes that only one fabric has, and whether the other did not see that far.
+    lone_nodes: HashMap<Node<'a>, bool>,
+    /// The same for the ends of links.
+    lone_ends: HashMap<Port<'a>, bool>,
 }
 
 impl<'a> Comparison<'a> {
     /// Compares two fabrics.
     pub fn new(old: &'a Fabric, new: &'a Fabric, checks: &'a [Check]) -> Self {
         let changes = diff(old, new);
-        let (mut unknown_nodes, mut unknown_ports) = (HashSet::new(), HashSet::new());
-        for change in &changes {
-            match *change {
-                Change::NodeUnknown { node, .. } => unknown_nodes.extend([node]),
-                Change::LinkUnknown { link, .. } => unknown_ports.extend(link.ends()),
-                _ => {}
-            }
+        let (mut lone_nodes, mut lone_ends) = (HashMap::new(), HashMap::new());
+        for &change in &changes {
+            let (nodes, links) = match change {
+                Change::NodeAdded { node, .. }
+                | Change::NodeRemoved { node, .. }
+                | Change::NodeUnknown { node, .. } => (vec![node], vec![]),
+                Change::NodeReplaced { old, new, .. } => (
+                    vec![old, new],
+                    old.ports().chain(new.ports()).filter_map(Port::link).collect(),
+                ),
+                Change::LinkAdded { link, .. }
+                | Change::LinkRemoved { link, .. }
+                | Change::LinkUnknown { link, .. } => (vec![], vec![link]),
+                Change::LinkMoved { old, new, .. } => (vec![], vec![old, new]),
+                _ => continue,
+            };
+            let unknown = change.is_unknown();
+            lone_nodes.extend(nodes.into_iter().map(|node| (node, unknown)));
+            lone_ends.extend(links.into_iter().flat_map(Link::ends).map(|end| (end, unknown)));
         }
-        Self { old, new, checks, changes, unknown_nodes, unknown_ports }
+        Self { old, new, checks, changes, lone_nodes, lone_ends }
     }
 
     /// Whether this key is among the checks.
@@ -82,23 +96,36 @@ impl<'a> Comparison<'a> {
         self.checks.contains(&check)
     }
 
-    /// Each node GUID of either fabric, with its old and its new node.
+    /// Each node of either fabric, as it was and as it is. A replaced one comes and goes.
     pub fn nodes(&self) -> impl Iterator<Item = [Option<Node<'a>>; 2]> {
-        let kept = self.old.nodes().filter(|&node| self.old.node(node.guid()) == Some(node));
-        let added = self.new.nodes().filter(|node| self.old.node(node.guid()).is_none());
-        let kept = kept.map(|node| [Some(node), self.new.node(node.guid())]);
-        kept.chain(added.map(|node| [None, Some(node)]))
+        let is_lone = |node: &Node<'a>| self.lone_nodes.contains_key(node);
+        let now = move |old: Node<'a>| {
+            let by_port = || old.end_ports().find_map(|port| self.new.port_by_guid(port.guid()?));
+            let new = self.new.node(old.guid()).or_else(|| by_port().map(Port::node));
+            new.filter(|_| !is_lone(&old))
+        };
+        // A node that shares its GUID would be compared with its twin.
+        let first = self.old.nodes().filter(|&node| self.old.node(node.guid()) == Some(node));
+        let added = self.new.nodes().filter(is_lone).map(|new| [None, Some(new)]);
+        first.map(move |old| [Some(old), now(old)]).chain(added)
+    }
+
+    /// The two port counts, if they differ. Only a node's own record, which also has its vendor,
+    /// gives the count; other sources show just the highest port in use.
+    pub fn resized(old: Node<'_>, new: Node<'_>) -> Option<(u8, u8)> {
+        let count = |node: Node<'_>| node.vendor_id().map(|_| node.port_count());
+        count(old).zip(count(new)).filter(|(was, is)| was != is)
     }
 
     /// What the lines of a node start with: `< ` if old, `> ` if new, `? ` if the other fabric
     /// did not see that far.
     pub fn node_mark(&self, node: Node<'a>, side: Side) -> &'static str {
-        mark(self.unknown_nodes.contains(&node), side)
+        mark(self.lone_nodes.get(&node) == Some(&true), side)
     }
 
     /// As [`Self::node_mark`], for the line of a port.
     pub fn port_mark(&self, port: Port<'a>, side: Side) -> &'static str {
-        mark(self.unknown_ports.contains(&port), side)
+        mark(self.lone_ends.get(&port) == Some(&true), side)
     }
 
     /// Whether a node's own line differs in a checked fact.
@@ -114,15 +141,12 @@ impl<'a> Comparison<'a> {
 
     /// Whether a port's state, its peer or a fact of its peer is checked and differs.
     pub fn ports_differ(&self, old: Port<'a>, new: Port<'a>) -> bool {
-        let peers_differ = match (old.peer(), new.peer()) {
-            (Some(old), Some(new)) => {
-                old.key() != new.key()
-                    || differ(old.guid(), new.guid())
+        let peers_differ = [old, new].iter().any(|port| self.lone_ends.contains_key(port))
+            || old.peer().zip(new.peer()).is_some_and(|(old, new)| {
+                differ(old.guid(), new.guid())
                     || self.lids_differ(old, new)
                     || self.descriptions_differ(old.node(), new.node())
-            }
-            (old, new) => old.is_some() != new.is_some(),
-        };
+            });
         self.checks(Check::Port) && (peers_differ || differ(old.guid(), new.guid()))
             || self.checks(Check::State) && differ(old.state(), new.state())
     }

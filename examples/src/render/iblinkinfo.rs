@@ -90,17 +90,16 @@ impl Screen<'_> {
         old: Node<'f>,
         new: Node<'f>,
     ) -> io::Result<()> {
-        let resized = old.port_count() != new.port_count();
+        let resized = Comparison::resized(old, new);
         let pairs = old.ports().zip(new.ports());
         let changed: Vec<_> = pairs.filter(|&(a, b)| comparison.ports_differ(a, b)).collect();
         if comparison.nodes_differ(old, new) {
             self.write_heading(out, old, "< ")?;
             self.write_heading(out, new, "> ")?;
-        } else if resized || !changed.is_empty() {
+        } else if resized.is_some() || !changed.is_empty() {
             self.write_heading(out, old, "")?;
         }
-        if resized {
-            let (was, is) = (old.port_count(), new.port_count());
+        if let Some((was, is)) = resized {
             return writeln!(out, "< numports = {was}\n> numports = {is}");
         }
         let lines = changed.into_iter().flat_map(|(old, new)| [(old, Side::Old), (new, Side::New)]);
@@ -144,9 +143,11 @@ impl Screen<'_> {
     }
 }
 
-/// An adapter's port that is not cabled to this subnet is never found.
+/// An adapter's port that is not cabled to this subnet is never found, nor are the other ports of
+/// a switch that a file only links to.
 fn is_found(port: Port<'_>) -> bool {
-    port.node().is_switch() || port.peer().is_some() || port.state().is_some()
+    let node = port.node();
+    node.is_switch() && !node.is_undefined() || port.peer().is_some() || port.state().is_some()
 }
 
 /// Whether the port is down or, in topology text, which has no states, has no link.

@@ -103,14 +103,14 @@ impl<'a, W: Write> Diff<'a, W> {
             .filter(|&(old, new)| old.peer().or(new.peer()).is_some())
             .filter(|&(a, b)| comparison.ports_differ(a, b) || comparison.lids_differ(a, b))
             .collect();
-        let (was, is) = (old.port_count(), new.port_count());
+        let resized = Comparison::resized(old, new);
         if comparison.nodes_differ(old, new) {
             self.heading(old, "", "< ")?;
             writeln!(self.out, "> {}", self.writer.node_line(new))?;
-        } else if was != is || !changed.is_empty() {
+        } else if resized.is_some() || !changed.is_empty() {
             self.heading(old, "", "")?;
         }
-        if was != is {
+        if let Some((was, is)) = resized {
             return writeln!(self.out, "< numports = {was}\n> numports = {is}");
         }
         changed.into_iter().try_for_each(|(old, new)| {

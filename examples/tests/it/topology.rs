@@ -46,6 +46,48 @@ fn every_saved_form_loads_and_shows_no_change() {
 }
 
 #[test]
+fn a_port_listing_compares_with_a_topology_in_either_direction() {
+    let scratch = Scratch::new();
+    // As on recent adapters, the first port of storage-1 has the node's GUID.
+    for topology in [MIXED.to_owned(), MIXED.replace("2c90300100021", "2c90300100020")] {
+        scratch.write("text", topology);
+        scratch.stdout("ibnetdiscover --sim=text -p listing");
+        for tool in ["ibnetdiscover", "iblinkinfo"] {
+            for (old, new) in [("listing", "text"), ("text", "listing")] {
+                let line = format!("{tool} --diff {old} --load-cache {new}");
+                assert_eq!(scratch.stdout(&line), "", "{line}");
+                assert_eq!(scratch.json(&format!("{line} --json"))["changes"], json!([]), "{line}");
+            }
+        }
+    }
+    scratch.stdout("ibnetdiscover --sim=mixed.topo -p listing");
+    scratch.write("moved.topo", moved());
+    let report = scratch.json("ibnetdiscover --sim=moved.topo --diff listing --json");
+    assert_eq!(kinds(&report), ["link_moved"]);
+}
+
+#[test]
+fn a_replaced_host_goes_and_comes_in_text() {
+    let scratch = Scratch::new();
+    scratch.write("new.topo", MIXED.replace("2c9030010004", "2c9030010009"));
+    let line = "ibnetdiscover --sim=new.topo --diff mixed.topo";
+    let text = scratch.stdout(line);
+    for part in
+        ["< caguid=0x2c90300100040", "> caguid=0x2c90300100090", "> [1]\t\"H-0002c90300100090"]
+    {
+        assert!(text.contains(part), "{part}: {text}");
+    }
+    assert_eq!(kinds(&scratch.json(&format!("{line} --json"))), ["node_replaced"]);
+}
+
+#[test]
+fn a_peer_that_the_file_never_defines_is_not_listed() {
+    let scratch = Scratch::new();
+    scratch.write("part", "Switch 8 \"S-0000000000000002\"\n[1] \"H-0000000000000001\"[1]\n");
+    assert_eq!(scratch.stdout("ibnetdiscover --load-cache part -l").lines().count(), 1);
+}
+
+#[test]
 fn a_moved_cable_shows_at_both_ends() {
     let scratch = Scratch::new();
     scratch.write("moved.topo", moved());

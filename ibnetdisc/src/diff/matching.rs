@@ -1,15 +1,22 @@
 //! Which node of one fabric is which of the other.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use crate::{Fabric, Link, Node, Port};
 
 /// Pairs of an old and a new node. Each lookup works from either fabric.
-pub(super) struct Matching<'a>(HashMap<Node<'a>, Node<'a>>);
+#[derive(Default)]
+pub(super) struct Matching<'a> {
+    nodes: HashMap<Node<'a>, Node<'a>>,
+    /// The ports that were paired by their own GUIDs, whichever node their nodes pair with.
+    ports: HashMap<Port<'a>, Port<'a>>,
+    /// The old nodes that were paired by their cabling alone.
+    replaced: HashSet<Node<'a>>,
+}
 
 impl<'a> Matching<'a> {
     pub(super) fn new(old: &'a Fabric, new: &'a Fabric) -> Self {
-        let mut matching = Self(HashMap::new());
+        let mut matching = Self::default();
         // Nodes that share a GUID pair up in order.
         let mut by_guid: HashMap<_, VecDeque<_>> = HashMap::new();
         new.nodes().for_each(|node| by_guid.entry(node.guid()).or_default().push_back(node));
@@ -18,17 +25,23 @@ impl<'a> Matching<'a> {
                 matching.pair(node, same);
             }
         }
+        matching.pair_by_port_guid(old, new);
+        matching.pair_by_port_guid(new, old);
         let guesses = matching.guess_replacements(old);
         matching.drop_unless_cabled_alike(guesses);
         matching
     }
 
     pub(super) fn node(&self, node: Node<'a>) -> Option<Node<'a>> {
-        self.0.get(&node).copied()
+        self.nodes.get(&node).copied()
     }
 
     pub(super) fn port(&self, port: Port<'a>) -> Option<Port<'a>> {
-        self.node(port.node())?.port(port.number())
+        self.ports.get(&port).copied().or_else(|| self.node(port.node())?.port(port.number()))
+    }
+
+    pub(super) fn is_replaced(&self, old: Node<'a>) -> bool {
+        self.replaced.contains(&old)
     }
 
     /// The link between the same two ports in the other fabric.
@@ -39,7 +52,22 @@ impl<'a> Matching<'a> {
     }
 
     fn pair(&mut self, old: Node<'a>, new: Node<'a>) {
-        self.0.extend([(old, new), (new, old)]);
+        self.nodes.extend([(old, new), (new, old)]);
+    }
+
+    /// A port listing has no node GUIDs: each port of an adapter is a node there, named by its
+    /// port GUID. So several nodes of one fabric may pair with the same one of the other.
+    fn pair_by_port_guid(&mut self, fabric: &'a Fabric, other: &'a Fabric) {
+        let unmatched = fabric.nodes().filter(|&node| self.node(node).is_none());
+        for port in unmatched.flat_map(Node::end_ports).collect::<Vec<_>>() {
+            if let Some(same) = port.guid().and_then(|guid| other.port_by_guid(guid))
+                && same.number() == port.number()
+            {
+                self.ports.extend([(port, same), (same, port)]);
+                self.nodes.entry(port.node()).or_insert(same.node());
+                self.nodes.entry(same.node()).or_insert(port.node());
+            }
+        }
     }
 
     /// Pairs unmatched nodes that hang on the same port of a matched one, and gives the old ones.
@@ -58,6 +86,7 @@ impl<'a> Matching<'a> {
                 {
                     self.pair(was.node(), is.node());
                     queue.push_back(was.node());
+                    self.replaced.insert(was.node());
                     guesses.push(was.node());
                 }
             }
@@ -69,11 +98,12 @@ impl<'a> Matching<'a> {
     fn drop_unless_cabled_alike(&mut self, mut guesses: Vec<Node<'a>>) {
         let links = |node: Node<'a>| node.ports().filter_map(Port::link);
         while let Some(old) = guesses.pop() {
-            let Some(new) = self.node(old).filter(|new| new.guid() != old.guid()) else { continue };
+            let Some(new) = self.node(old).filter(|_| self.is_replaced(old)) else { continue };
             let kept = links(old).filter(|&link| self.link(link).is_some()).count();
             if 2 * kept <= links(old).count().max(links(new).count()) {
-                self.0.remove(&old);
-                self.0.remove(&new);
+                self.replaced.remove(&old);
+                self.nodes.remove(&old);
+                self.nodes.remove(&new);
                 guesses.extend(old.ports().filter_map(Port::peer).map(Port::node));
             }
         }

@@ -1,7 +1,8 @@
 //! What changed between two fabrics.
 //!
 //! Only what both fabrics know is compared. A fact that one of them lacks is no change, and a part
-//! that lies behind a silent or unexplored port is unknown, not removed.
+//! that lies behind a silent or unexplored port is unknown, not removed. Nodes are recognised by
+//! node GUID or else by port GUID, so a port listing compares with any other form.
 //!
 //! ```
 //! use ibnetdisc::diff::{Change, diff};
@@ -53,7 +54,7 @@ pub fn diff<'a>(old: &'a Fabric, new: &'a Fabric) -> Vec<Change<'a>> {
     let mut changes = Vec::new();
     changes.extend(lost.nodes.iter().map(|&node| Change::NodeRemoved { node }));
     changes.extend(gained.nodes.iter().map(|&node| Change::NodeAdded { node }));
-    let replaced = pairs().filter(|(old, new)| old.guid() != new.guid());
+    let replaced = pairs().filter(|&(old, _)| matching.is_replaced(old));
     changes.extend(replaced.map(|(old, new)| Change::NodeReplaced { old, new }));
     changes.extend(lost.links.iter().filter(unmoved).map(|&link| Change::LinkRemoved { link }));
     changes.extend(gained.links.iter().filter(unmoved).map(|&link| Change::LinkAdded { link }));
@@ -65,7 +66,7 @@ pub fn diff<'a>(old: &'a Fabric, new: &'a Fabric) -> Vec<Change<'a>> {
         changes.extend(speeds_differ(old, new).then_some(Change::Speed { old, new }));
     }
     let recabled = lost.links.iter().chain(&gained.links).flat_map(|link| link.ends()).collect();
-    pairs().for_each(|(old, new)| compare_nodes(old, new, &recabled, &mut changes));
+    pairs().for_each(|(old, new)| compare_nodes(old, new, &matching, &recabled, &mut changes));
 
     for (absent, seen_in) in [(lost, Side::Old), (gained, Side::New)] {
         let Absent { unknown_nodes, unknown_links, .. } = absent;
@@ -99,6 +100,7 @@ fn moves<'a>(lost: &[Link<'a>], matching: &Matching<'a>) -> Vec<(Link<'a>, Link<
 fn compare_nodes<'a>(
     old: Node<'a>,
     new: Node<'a>,
+    matching: &Matching<'a>,
     recabled: &HashSet<Port<'a>>,
     changes: &mut Vec<Change<'a>>,
 ) {
@@ -107,12 +109,13 @@ fn compare_nodes<'a>(
     if old.description() != new.description() && differ(printable(old), printable(new)) {
         changes.push(Change::Description { old, new });
     }
+    let pair = |old| Some((old, matching.port(old)?));
     // Losing a LID is a change, but a port that is down may report any.
     let lid = |port: Port<'_>| port.reported_lid().filter(|_| !port.is_down()).map(|_| port.lid());
-    for (old, new) in old.end_ports().zip(new.end_ports()) {
+    for (old, new) in old.end_ports().filter_map(pair) {
         changes.extend(differ(lid(old), lid(new)).then_some(Change::Lid { old, new }));
     }
-    for (old, new) in old.ports().zip(new.ports()) {
+    for (old, new) in old.ports().filter_map(pair) {
         if (differ(old.state(), new.state()) || differ(old.phys_state(), new.phys_state()))
             && !recabled.contains(&old)
             && !recabled.contains(&new)

@@ -1,8 +1,10 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use ibmad::wire::smp::PortInfo;
 
 use super::{Change, Side, diff};
+use crate::fabric::PortMut;
 use crate::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType, PhysState, PortState};
 use crate::{Fabric, FabricBuilder, Link, PortKey};
 
@@ -296,6 +298,25 @@ fn facts_that_one_side_lacks_are_no_change() {
         builder.link(a, b).unwrap();
     }
     assert_eq!(diff(&known, &builder.build()), []);
+}
+
+#[test]
+fn port_info_alone_cannot_tell_qdr_from_fdr10() {
+    let pair = |describe: &dyn Fn(PortMut<'_>) -> PortMut<'_>| {
+        let mut builder = FabricBuilder::new();
+        let [a, b] = [1, 2].map(|guid| builder.add_node(Guid::new(guid), NodeType::CA, 1).unwrap());
+        builder.link((a, 1), (b, 1)).unwrap();
+        describe(builder.port_mut(a, 1).unwrap());
+        builder.build()
+    };
+    let mut info = PortInfo::default();
+    info.set_link_speed_active(4).unwrap();
+    let cached = pair(&|port| port.port_info(&info));
+    assert_eq!(cached.links().next().unwrap().speed(), Some(LinkSpeed::QDR));
+    let fdr10 = pair(&|port| port.speed(LinkSpeed::FDR10));
+    assert_eq!(diff(&cached, &fdr10), []);
+    let qdr = pair(&|port| port.speed(LinkSpeed::QDR));
+    assert!(matches!(diff(&qdr, &fdr10)[..], [Change::Speed { .. }]));
 }
 
 #[test]
