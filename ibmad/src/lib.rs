@@ -124,3 +124,7 @@ pub use {
     op::Operation,
     transport::Transport,
 };
+
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -72,3 +72,7 @@ pub mod sweep;
 pub use discover::Discovery;
 pub use fabric::{Fabric, FabricBuilder, Link, Node, Port, PortKey, Problem, ProblemKind};
 pub use sweep::{Readings, Sweep};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

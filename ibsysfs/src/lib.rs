@@ -88,3 +88,7 @@ pub use {
     snapshot::{DeviceSnapshot, PortSnapshot, Snapshot},
     sysfs::Sysfs,
 };
+
+#[cfg(all(doctest, feature = "std"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

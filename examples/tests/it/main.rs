@@ -8,6 +8,7 @@ mod routes;
 mod queries;
 mod sa_tools;
 mod opapaquery;
+mod sa_tools;
 mod scratch;
 mod shared_flags;
 mod topology;
