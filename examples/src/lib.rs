@@ -6,6 +6,7 @@
 //! | [`cli`] | each tool's own flags, as `cli::NAME::Args` |
 //! | [`render`] | each tool's screens and JSON reports, as functions over `impl Write` |
 //! | [`collect`] | the parts of `ibcollect`'s support bundle |
+//! | [`exporter`] | the sweeps, metrics and server of `ibexporter` |
 //! | `src/bin/NAME.rs` | the tool: flags in, library calls, a screen out |
 //!
 //! ```no_run
@@ -37,6 +38,7 @@
 pub mod app;
 pub mod cli;
 pub mod collect;
+pub mod exporter;
 pub mod render;
 
 #[cfg(doctest)]

@@ -50,7 +50,7 @@
 //! | [`sweep`] | Counters, and their changes between two sweeps |
 //! | [`routes`] | Forwarding tables, and the path between two LIDs |
 //! | [`diff`] | What changed between two fabrics |
-//! | `health` | Checks that turn a fabric and its readings into findings |
+//! | [`health`] | Checks that turn a fabric and its readings into findings |
 //! | [`format`](mod@format) | Topology text, caches, name maps, thresholds and, with the default feature `snapshot`, JSON |
 //! | `sim` | A subnet in memory that answers real MADs, with the feature `sim` |
 

@@ -79,16 +79,16 @@ impl Poller {
 
     /// Reads the counters, one file after another.
     pub fn read(&mut self) -> Reading {
-        let (taken, mut errors) = (Instant::now(), Vec::new());
-        let [counters, counters_ext, hw_counters] =
-            ["counters", "counters_ext", "hw_counters"].map(|set| self.read_set(set, &mut errors));
+        let (taken, mut failures) = (Instant::now(), Vec::new());
+        let [counters, counters_ext, hw_counters] = ["counters", "counters_ext", "hw_counters"]
+            .map(|set| self.read_set(set, &mut failures));
         let standard = standard(&counters, &counters_ext);
-        Reading { taken, standard, counters, counters_ext, hw_counters, errors }
+        Reading { taken, standard, counters, counters_ext, hw_counters, failures }
     }
 
-    fn read_set(&mut self, set: &str, errors: &mut Vec<Error>) -> Values {
+    fn read_set(&mut self, set: &str, failures: &mut Vec<Error>) -> Values {
         let directory = self.directory.join(set);
-        let names = optional(files::list(&directory)).map_err(|error| errors.push(error));
+        let names = optional(files::list(&directory)).map_err(|error| failures.push(error));
         let mut values = Values::new();
         for file in names.ok().flatten().unwrap_or_default() {
             let (name, path) = (files::printable(&file), directory.join(&file));
@@ -102,7 +102,7 @@ impl Poller {
                 Ok(value) => values.extend(value.map(|value| (name, value))),
                 Err(error) if error.kind() == ErrorKind::Absent => {}
                 Err(error) => {
-                    errors.push(error.clone());
+                    failures.push(error.clone());
                     self.failed.insert(path, error);
                 }
             }
@@ -139,7 +139,7 @@ pub struct Reading {
     counters: Values,
     counters_ext: Values,
     hw_counters: Values,
-    errors: Vec<Error>,
+    failures: Vec<Error>,
 }
 
 impl Reading {
@@ -167,8 +167,8 @@ impl Reading {
     }
 
     /// Each file that exists but gave no number.
-    pub fn errors(&self) -> &[Error] {
-        &self.errors
+    pub fn failures(&self) -> &[Error] {
+        &self.failures
     }
 
     /// What happened between an earlier reading and this one.

@@ -41,7 +41,7 @@ impl Serialize for Reading {
         out.serialize_field("counters_ext", self.counters_ext())?;
         out.serialize_field("hw_counters", self.hw_counters())?;
         out.serialize_field("saturated", &saturated)?;
-        out.serialize_field("counter_errors", self.errors())?;
+        out.serialize_field("counter_failures", self.failures())?;
         out.end()
     }
 }

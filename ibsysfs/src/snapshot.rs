@@ -19,13 +19,13 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// Every failed read, those of counters included.
-    pub fn errors(&self) -> impl Iterator<Item = &Error> {
+    pub fn failures(&self) -> impl Iterator<Item = &Error> {
         self.devices.iter().flat_map(|device| {
             let ports = device
                 .ports
                 .iter()
-                .flat_map(|port| port.errors.iter().chain(port.counters.errors()));
-            device.errors.iter().chain(device.counters.errors()).chain(ports)
+                .flat_map(|port| port.failures.iter().chain(port.counters.failures()));
+            device.failures.iter().chain(device.counters.failures()).chain(ports)
         })
     }
 }
@@ -67,7 +67,7 @@ pub struct DeviceSnapshot {
     /// The ports.
     pub ports: Vec<PortSnapshot>,
     /// The failed reads of the device's own files.
-    pub errors: Vec<Error>,
+    pub failures: Vec<Error>,
 }
 
 /// What the methods of a [`Port`] returned.
@@ -117,7 +117,7 @@ pub struct PortSnapshot {
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub counters: Reading,
     /// The failed reads, other than those of counters.
-    pub errors: Vec<Error>,
+    pub failures: Vec<Error>,
 }
 
 impl PortSnapshot {
@@ -189,7 +189,7 @@ fn read_device(device: &Device, nodes: &[MadNode]) -> DeviceSnapshot {
         interfaces: failures.note(device.interfaces()).unwrap_or_default(),
         counters: device.counters(),
         ports: ports.iter().map(|port| read_port(port, nodes)).collect(),
-        errors: failures.0,
+        failures: failures.0,
     }
 }
 
@@ -217,6 +217,6 @@ fn read_port(port: &Port, nodes: &[MadNode]) -> PortSnapshot {
         umad: MadNode::find(nodes, "umad", port),
         issm: MadNode::find(nodes, "issm", port),
         counters: port.counters(),
-        errors: failures.0,
+        failures: failures.0,
     }
 }

@@ -56,7 +56,8 @@ impl Common {
         Ok(Box::new(Pcap::new(transport, file).with_context(context)?))
     }
 
-    fn config(&self) -> anyhow::Result<Config> {
+    /// The settings of the flags and `ibdiag.conf`. It may ask for the M_Key on the terminal.
+    pub fn config(&self) -> anyhow::Result<Config> {
         let conf = self.conf()?;
         let m_key = self.m_key.as_deref().map(|text| read_key("M_Key", text)).transpose()?;
         let config = Config::new()

@@ -8,6 +8,8 @@ use super::{Stdout, messages};
 
 /// What rdma-core's tools exit with when they fail.
 const FAILURE: u8 = 255;
+/// What a wrong command line exits with.
+const USAGE: u8 = 2;
 /// What a shell shows for a program that SIGPIPE ended.
 const CLOSED_PIPE: u8 = 141;
 
@@ -31,12 +33,34 @@ pub fn main_with<A: clap::Parser, T: Termination>(
     bad_value: u8,
     run: impl FnOnce(A, &mut Stdout) -> anyhow::Result<T>,
 ) -> ExitCode {
+    start(Statuses { usage: USAGE, bad_value, failure: FAILURE }, run)
+}
+
+/// As [`main`], for a tool whose other statuses are verdicts: every failure exits with `status`.
+pub fn main_failing_with<A: clap::Parser, T: Termination>(
+    status: u8,
+    run: impl FnOnce(A, &mut Stdout) -> anyhow::Result<T>,
+) -> ExitCode {
+    start(Statuses { usage: status, bad_value: status, failure: status }, run)
+}
+
+struct Statuses {
+    usage: u8,
+    bad_value: u8,
+    failure: u8,
+}
+
+fn start<A: clap::Parser, T: Termination>(
+    statuses: Statuses,
+    run: impl FnOnce(A, &mut Stdout) -> anyhow::Result<T>,
+) -> ExitCode {
     let mut command = command::<A>();
     let matches = match command.try_get_matches_from_mut(std::env::args_os()) {
         Ok(matches) => matches,
-        Err(error) if error.kind() == clap::error::ErrorKind::ValueValidation => {
+        Err(error) if error.use_stderr() => {
             let _ = error.print();
-            return ExitCode::from(bad_value);
+            let is_value = error.kind() == clap::error::ErrorKind::ValueValidation;
+            return ExitCode::from(if is_value { statuses.bad_value } else { statuses.usage });
         }
         Err(error) => error.exit(),
     };
@@ -51,7 +75,7 @@ pub fn main_with<A: clap::Parser, T: Termination>(
         Err(_) if out.is_closed() => ExitCode::from(CLOSED_PIPE),
         Err(error) => {
             messages::print(format_args!("{error:#}"));
-            ExitCode::from(error.downcast_ref::<Failure>().map_or(FAILURE, |f| f.status))
+            ExitCode::from(error.downcast_ref::<Failure>().map_or(statuses.failure, |f| f.status))
         }
     }
 }

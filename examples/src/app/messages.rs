@@ -26,7 +26,8 @@ pub fn warn(message: impl Display) {
     print(format_args!("warning: {message}"));
 }
 
-pub(super) fn print(message: impl Display) {
+/// Prints `TOOL: MESSAGE` on standard error.
+pub fn print(message: impl Display) {
     let tool = TOOL.get().map_or("ibtools", String::as_str);
     let line = format!("{tool}: {}\n", Text::from(message.to_string().as_str()));
     // With standard error gone there is nowhere left to complain.

@@ -26,7 +26,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     };
     let tables =
         client.run(with_progress("reading", selection.narrow(ReadTables::new(&fabric))))?;
-    tables.errors().for_each(app::warn);
+    tables.failures().for_each(app::warn);
 
     // As in rdma-core, the farthest switch comes first.
     let switches = tables.iter().rev().map(|table| Report {
@@ -39,8 +39,12 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         selection,
         verbose: args.common.verbosity.verbose > 0,
     });
-    let errors = tables.errors().map(ToString::to_string).collect();
-    Ok(app::write_report(out, args.common.json, &Reports { switches: switches.collect(), errors })?)
+    let failures = tables.failures().map(ToString::to_string).collect();
+    Ok(app::write_report(
+        out,
+        args.common.json,
+        &Reports { switches: switches.collect(), failures },
+    )?)
 }
 
 fn heading(address: &Address) -> String {

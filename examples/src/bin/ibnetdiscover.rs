@@ -9,6 +9,7 @@ use ibnetdisc::{Discovery, Fabric, Node};
 use ibtools::app::{self, Stdout};
 use ibtools::cli::ibnetdiscover::Args;
 use ibtools::render::comparison::{Check, Comparison};
+use ibtools::render::graph::Graph;
 use ibtools::render::{ibnetdiscover as render, nodes};
 
 fn main() -> ExitCode {
@@ -61,7 +62,9 @@ fn print(out: &mut impl Write, args: &Args, findings: &Findings) -> io::Result<(
     let Findings { fabric, earlier, names, mads_sent } = findings;
     let writer = topology::Writer::new().names(names).full(args.full);
     let json = args.common.json;
-    if args.ports && !json {
+    if args.dot {
+        Graph::new(fabric, None).write_dot(out, names)
+    } else if args.ports && !json {
         ports::write(fabric, names, out)
     } else if let Some(types) = args.listed() {
         if json {

@@ -19,7 +19,7 @@ fn run(args: Args, out: &mut Stdout) -> Result<()> {
     let asks_vendor = args.common.conf()?.mlnx_ext_port_info.unwrap_or(true);
     let mut client = args.common.connect()?;
     let address = args.addressing.resolve(&mut client, &args.address)?;
-    let node = client.run(SubnetAgent::get(address))?.vendor_attributes(asks_vendor);
+    let node = client.run(SubnetAgent::get(address))?.mlnx_ext_port_info(asks_vendor);
     let is_external = node.node_info().node_type() == NodeType::SWITCH && args.port != 0;
     ensure!(!(is_external && order.sets_key()), "a switch has its M_Key on port 0 only");
 
@@ -48,7 +48,7 @@ fn show_peer(
     report: &mut Report,
 ) -> Result<()> {
     let address = port.peer_address().context("the route to it is too long")?;
-    let node = client.run(SubnetAgent::get(address))?.vendor_attributes(asks_vendor);
+    let node = client.run(SubnetAgent::get(address))?.mlnx_ext_port_info(asks_vendor);
     report.say("Peer PortInfo:");
     report.add_peer(port, &client.run(node.port(node.node_info().local_port_num()))?);
     Ok(())

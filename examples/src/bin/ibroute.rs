@@ -23,9 +23,9 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let (tables, description) = client.run(read.join(NodeDescription::get(address)))?;
     let tables = tables?;
     let Some(table) = tables.iter().next() else {
-        bail!(tables.errors().next().context("no table")?.clone());
+        bail!(tables.failures().next().context("no table")?.clone());
     };
-    tables.errors().for_each(|error| app::warn(format_args!("the table has gaps: {error}")));
+    tables.failures().for_each(|error| app::warn(format_args!("the table has gaps: {error}")));
     let description = description.inspect_err(|error| app::warn(error)).unwrap_or_default();
 
     let routed = table.entries().filter(|(_, entry)| entry.port().is_some() && !selection.no_dests);

@@ -42,7 +42,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         failures.extend(failure.map(|failure| place + &failure));
     }
     if args.common.json {
-        app::write_json(out, &Reports { paths: &reports, errors: &failures })?;
+        app::write_json(out, &Reports { paths: &reports, failures: &failures })?;
     } else if let Some(path) = args.ports_file.as_ref().filter(|_| failures.is_empty()) {
         writeln!(out, "{} lid/guid pairs processed from {}", pairs.len(), path.display())?;
     }
@@ -61,7 +61,7 @@ struct Group {
 fn read_group(args: &Args, client: &mut Client, mlid: Lid) -> anyhow::Result<Group> {
     let fabric = args.common.discover(client, Discovery::new().mlnx_ext_port_info(false))?;
     let tables = client.run(ReadTables::new(&fabric).multicast().lids(mlid..=mlid))?;
-    tables.errors().for_each(app::warn);
+    tables.failures().for_each(app::warn);
     Ok(Group { mlid, fabric, tables })
 }
 

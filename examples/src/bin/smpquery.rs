@@ -46,9 +46,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         Attribute::MlnxExtPortInfo => {
             fields("MLNX ext Port info", &client.run(MlnxExtPortInfo::get(address, port))?)
         }
-        Attribute::PKeyTable => {
-            Answer::PKeys(client.run(agent.and_then(|it| Ok(it.p_keys(port))))?)
-        }
+        Attribute::PKeyTable => Answer::PKeys(client.run(agent.and_then(|it| Ok(it.pkeys(port))))?),
         Attribute::GuidInfo => Answer::Guids(client.run(agent.and_then(|it| Ok(it.guids())))?),
         Attribute::Sl2VlTable => {
             Answer::SlToVl(client.run(agent.and_then(|agent| Ok(agent.sl_to_vl(port))))?)

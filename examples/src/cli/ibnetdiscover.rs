@@ -37,6 +37,9 @@ pub struct Args {
     /// List all ports, one a line
     #[arg(short, long)]
     pub ports: bool,
+    /// Print the graph for Graphviz
+    #[arg(long, conflicts_with_all = ["json", "ports", "diff", "show"], conflicts_with_all = LISTS)]
+    pub dot: bool,
     /// Group the nodes that share a system image GUID
     #[arg(short, long)]
     pub grouping: bool,

@@ -4,6 +4,8 @@ pub mod dump_fts;
 pub mod ibaddr;
 pub mod ibcollect;
 pub mod ibdiscover;
+pub mod ibexporter;
+pub mod ibhealth;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
 pub mod ibping;
@@ -21,34 +23,35 @@ pub mod sminfo;
 pub mod smpdump;
 pub mod smpquery;
 
+use crate::app::command;
+
 /// The command line of every tool, for manual pages and completions.
 pub fn commands() -> Vec<clap::Command> {
     vec![
-        // In alphabetical order, as `crate::app::command::<NAME::Args>(),`.
-        crate::app::command::<ibdiscover::Args>(),
-        crate::app::command::<ibcollect::Args>(),
-        crate::app::command::<nodes::Hosts>(),
-        crate::app::command::<dump_fts::Args>(),
-        crate::app::command::<iblinkinfo::Args>(),
-        crate::app::command::<ibnetdiscover::Args>(),
-        crate::app::command::<ibroute::Args>(),
-        crate::app::command::<ibstat::Args>(),
-        crate::app::command::<ibstatus::Args>(),
-        crate::app::command::<ibtracert::Args>(),
-        crate::app::command::<nodes::Nodes>(),
-        crate::app::command::<nodes::Routers>(),
-        crate::app::command::<nodes::Switches>(),
-        crate::app::command::<ibqueryerrors::Args>(),
-        crate::app::command::<ibaddr::Args>(),
-        crate::app::command::<ibping::Args>(),
-        crate::app::command::<ibportstate::Args>(),
-        crate::app::command::<ibstat::Args>(),
-        crate::app::command::<ibstatus::Args>(),
-        crate::app::command::<opapaquery::Args>(),
-        crate::app::command::<perfquery::Args>(),
-        crate::app::command::<saquery::Args>(),
-        crate::app::command::<sminfo::Args>(),
-        crate::app::command::<smpdump::Args>(),
-        crate::app::command::<smpquery::Args>(),
+        command::<dump_fts::Args>(),
+        command::<ibaddr::Args>(),
+        command::<ibcollect::Args>(),
+        command::<ibdiscover::Args>(),
+        command::<ibexporter::Args>(),
+        command::<ibhealth::Args>(),
+        command::<iblinkinfo::Args>(),
+        command::<ibnetdiscover::Args>(),
+        command::<ibping::Args>(),
+        command::<ibportstate::Args>(),
+        command::<ibqueryerrors::Args>(),
+        command::<ibroute::Args>(),
+        command::<ibstat::Args>(),
+        command::<ibstatus::Args>(),
+        command::<ibtracert::Args>(),
+        command::<nodes::Hosts>(),
+        command::<nodes::Nodes>(),
+        command::<nodes::Routers>(),
+        command::<nodes::Switches>(),
+        command::<opapaquery::Args>(),
+        command::<perfquery::Args>(),
+        command::<saquery::Args>(),
+        command::<sminfo::Args>(),
+        command::<smpdump::Args>(),
+        command::<smpquery::Args>(),
     ]
 }

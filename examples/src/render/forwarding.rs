@@ -209,7 +209,7 @@ pub struct Reports<'a> {
     /// The tables.
     pub switches: Vec<Report<'a>>,
     /// Why any are missing or incomplete. The screen leaves these to standard error.
-    pub errors: Vec<String>,
+    pub failures: Vec<String>,
 }
 
 impl fmt::Display for Reports<'_> {

@@ -14,7 +14,7 @@ pub struct Reports<'a> {
     /// The paths whose source was reached.
     pub paths: &'a [Report],
     /// One message for each pair that has no complete path.
-    pub errors: &'a [String],
+    pub failures: &'a [String],
 }
 
 /// One path, or as much of it as there is. It prints as ibtracert's output.

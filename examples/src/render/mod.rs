@@ -3,6 +3,8 @@ pub mod comparison;
 pub mod errors;
 pub mod fields;
 pub mod forwarding;
+pub mod graph;
+pub mod health;
 pub mod ibdiscover;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;

@@ -107,6 +107,9 @@ impl Lab {
     pub(crate) fn rewire(&mut self, command: &str) {
         let sweeps = self.log("opensm").matches(SWEPT).count();
         self.console(command);
+        // No trap tells OpenSM that its own link is back.
+        let opensm = self.servers[1].id().to_string();
+        assert!(Command::new("kill").args(["-HUP", &opensm]).status().unwrap().success());
         self.wait_for("opensm", SWEPT, sweeps + 1);
     }
 

@@ -197,7 +197,7 @@ fn register() {
     let mut service = ServiceRecord::default();
     service.set_service_id(0x1122_3344_5566_7788);
     service.set_service_gid(own);
-    service.set_service_p_key(PKey::DEFAULT);
+    service.set_service_pkey(PKey::DEFAULT);
     service.set_service_lease(u32::MAX);
     service.set_service_key([0xab; 16]);
     ServiceRecord::SERVICE_NAME.set_bytes(&mut service, b"echo").unwrap();

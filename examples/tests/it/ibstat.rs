@@ -65,7 +65,7 @@ fn json_has_every_device_and_leaves_out_what_is_unknown() {
     assert_eq!((&up["rcv_bytes"], &up["counters"]["port_rcv_data"]), (&json!(100), &json!(25)));
     assert_eq!(up["hw_counters"], json!({"out_of_buffer": 7}));
     assert!(down["rate_bytes_per_second"].is_null() && down["rcv_bytes"].is_null());
-    assert!(down["errors"][0]["path"].as_str().unwrap().ends_with("rate"));
+    assert!(down["failures"][0]["path"].as_str().unwrap().ends_with("rate"));
 }
 
 #[test]

@@ -2,12 +2,13 @@
 
 mod command_lines;
 mod ibcollect;
+mod ibexporter;
+mod ibhealth;
 mod ibqueryerrors;
 mod ibstat;
-mod routes;
-mod queries;
-mod sa_tools;
 mod opapaquery;
+mod queries;
+mod routes;
 mod sa_tools;
 mod scratch;
 mod shared_flags;

@@ -19,7 +19,7 @@ fn every_switch_of_the_demo_routes_every_lid() {
     assert_eq!(scratch.stdout("dump_fts --sim").matches("\n35 valid lids dumped").count(), 6);
     let groups = scratch.json("dump_fts --sim -M --json");
     let leaf = json!([{"lid": 0xc000, "ports": [1, 2, 3, 4, 5, 6, 7, 8, 9, 11]}]);
-    assert_eq!((&groups["switches"][5]["entries"], &groups["errors"]), (&leaf, &json!([])));
+    assert_eq!((&groups["switches"][5]["entries"], &groups["failures"]), (&leaf, &json!([])));
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn every_form_of_address_finds_the_same_port() {
 #[test]
 fn pings_are_counted_and_names_stay_text() {
     let scratch = Scratch::new();
-    scratch.write("odd.topo", MIXED.replace("gpu-1 ", "gpu-1\x1b"));
+    scratch.write("odd.topo", MIXED.replace("gpu-1 ", "gpu-1\x08"));
     assert!(
         scratch
             .stdout("ibping --sim=odd.topo -c 1 5")

@@ -20,7 +20,7 @@ pub(crate) const PROGRAMS: [&str; 4] = [IBSTAT, IBSTATUS, "/usr/sbin/ibstat", "/
 #[ignore = "runs in the guest"]
 fn the_snapshot_reads_the_real_tree_without_a_failure() {
     let snapshot = Sysfs::new().snapshot().unwrap();
-    assert_eq!(snapshot.errors().next(), None);
+    assert_eq!(snapshot.failures().next(), None);
     let device = &snapshot.devices[0];
     assert_eq!((device.name.as_str(), device.node_type), ("rxe0", Some(NodeType::CA)));
     assert_eq!([&device.firmware_version, &device.pci_address], [&None; 2]);

@@ -26,7 +26,7 @@ impl SubnetAgent {
 
     /// Whether to ask for vendor attributes where the device is known to have them, as is the
     /// default. Without them, FDR10 looks like QDR.
-    pub fn vendor_attributes(self, ask: bool) -> Self {
+    pub fn mlnx_ext_port_info(self, ask: bool) -> Self {
         Self { asks_vendor: ask, ..self }
     }
 

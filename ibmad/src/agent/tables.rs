@@ -36,12 +36,12 @@ impl SubnetAgent {
     /// Every entry of a port's P_Key table. Partition 0 marks an unused one.
     ///
     /// A CA or router answers for the port that the address leads to.
-    pub fn p_keys(self, port: u8) -> impl Operation<Output = Vec<PKey>, Error = Error> {
+    pub fn pkeys(self, port: u8) -> impl Operation<Output = Vec<PKey>, Error = Error> {
         self.having(port, self.switch_info(port != 0)).and_then(move |switch| {
             let external = switch.map(|switch| switch.partition_enforcement_cap());
             let capacity = external.unwrap_or(self.node.partition_cap());
             let get = move |block| PKeyTable::get(self.address, port, block);
-            Ok(entries(capacity, get, PKeyTable::p_keys))
+            Ok(entries(capacity, get, PKeyTable::pkeys))
         })
     }
 

@@ -94,9 +94,9 @@ fn tables_are_put_together_in_order_and_cut_at_their_capacity() {
     let (mut client, _requests) = switch(Capabilities::empty(), 0);
     let agent = client.run(SubnetAgent::get(LID)).unwrap();
 
-    let keys = client.run(agent.p_keys(5)).unwrap();
+    let keys = client.run(agent.pkeys(5)).unwrap();
     assert_eq!(keys, Vec::from_iter((0..70).map(|index| PKey::new(0x0500 | (index / 32)))));
-    assert_eq!(client.run(agent.p_keys(0)).unwrap().len(), 8);
+    assert_eq!(client.run(agent.pkeys(0)).unwrap().len(), 8);
 
     let guids = client.run(agent.guids()).unwrap();
     assert_eq!((guids.len(), guids[7], guids[8]), (11, None, Some(Guid::new(2))));
@@ -117,7 +117,7 @@ fn a_port_that_the_node_lacks_is_refused_unasked() {
     let (mut client, requests) = switch(Capabilities::empty(), 0);
     let agent = client.run(SubnetAgent::get(LID)).unwrap();
     assert_eq!(client.run(agent.port(41)).unwrap_err().kind(), ErrorKind::NotFound);
-    assert_eq!(client.run(agent.p_keys(41)).unwrap_err().kind(), ErrorKind::NotFound);
+    assert_eq!(client.run(agent.pkeys(41)).unwrap_err().kind(), ErrorKind::NotFound);
     assert_eq!(requests.try_iter().count(), 1);
 }
 

@@ -87,7 +87,7 @@ impl Pa {
             })
             .and_then(|services| paths_to_master(&services))
             .and_then(|paths| {
-                let in_partition = |path: &&PathRecord| path.p_key().partition() == LIMITED.get();
+                let in_partition = |path: &&PathRecord| path.pkey().partition() == LIMITED.get();
                 let path = paths.iter().rfind(in_partition).or(paths.iter().next());
                 let path = path.ok_or_else(|| not_found("the SA knows no path to the PA"))?;
                 Ok(Self::at(address_of(path)))

@@ -73,7 +73,7 @@ components! {
         TRAFFIC_CLASS = 10 => traffic_class: u8;
         REVERSIBLE = 11 => reversible: bool;
         NUMB_PATH = 12 => numb_path: u8;
-        P_KEY = 13 => p_key: PKey;
+        PKEY = 13 => pkey: PKey;
         QOS_CLASS = 14 => qos_class: u16;
         SL = 15 => sl: u8;
         MTU_SELECTOR = 16;
@@ -91,7 +91,7 @@ components! {
         MTU_SELECTOR = 4;
         MTU = 5;
         TRAFFIC_CLASS = 6 => traffic_class: u8;
-        P_KEY = 7 => p_key: PKey;
+        PKEY = 7 => pkey: PKey;
         RATE_SELECTOR = 8;
         RATE = 9;
         PACKET_LIFE_TIME_SELECTOR = 10;
@@ -107,7 +107,7 @@ components! {
     ServiceRecord {
         SERVICE_ID = 0 => service_id: u64;
         SERVICE_GID = 1 => service_gid: Gid;
-        SERVICE_P_KEY = 2 => service_p_key: PKey;
+        SERVICE_PKEY = 2 => service_pkey: PKey;
         SERVICE_LEASE = 4 => service_lease: u32;
         SERVICE_KEY = 5 => service_key: [u8; 16];
         SERVICE_NAME = 6;

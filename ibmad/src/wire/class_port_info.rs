@@ -29,7 +29,7 @@ layout! {
         /// The LID to ask instead, or 0 to look it up from the GID.
         redirect_lid, set_redirect_lid, REDIRECT_LID: Lid, 224, 16, "RedirectLID", Decimal;
         /// The partition of redirected requests.
-        redirect_p_key, set_redirect_p_key, REDIRECT_P_KEY: PKey, 240, 16, "RedirectPKey", Hex;
+        redirect_pkey, set_redirect_pkey, REDIRECT_PKEY: PKey, 240, 16, "RedirectPKey", Hex;
         /// The queue pair to ask instead.
         redirect_qp, set_redirect_qp?, REDIRECT_QP: u32, 264, 24, "RedirectQP", Hex;
         /// Its Q_Key.
@@ -45,7 +45,7 @@ layout! {
         /// The LID that traps go to, or 0 to send none.
         trap_lid, set_trap_lid, TRAP_LID: Lid, 480, 16, "TrapLID", Decimal;
         /// The partition of traps.
-        trap_p_key, set_trap_p_key, TRAP_P_KEY: PKey, 496, 16, "TrapPKey", Hex;
+        trap_pkey, set_trap_pkey, TRAP_PKEY: PKey, 496, 16, "TrapPKey", Hex;
         /// Their hop limit.
         trap_hl, set_trap_hl, TRAP_HL: u8, 512, 8, "TrapHL", Decimal;
         /// The queue pair that traps go to.

@@ -219,7 +219,7 @@ fn clearing_selects_only_what_was_asked_and_exists() {
 fn blocks_decode_to_typed_entries() {
     let mut bytes = [0; 64];
     bytes[..4].copy_from_slice(&[0x81, 0x23, 0xff, 0x07]);
-    assert_eq!(PKeyTable::from_bytes(&bytes).unwrap().p_keys()[0].partition(), 0x0123);
+    assert_eq!(PKeyTable::from_bytes(&bytes).unwrap().pkeys()[0].partition(), 0x0123);
     assert_eq!(SlToVlMappingTable::from_bytes(&bytes).unwrap().vls()[..4], [8, 1, 2, 3]);
     assert_eq!(MulticastForwardingTable::from_bytes(&bytes).unwrap().port_masks()[1], 0xff07);
     let turn = VlArbitrationTable::from_bytes(&bytes).unwrap().entries()[0];

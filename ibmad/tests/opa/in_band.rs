@@ -29,9 +29,9 @@ fn service(id: u64, gid: u128, version: u8, role: u8) -> Vec<u8> {
     with(record, 112, [version, role])
 }
 
-fn path(gid: u128, lid: u16, p_key: u16, sl: u8) -> Vec<u8> {
+fn path(gid: u128, lid: u16, pkey: u16, sl: u8) -> Vec<u8> {
     let record = with(with(vec![0; 64], 8, gid.to_be_bytes()), 40, lid.to_be_bytes());
-    with(with(record, 50, p_key.to_be_bytes()), 53, [sl])
+    with(with(record, 50, pkey.to_be_bytes()), 53, [sl])
 }
 
 /// What the kernel makes of a vendor class's segments: 40 bytes once, then the rest of each.
@@ -108,8 +108,8 @@ fn the_master_is_found_by_its_service_and_a_path_to_it() {
 
 #[test]
 fn the_last_path_in_the_management_partition_wins_else_the_first() {
-    let chosen = |p_keys: &[u16]| {
-        let paths = (1..).zip(p_keys).map(|(n, &p_key)| path(MASTER_GID, n, p_key, n as u8));
+    let chosen = |pkeys: &[u16]| {
+        let paths = (1..).zip(pkeys).map(|(n, &pkey)| path(MASTER_GID, n, pkey, n as u8));
         Script { paths: paths.collect(), ..Script::usual() }.address()
     };
     let numbered = |n: u8| Ok(Address::from(Lid::new(n.into())).with_sl(n));

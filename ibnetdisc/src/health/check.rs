@@ -6,6 +6,8 @@ use std::str::FromStr;
 use crate::types::ParseError;
 
 /// How much a finding matters, from least to most.
+///
+/// These are the levels of a monitoring plugin, so there will be no others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     /// Worth knowing, and possibly by design.

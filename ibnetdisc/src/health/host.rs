@@ -133,7 +133,7 @@ impl<'a> HostCheckup<'a> {
         }
         let devices = self.snapshot.devices.iter();
         let unreadable =
-            devices.filter(|device| device.ports.is_empty() && !device.errors.is_empty());
+            devices.filter(|device| device.ports.is_empty() && !device.failures.is_empty());
         let unknown =
             unreadable.count() + idle.iter().filter(|local| local.port.state.is_none()).count();
         if active.len() + unknown >= expected {

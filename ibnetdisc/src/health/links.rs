@@ -83,11 +83,21 @@ impl Exam<'_> {
                 degraded.insert(link);
             }
         }
+        let mut mild = Vec::new();
         for (link, finding) in fabric.switches().flat_map(stragglers) {
-            if degraded.insert(link) {
-                self.tally.add_to_cable(finding.at(given.link(link)));
+            let finding = finding.at(given.link(link));
+            if !degraded.insert(link) {
+                continue;
+            } else if finding.severity == Severity::Info && !self.tally.has_cable(&finding) {
+                mild.push(finding);
+            } else {
+                self.tally.add_to_cable(finding);
             }
         }
+        self.tally.add_alike("mild", mild, |all| {
+            let links = plural(all.len(), "link");
+            format!("{links} are slower than their like; the worst {}", all[0].evidence[0])
+        });
     }
 
     /// A site limits many links alike, so each limit is one finding.
@@ -175,6 +185,9 @@ fn stragglers(switch: Node<'_>) -> Vec<(Link<'_>, Finding)> {
         }
         for (link, mode) in links {
             let Some(shortfall) = mode.shortfall(usual) else { continue };
+            if Mode::allowed(link) == Some(mode) && Mode::supported(link) != Some(mode) {
+                continue; // Someone has set it so, which is another check's note.
+            }
             // One chip is sold at its full rate and at half of it, and a listing names no chips.
             let may_be_by_design = match Mode::supported(link) {
                 Some(supported) => mode.shortfall(supported).is_none(),

@@ -21,7 +21,7 @@ use crate::Fabric;
 pub struct ReadTables {
     switches: Vec<(Address, Option<Guid>)>,
     scope: Scope,
-    errors: Vec<Error>,
+    failures: Vec<Error>,
     readers: Batch<Reader>,
 }
 
@@ -42,7 +42,7 @@ impl ReadTables {
                 Some(address) => read.switches.push((address, Some(switch.guid()))),
                 None => {
                     let message = format!("{switch} has neither a route nor a LID");
-                    read.errors.push(Error::new(ErrorKind::NotFound, message));
+                    read.failures.push(Error::new(ErrorKind::NotFound, message));
                 }
             }
         }
@@ -75,7 +75,7 @@ impl ReadTables {
     fn of(switches: Vec<(Address, Option<Guid>)>) -> Self {
         let scope =
             Scope { multicast: false, past_top: false, first: Lid::new(0), last: Lid::PERMISSIVE };
-        Self { switches, scope, errors: Vec::new(), readers: Batch::new([]) }
+        Self { switches, scope, failures: Vec::new(), readers: Batch::new([]) }
     }
 }
 
@@ -105,11 +105,11 @@ impl Operation for ReadTables {
 
     fn finish(self) -> Result<ForwardingTables, Error> {
         let mut tables = ForwardingTables::default();
-        tables.errors = self.errors;
+        tables.failures = self.failures;
         for outcome in self.readers.finish()? {
             let (table, error) = outcome?;
             table.into_iter().for_each(|table| tables.push(table));
-            tables.errors.extend(error);
+            tables.failures.extend(error);
         }
         Ok(tables)
     }

@@ -167,7 +167,7 @@ impl fmt::Debug for ForwardingTable {
 pub struct ForwardingTables {
     tables: Vec<ForwardingTable>,
     by_guid: HashMap<Guid, usize>,
-    pub(super) errors: Vec<Error>,
+    pub(super) failures: Vec<Error>,
 }
 
 impl ForwardingTables {
@@ -187,7 +187,7 @@ impl ForwardingTables {
     }
 
     /// One error for each switch whose table is missing or incomplete.
-    pub fn errors(&self) -> impl Iterator<Item = &Error> {
-        self.errors.iter()
+    pub fn failures(&self) -> impl Iterator<Item = &Error> {
+        self.failures.iter()
     }
 }

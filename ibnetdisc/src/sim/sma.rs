@@ -76,7 +76,7 @@ pub(super) fn serve(subnet: &mut Subnet, call: &mut Call) -> Result<(), Refusal>
         LinearForwardingTable::ID => call.reply(&subnet.linear_block(node, modifier)?),
         MulticastForwardingTable::ID => call.reply(&subnet.multicast_block(node, modifier)?),
         GuidInfo::ID => call.reply(&subnet.guid_block(call.entry, modifier)?),
-        PKeyTable::ID => call.reply(&subnet.p_key_block(call.entry, modifier)?),
+        PKeyTable::ID => call.reply(&subnet.pkey_block(call.entry, modifier)?),
         SlToVlMappingTable::ID => call.reply(&subnet.sl_to_vl(node, modifier)?),
         VlArbitrationTable::ID => call.reply(&subnet.arbitration_block(node, modifier)?),
         _ => Err(Status::UNSUPPORTED_ATTRIBUTE.into()),

@@ -69,7 +69,7 @@ impl Subnet {
     }
 
     /// Every port is a full member of the default partition, and of no other.
-    pub(super) fn p_key_block(&self, entry: PortId, modifier: u32) -> Result<PKeyTable, Status> {
+    pub(super) fn pkey_block(&self, entry: PortId, modifier: u32) -> Result<PKeyTable, Status> {
         let node = &self[self[entry].node];
         let (port, block) = (modifier >> 16, modifier & 0xffff);
         let capacity = match node.switch_info {
@@ -80,7 +80,7 @@ impl Subnet {
         valid_if(block * 32 < u32::from(capacity))?;
         let mut table = PKeyTable::default();
         let key = |index| if (block, index) == (0, 0) { PKey::DEFAULT } else { PKey::new(0) };
-        table.set_p_keys(array::from_fn(key));
+        table.set_pkeys(array::from_fn(key));
         Ok(table)
     }
 

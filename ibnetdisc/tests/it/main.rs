@@ -5,6 +5,7 @@ mod discover_random;
 mod fabric;
 mod fabrics;
 mod format;
+mod health;
 mod routes;
 mod sim;
 mod sim_sa;

@@ -139,7 +139,7 @@ fn a_silent_switch_is_unknown_and_loses_no_other_table() {
     let (fabric, sim, mut client) = ring(3, |_| {});
     sim.set_silent(switch(2), true).unwrap();
     let tables = client.run(ReadTables::new(&fabric)).unwrap();
-    assert_eq!((tables.iter().count(), tables.errors().count()), (2, 1));
+    assert_eq!((tables.iter().count(), tables.failures().count()), (2, 1));
     assert!(tables.faults(&fabric).all(|fault| fault.kind() == RouteErrorKind::Unknown));
     let traced = client.run(Trace::new(host(1), host(2))).unwrap();
     let error = traced.path().unwrap_err();
@@ -158,7 +158,7 @@ fn lost_blocks_are_unknown_and_the_rest_is_right() {
     let tables = client.run(ReadTables::new(&fabric)).unwrap();
     assert!(tables.iter().any(|table| !table.is_complete()));
     assert_eq!(
-        tables.errors().count(),
+        tables.failures().count(),
         9 - tables.iter().filter(|table| table.is_complete()).count()
     );
     for table in tables.iter() {
@@ -173,7 +173,7 @@ fn a_route_that_now_leads_elsewhere_gives_no_table() {
     let (fabric, sim, _) = ring(3, |_| {});
     let mut client = Client::new(sim.attach(PortKey::new(Guid::new(128), 2)).unwrap());
     let tables = client.run(ReadTables::new(&fabric)).unwrap();
-    assert_eq!((tables.iter().count(), tables.errors().count()), (0, 3));
+    assert_eq!((tables.iter().count(), tables.failures().count()), (0, 3));
 }
 
 #[test]

@@ -17,7 +17,7 @@ bitflags::bitflags! {
         /// The M_Key survives a power cycle.
         const M_KEY_NVRAM = 1 << 7;
         /// The P_Key table survives a power cycle.
-        const P_KEY_NVRAM = 1 << 8;
+        const PKEY_NVRAM = 1 << 8;
         /// The LedInfo attribute.
         const LED_INFO = 1 << 9;
         /// No subnet manager may run here; marks the GSI side of a split device.
@@ -25,7 +25,7 @@ bitflags::bitflags! {
         /// A system image GUID.
         const SYSTEM_IMAGE_GUID = 1 << 11;
         /// P_Key traps from external switch ports.
-        const P_KEY_SWITCH_EXTERNAL_PORT_TRAP = 1 << 12;
+        const PKEY_SWITCH_EXTERNAL_PORT_TRAP = 1 << 12;
         /// The CableInfo attribute.
         const CABLE_INFO = 1 << 13;
         /// The PortInfo fields for FDR and later speeds are valid.
@@ -59,7 +59,7 @@ bitflags::bitflags! {
         /// The VendorSpecificMadsTable attribute.
         const VENDOR_SPECIFIC_MADS_TABLE = 1 << 28;
         /// Suppression of multicast P_Key traps.
-        const MULTICAST_P_KEY_TRAP_SUPPRESSION = 1 << 29;
+        const MULTICAST_PKEY_TRAP_SUPPRESSION = 1 << 29;
         /// The MulticastFDBTop field of SwitchInfo.
         const MULTICAST_FDB_TOP = 1 << 30;
         /// The HierarchyInfo attribute.

@@ -21,7 +21,7 @@ fn an_unreadable_counter_is_unavailable_with_its_errno() {
     assert_eq!(reading.standard().get(Counter::SYMBOL_ERRORS), None);
     assert_eq!(reading.standard().get(Counter::LINK_DOWNED).unwrap().value(), 3);
     assert_eq!(reading.hw_counters()["out_of_buffer"], 7);
-    let [error] = reading.errors() else { panic!("{reading:?}") };
+    let [error] = reading.failures() else { panic!("{reading:?}") };
     assert_eq!((error.kind(), error.raw_os_error()), (ErrorKind::Unreadable, Some(libc::EISDIR)));
     assert!(error.path().unwrap().ends_with("counters/symbol_error"));
 }
@@ -30,7 +30,7 @@ fn an_unreadable_counter_is_unavailable_with_its_errno() {
 fn no_pma_is_absent_and_no_error() {
     let reading = tree(&[("counters/port_rcv_data", "N/A (no PMA)")]).port("mlx5_0", 1).counters();
     assert_eq!((reading.standard().iter().count(), reading.counters().len()), (0, 0));
-    assert_eq!(reading.errors(), []);
+    assert_eq!(reading.failures(), []);
 }
 
 #[test]
@@ -44,8 +44,8 @@ fn a_poller_leaves_a_failed_file_alone_until_told() {
     tree.write(PORT, &[("counters/symbol_error", "9")]);
 
     let second = poller.read();
-    assert_eq!((second.errors().len(), second.counters().len()), (1, 0));
-    assert_eq!(second.errors(), first.errors());
+    assert_eq!((second.failures().len(), second.counters().len()), (1, 0));
+    assert_eq!(second.failures(), first.failures());
     poller.retry_failed();
     assert_eq!(poller.read().counters()["symbol_error"], 9);
 }
@@ -56,7 +56,7 @@ fn a_poller_reads_only_what_was_asked_for() {
     tree.spoil(&format!("{PORT}/counters/symbol_error"));
     tree.spoil(&format!("{PORT}/hw_counters/tx_pkts"));
     let reading = tree.port("mlx5_0", 1).poller().only(&[Counter::RCV_DATA], &["rx_pkts"]).read();
-    assert_eq!(reading.errors(), []);
+    assert_eq!(reading.failures(), []);
     assert_eq!(reading.standard().bytes(Counter::RCV_DATA), Some(20));
     assert_eq!(reading.hw_counters()["rx_pkts"], 6);
 }

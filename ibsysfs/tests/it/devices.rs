@@ -56,7 +56,7 @@ fn dual_port_host() -> Tree {
 #[test]
 fn a_snapshot_holds_what_the_files_say() {
     let snapshot = dual_port_host().sysfs().snapshot().unwrap();
-    assert_eq!(snapshot.errors().count(), 0);
+    assert_eq!(snapshot.failures().count(), 0);
     let device = &snapshot.devices[0];
     assert_eq!(device.node_type, Some(NodeType::CA));
     assert_eq!(device.node_guid, Some(Guid::new(0x0002_c903_00f9_bfa0)));
@@ -107,7 +107,7 @@ fn every_file_is_optional() {
     tree.write("hfi1_0", &[("fw_ver", ""), ("device/numa_node", "-1")]);
     tree.write("qib0", &[("ports/1/state", "4: ACTIVE")]);
     let snapshot = tree.sysfs().snapshot().unwrap();
-    assert_eq!(snapshot.errors().count(), 0);
+    assert_eq!(snapshot.failures().count(), 0);
     let [bare, qib] = &snapshot.devices[..] else { panic!("{snapshot:?}") };
     assert_eq!([&bare.hca_type, &bare.board_id, &bare.firmware_version, &bare.driver], [&None; 4]);
     assert_eq!((bare.numa_node, bare.ports.len()), (None, 0));
@@ -155,7 +155,7 @@ fn a_bad_file_or_device_costs_nothing_else() {
     let port = &snapshot.devices[0].ports[0];
     assert_eq!((port.rate, port.lid, port.state), (None, None, Some(PortState::ACTIVE)));
     assert_eq!(snapshot.devices[2].ports[0].lid, Some(Lid::new(298)));
-    let failed = snapshot.errors().map(|error| {
+    let failed = snapshot.failures().map(|error| {
         (error.path().unwrap().strip_prefix(tree.path("")).unwrap().to_str().unwrap(), error.kind())
     });
     assert_eq!(
@@ -175,9 +175,9 @@ fn a_filtered_device_is_not_read() {
     let tree = Tree::new();
     tree.add("mlx5_0", 1, 1, &[]);
     tree.spoil("mlx5_1/ports/1/counters/symbol_error");
-    assert_eq!(tree.sysfs().snapshot().unwrap().errors().count(), 1);
+    assert_eq!(tree.sysfs().snapshot().unwrap().failures().count(), 1);
     let snapshot = tree.sysfs().snapshot_where(|device| device.name() != "mlx5_1").unwrap();
-    assert_eq!((snapshot.devices.len(), snapshot.errors().count()), (1, 0));
+    assert_eq!((snapshot.devices.len(), snapshot.failures().count()), (1, 0));
 }
 
 #[test]
@@ -210,5 +210,5 @@ fn a_down_port_has_no_live_rate_or_lid() {
     let snapshot = tree.sysfs().snapshot().unwrap();
     let port = &snapshot.devices[0].ports[0];
     assert!(port.rate.is_some() && port.lid.is_some());
-    assert_eq!((port.live_rate(), port.live_lid(), snapshot.errors().count()), (None, None, 0));
+    assert_eq!((port.live_rate(), port.live_lid(), snapshot.failures().count()), (None, None, 0));
 }

@@ -110,7 +110,7 @@ impl Filters {
             (R::TRAFFIC_CLASS, nonzero(self.tclass)),
             (R::REVERSIBLE, self.reversible),
             (R::NUMB_PATH, self.numb_path),
-            (R::P_KEY, key("P_Key", self.pkey.as_deref())?),
+            (R::PKEY, key("P_Key", self.pkey.as_deref())?),
             (R::QOS_CLASS, self.qos_class),
             (R::SL, self.sl),
         ];
@@ -129,7 +129,7 @@ impl Filters {
         let fields = [
             (R::MLID, nonzero(self.mlid)),
             (R::Q_KEY, key("Q_Key", self.qkey.as_deref())?),
-            (R::P_KEY, key("P_Key", self.pkey.as_deref())?),
+            (R::PKEY, key("P_Key", self.pkey.as_deref())?),
             (R::TRAFFIC_CLASS, nonzero(self.tclass)),
             (R::SL, self.sl),
             (R::FLOW_LABEL, nonzero(self.flow_label)),

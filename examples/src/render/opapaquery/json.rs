@@ -97,8 +97,8 @@ macro_rules! records {
 records! {
     ClassPortInfo: base_version class_version capabilities capabilities2 response_time
         redirect_gid redirect_traffic_class redirect_flow_label redirect_lid redirect_sl
-        redirect_qp redirect_q_key redirect_p_key trap_gid trap_traffic_class trap_flow_label
-        trap_lid trap_hop_limit trap_sl trap_qp trap_q_key trap_p_key;
+        redirect_qp redirect_q_key redirect_pkey trap_gid trap_traffic_class trap_flow_label
+        trap_lid trap_hop_limit trap_sl trap_qp trap_q_key trap_pkey;
     PmConfig: sweep_interval_seconds max_clients total_images freeze_images lease_seconds flags
         congestion_weights thresholds integrity_weights memory_bytes max_attempts
         response_timeout_millis min_response_timeout_millis max_parallel_nodes pma_batch_size

@@ -29,14 +29,14 @@ impl Screen for ClassPortInfo {
 
         let (lid, gid) = (hex_lid(self.redirect_lid()), halves(self.redirect_gid()));
         writeln!(out, "Redirect: LID: {lid} GID: {gid}")?;
-        let (qp, q_key, p_key) = (self.redirect_qp(), self.redirect_q_key(), self.redirect_p_key());
-        writeln!(out, "          {}", queue_pair(qp, q_key, p_key.get(), self.redirect_sl()))?;
+        let (qp, q_key, pkey) = (self.redirect_qp(), self.redirect_q_key(), self.redirect_pkey());
+        writeln!(out, "          {}", queue_pair(qp, q_key, pkey.get(), self.redirect_sl()))?;
         let (flow, class) = (self.redirect_flow_label(), self.redirect_traffic_class());
         writeln!(out, "          FlowLabel: {flow:#07x} TClass: {class:#04x}")?;
 
         writeln!(out, "Trap: LID: {} GID: {}", hex_lid(self.trap_lid()), halves(self.trap_gid()))?;
-        let (qp, q_key, p_key) = (self.trap_qp(), self.trap_q_key(), self.trap_p_key());
-        writeln!(out, "      {}", queue_pair(qp, q_key, p_key.get(), self.trap_sl()))?;
+        let (qp, q_key, pkey) = (self.trap_qp(), self.trap_q_key(), self.trap_pkey());
+        writeln!(out, "      {}", queue_pair(qp, q_key, pkey.get(), self.trap_sl()))?;
         let (flow, class) = (self.trap_flow_label(), self.trap_traffic_class());
         let hops = self.trap_hop_limit();
         writeln!(out, "      FlowLabel: {flow:#07x} HopLimit: {hops:#04x} TClass: {class:#04x}")
@@ -51,8 +51,8 @@ fn halves(gid: Gid) -> String {
     format!("{:#018x}:{}", gid.prefix(), gid.guid())
 }
 
-fn queue_pair(number: u32, q_key: u32, p_key: u16, sl: u8) -> String {
-    format!("QP: {number:#08x} QKey: {q_key:#010x} PKey: {p_key:#06x} SL: {sl:2}")
+fn queue_pair(number: u32, q_key: u32, pkey: u16, sl: u8) -> String {
+    format!("QP: {number:#08x} QKey: {q_key:#010x} PKey: {pkey:#06x} SL: {sl:2}")
 }
 
 fn response_time(info: &ClassPortInfo) -> String {

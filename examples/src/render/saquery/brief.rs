@@ -77,7 +77,7 @@ impl Entry for Group<'_> {
             ("MGID", &group.mgid()),
             ("Mlid", &hex(group.mlid().get())),
             ("Mtu", &hex(group.bytes()[MTU_BYTE])),
-            ("pkey", &hex(group.p_key().get())),
+            ("pkey", &hex(group.pkey().get())),
             ("Rate", &hex(group.bytes()[RATE_BYTE])),
             ("SL", &hex(group.sl())),
         ];

@@ -27,7 +27,7 @@ impl Entry for PathRecord {
             ("hop_flow_raw", &hex(packed(&bytes[44..48]))),
             ("tclass", &hex(self.traffic_class())),
             ("num_path_revers", &hex(bytes[49])),
-            ("pkey", &hex(self.p_key().get())),
+            ("pkey", &hex(self.pkey().get())),
             ("qos_class", &hex(self.qos_class())),
             ("sl", &hex(self.sl())),
             ("mtu", &hex(bytes[54])),
@@ -50,7 +50,7 @@ impl Entry for PathRecord {
             "hop_limit": self.hop_limit(),
             "traffic_class": self.traffic_class(),
             "reversible": self.reversible(),
-            "p_key": self.p_key(),
+            "pkey": self.pkey(),
             "qos_class": self.qos_class(),
             "sl": self.sl(),
             "mtu_bytes": self.mtu().bytes(),
@@ -115,17 +115,17 @@ impl Entry for VlArbitrationRecord {
 }
 
 /// OpenSM may swap the two bytes. No port has 256 blocks, so the smaller reading is the true one.
-fn p_key_block(record: &PKeyTableRecord) -> u16 {
+fn pkey_block(record: &PKeyTableRecord) -> u16 {
     record.block_num().min(record.block_num().swap_bytes())
 }
 
 impl Entry for PKeyTableRecord {
     fn text(&self, out: &mut impl Write, _: &Screen) -> io::Result<()> {
-        let (port, block) = (self.port_num(), p_key_block(self));
+        let (port, block) = (self.port_num(), pkey_block(self));
         writeln!(out, "PKeyTableRecord dump:")?;
         rows(out, 27, &[("LID", &self.lid()), ("Port", &port), ("Block", &block)])?;
         writeln!(out, "\t\tPKey Table:")?;
-        for line in self.table().p_keys().map(|key| key.to_string()).chunks(8) {
+        for line in self.table().pkeys().map(|key| key.to_string()).chunks(8) {
             writeln!(out, "\t\t{}", line.join(" "))?;
         }
         writeln!(out)
@@ -135,8 +135,8 @@ impl Entry for PKeyTableRecord {
         json!({
             "lid": self.lid(),
             "port": self.port_num(),
-            "block": p_key_block(self),
-            "p_keys": self.table().p_keys(),
+            "block": pkey_block(self),
+            "pkeys": self.table().pkeys(),
         })
     }
 }

@@ -52,9 +52,9 @@ layout! {
         /// The Q_Key of traps.
         trap_q_key, set_trap_q_key, TRAP_Q_KEY: u32, 68 * 8, 32, "TrapQKey", Hex;
         /// The P_Key of traps.
-        trap_p_key, set_trap_p_key, TRAP_P_KEY: PKey, 72 * 8, 16, "TrapPKey", Hex;
+        trap_pkey, set_trap_pkey, TRAP_PKEY: PKey, 72 * 8, 16, "TrapPKey", Hex;
         /// The P_Key of redirected requests.
-        redirect_p_key, set_redirect_p_key, REDIRECT_P_KEY: PKey, 74 * 8, 16, "RedirectPKey", Hex;
+        redirect_pkey, set_redirect_pkey, REDIRECT_PKEY: PKey, 74 * 8, 16, "RedirectPKey", Hex;
         /// The service level of traps.
         trap_sl, set_trap_sl?, TRAP_SL: u8, 76 * 8, 5, "TrapSL", Decimal;
     }

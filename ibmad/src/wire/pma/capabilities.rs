@@ -16,7 +16,7 @@ bitflags::bitflags! {
         /// The PortXmitWait counter.
         const XMIT_WAIT = 1 << 12;
         /// Multicast from limited members of a partition is not counted as a constraint error.
-        const INHIBIT_LIMITED_P_KEY_MULTICAST_ERRORS = 1 << 13;
+        const INHIBIT_LIMITED_PKEY_MULTICAST_ERRORS = 1 << 13;
         /// Counters of Reed-Solomon error correction.
         const RS_FEC_COUNTERS = 1 << 14;
         /// The QP1Dropped counter.

@@ -22,7 +22,7 @@ layout! {
         /// The traffic class.
         traffic_class, set_traffic_class, TRAFFIC_CLASS: u8, 312, 8, "McastMemTClass", Decimal;
         /// The partition.
-        p_key, set_p_key, P_KEY: PKey, 320, 16, "McastMemPkey", Decimal;
+        pkey, set_pkey, PKEY: PKey, 320, 16, "McastMemPkey", Decimal;
         /// How a query compares the rate.
         rate_selector, set_rate_selector?, RATE_SELECTOR: Selector, 336, 2, "McastMemRateSelector", Decimal;
         /// The rate that every member has to reach.

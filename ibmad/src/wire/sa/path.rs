@@ -83,7 +83,7 @@ layout! {
         /// In a query, the most paths wanted for each pair of ports.
         numb_path, set_numb_path?, NUMB_PATH: u8, 393, 7, "PathRecNumPath", Decimal;
         /// The partition.
-        p_key, set_p_key, P_KEY: PKey, 400, 16, "PathRecPkey", Hex;
+        pkey, set_pkey, PKEY: PKey, 400, 16, "PathRecPkey", Hex;
         /// The quality-of-service class.
         qos_class, set_qos_class?, QOS_CLASS: u16, 416, 12, "PathRecQoSClass", Decimal;
         /// The service level.
@@ -128,7 +128,7 @@ layout! {
         /// The most paths wanted.
         numb_path, set_numb_path?, NUMB_PATH: u8, 41, 7, "MultiPathNumPath", Decimal;
         /// The partition.
-        p_key, set_p_key, P_KEY: PKey, 48, 16, "MultiPathPkey", Hex;
+        pkey, set_pkey, PKEY: PKey, 48, 16, "MultiPathPkey", Hex;
         /// How many of the GIDs are sources.
         sgid_count, set_sgid_count, SGID_COUNT: u8, 120, 8, "MultiPathNumSrc", Decimal;
         /// How many destinations follow the sources.

@@ -9,7 +9,7 @@ layout! {
         /// The port that offers it.
         service_gid, set_service_gid, SERVICE_GID: Gid, 64, 128, "ServRecGid", BareHex;
         /// The partition in which it is offered.
-        service_p_key, set_service_p_key, SERVICE_P_KEY: PKey, 192, 16, "ServRecPkey", Hex;
+        service_pkey, set_service_pkey, SERVICE_PKEY: PKey, 192, 16, "ServRecPkey", Hex;
         /// The seconds until the registration ends; all ones for never.
         service_lease, set_service_lease, SERVICE_LEASE: u32, 224, 32, "ServRecLease", Hex;
         /// The secret that guards the name. Only a trusted query sees it.

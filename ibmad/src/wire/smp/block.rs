@@ -37,7 +37,7 @@ layout! {
     #[doc(alias = "IB_ATTR_PKEY_TBL")]
     pub struct PKeyTable[64]: SUBNET, 0x0016 {
         /// The keys; partition 0 marks an unused entry.
-        p_keys, set_p_keys, P_KEYS: [PKey; 32], 0, 512, "PKeyTbl", BareHex;
+        pkeys, set_pkeys, PKEYS: [PKey; 32], 0, 512, "PKeyTbl", BareHex;
     }
 }
 

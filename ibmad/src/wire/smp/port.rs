@@ -85,7 +85,7 @@ layout! {
         /// Requests that had the wrong M_Key.
         m_key_violations, set_m_key_violations, M_KEY_VIOLATIONS: u16, 352, 16, "MkeyViolations", Decimal;
         /// Packets that had the wrong P_Key.
-        p_key_violations, set_p_key_violations, P_KEY_VIOLATIONS: u16, 368, 16, "PkeyViolations", Decimal;
+        pkey_violations, set_pkey_violations, PKEY_VIOLATIONS: u16, 368, 16, "PkeyViolations", Decimal;
         /// Packets that had the wrong Q_Key.
         q_key_violations, set_q_key_violations, Q_KEY_VIOLATIONS: u16, 384, 16, "QkeyViolations", Decimal;
         /// The size of the GUID table.
@@ -93,7 +93,7 @@ layout! {
         /// In a Set, asks the port's clients to register with the SA again.
         client_reregister, set_client_reregister, CLIENT_REREGISTER: bool, 408, 1, "ClientReregister", Decimal;
         /// Whether multicast packets with a bad P_Key raise no trap.
-        multicast_p_key_trap_suppression_enabled, set_multicast_p_key_trap_suppression_enabled?, MULTICAST_P_KEY_TRAP_SUPPRESSION_ENABLED: u8, 409, 2, "McastPkeyTrapSuppressionEnabled", Decimal;
+        multicast_pkey_trap_suppression_enabled, set_multicast_pkey_trap_suppression_enabled?, MULTICAST_PKEY_TRAP_SUPPRESSION_ENABLED: u8, 409, 2, "McastPkeyTrapSuppressionEnabled", Decimal;
         /// A packet crosses the subnet within 4.096 µs times 2 to this power.
         subnet_timeout, set_subnet_timeout?, SUBNET_TIMEOUT: u8, 411, 5, "SubnetTimeout", Decimal;
         /// The agent answers within 4.096 µs times 2 to this power.

@@ -90,7 +90,7 @@ pub(super) fn serve(subnet: &mut Subnet, call: &mut Call) -> Result<(), Refusal>
         SmInfoRecord::ID => answer(subnet, call, records::managers),
         LinkRecord::ID => answer(subnet, call, records::links),
         GuidInfoRecord::ID => answer(subnet, call, records::guids),
-        PKeyTableRecord::ID => answer(subnet, call, records::p_keys),
+        PKeyTableRecord::ID => answer(subnet, call, records::pkeys),
         SlToVlRecord::ID => answer(subnet, call, records::lanes),
         VlArbitrationRecord::ID => answer(subnet, call, records::arbitration),
         LinearForwardingRecord::ID => answer(subnet, call, records::linear_forwarding),

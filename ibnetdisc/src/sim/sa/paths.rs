@@ -56,7 +56,7 @@ impl Subnet {
                 path.set_slid(slid);
                 path.set_dlid(dlid);
                 path.set_reversible(true);
-                path.set_p_key(PKey::DEFAULT);
+                path.set_pkey(PKey::DEFAULT);
                 fitting(|| {
                     path.set_mtu_selector(Selector::EXACTLY)?;
                     path.set_mtu(mtu)?;
@@ -128,7 +128,7 @@ pub(super) fn memberships<'a>(
             member.set_mlid(BROADCAST);
             member.set_port_gid(subnet.gid(port));
             member.set_q_key(BROADCAST_Q_KEY);
-            member.set_p_key(PKey::DEFAULT);
+            member.set_pkey(PKey::DEFAULT);
             fitting(|| {
                 member.set_mtu_selector(Selector::EXACTLY)?;
                 member.set_mtu(Mtu::B2048)?;

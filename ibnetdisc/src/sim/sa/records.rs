@@ -154,14 +154,14 @@ pub(super) fn guids<'a>(
     })
 }
 
-pub(super) fn p_keys<'a>(
+pub(super) fn pkeys<'a>(
     subnet: &'a Subnet,
     question: &mut Question<PKeyTableRecord>,
 ) -> Found<'a, PKeyTableRecord> {
     by_lid(subnet, question, PKeyTableRecord::LID, move |end, lid| {
         subnet.ports_at(end).filter_map(move |port| {
             let number = subnet[port].number;
-            let table = subnet.p_key_block(end, u32::from(number) << 16).ok()?;
+            let table = subnet.pkey_block(end, u32::from(number) << 16).ok()?;
             Some(filled(|record: &mut PKeyTableRecord| {
                 record.set_lid(lid);
                 record.set_port_num(number);

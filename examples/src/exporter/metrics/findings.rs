@@ -1,0 +1,49 @@
+//! The verdict of the health checks.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use ibnetdisc::health::{Finding, Outcome, Place, Report, Severity};
+
+use super::Writer;
+use super::writer::{Label, Labels};
+
+pub(super) fn write(out: &mut Writer<'_>, report: &Report) -> fmt::Result {
+    let ran = report.outcomes().filter(|(_, it)| matches!(it, Outcome::Passed | Outcome::Found));
+    let severities = [Severity::Info, Severity::Warning, Severity::Critical];
+    let mut counts: BTreeMap<_, u64> =
+        ran.flat_map(|(check, _)| severities.map(|severity| ((check, severity), 0))).collect();
+    for finding in report.findings() {
+        *counts.entry((finding.check(), finding.severity())).or_default() += 1;
+    }
+    out.gauges(
+        "infiniband_findings",
+        "How many findings a check has. A check that did not run has no sample.",
+        counts.into_iter().map(|((check, severity), count)| {
+            ([("check", check.name().into()), ("severity", severity.name().into())], count)
+        }),
+    )?;
+
+    // Nodes with one GUID can give two findings one id. The worse stays.
+    let by_id: BTreeMap<_, _> = report.findings().iter().rev().map(|it| (it.id(), it)).collect();
+    out.facts(
+        "infiniband_finding",
+        "A fault, with both ends of its link where it has any.",
+        by_id.iter().map(|(id, finding)| labels(id, finding)),
+    )
+}
+
+fn labels<'a>(id: &'a str, finding: &'a Finding) -> Labels<'a, 9> {
+    let (near, far) = (finding.ends().first(), finding.ends().get(1));
+    [
+        ("id", Label::from(id)),
+        ("check", finding.check().name().into()),
+        ("severity", finding.severity().name().into()),
+        ("node", near.map(Place::name).into()),
+        ("node_guid", near.and_then(Place::node).into()),
+        ("port", near.and_then(Place::port).into()),
+        ("peer", far.map(Place::name).into()),
+        ("peer_guid", far.and_then(Place::node).into()),
+        ("peer_port", far.and_then(Place::port).into()),
+    ]
+}

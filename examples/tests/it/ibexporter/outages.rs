@@ -1,0 +1,113 @@
+use ibmad::wire::smp::SmState;
+use ibnetdisc::PortKey;
+use ibnetdisc::sim::Simulator;
+
+use super::client::values;
+use super::{ADMIN, LEAF_1, LEAF_4, assert_lines, sweep, watch};
+use crate::scratch::Scratch;
+
+const STALE: &str = "infiniband_exporter_stale ";
+const LAST_SWEEP: &str = "infiniband_exporter_last_sweep_timestamp_seconds ";
+const COUNTERS: &str = "infiniband_switch_port_symbol_error_total{";
+const TOPOLOGY: &str = "infiniband_switch_uplink_info{";
+
+#[track_caller]
+fn assert_stale(before: &str, now: &str) {
+    assert_eq!((values(before, STALE), values(now, STALE)), (vec![0.0], vec![1.0]));
+    assert!(before.contains(COUNTERS) && !now.contains(COUNTERS));
+    for kept in [LAST_SWEEP, TOPOLOGY, "infiniband_findings{"] {
+        assert!(before.contains(kept));
+        assert_eq!(values(now, kept), values(before, kept), "{kept}");
+    }
+}
+
+#[test]
+fn it_outlives_a_lost_device() {
+    let (mut exporter, wire) = watch(&Simulator::demo());
+    let before = sweep(&mut exporter);
+    wire.lock().unwrap().is_device_gone = true;
+    for _ in 0..2 {
+        let metrics = exporter.sweep();
+        assert!(metrics.failure().unwrap().contains("no such device"));
+        assert_stale(&before, &metrics.to_string());
+    }
+    wire.lock().unwrap().is_device_gone = false;
+    let after = sweep(&mut exporter);
+    assert_lines(
+        &after,
+        &["infiniband_exporter_stale 0", "infiniband_exporter_sweep_failures_total 2"],
+    );
+    assert_eq!(values(&after, COUNTERS), values(&before, COUNTERS));
+}
+
+#[test]
+fn its_own_pulled_cable_is_not_blamed_on_the_fabric() {
+    let sim = Simulator::demo();
+    let (mut exporter, _) = watch(&sim);
+    let before = sweep(&mut exporter);
+    sim.cut_link(PortKey::new(ADMIN, 1)).unwrap();
+    for _ in 0..2 {
+        assert_stale(&before, &sweep(&mut exporter));
+    }
+}
+
+#[test]
+fn without_a_subnet_manager_it_says_so_and_goes_on_counting() {
+    const NO_MASTER: &str = r#"infiniband_finding{id="no-master-sm"#;
+    let sim = Simulator::demo();
+    let (mut exporter, _) = watch(&sim);
+    let before = sweep(&mut exporter);
+    sim.set_subnet_managers([]).unwrap();
+    let during = sweep(&mut exporter);
+    assert!(during.contains(NO_MASTER), "{during}");
+    assert_eq!(values(&during, COUNTERS), values(&before, COUNTERS));
+
+    sim.set_subnet_managers([(PortKey::new(LEAF_4, 0), SmState::MASTER, 1)]).unwrap();
+    let after = sweep(&mut exporter);
+    assert!(!after.contains(NO_MASTER));
+    assert_lines(&after, &["infiniband_exporter_discoveries_total 2"]);
+}
+
+#[test]
+fn a_silent_switch_loses_only_its_own_counters() {
+    let sim = Simulator::demo();
+    let (mut exporter, _) = watch(&sim);
+    let before = sweep(&mut exporter);
+    sim.set_silent(LEAF_4, true).unwrap();
+    let now = sweep(&mut exporter);
+    assert_eq!(values(&now, COUNTERS).len(), values(&before, COUNTERS).len() - 13);
+    assert_lines(
+        &now,
+        &[
+            "infiniband_exporter_stale 0",
+            r#"infiniband_exporter_collect_timeouts{collector="switch"} 1"#,
+            &format!(
+                r#"infiniband_switch_collect_timeout{{guid="{LEAF_4}",collector="switch"}} 1"#
+            ),
+            &format!(
+                r#"infiniband_switch_collect_timeout{{guid="{LEAF_1}",collector="switch"}} 0"#
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_lost_reply_does_not_look_like_a_reset() {
+    const PORT_COUNTERS_EXTENDED: u16 = 0x1d;
+    const DATA: &str = "infiniband_switch_port_transmit_data_bytes_total{";
+    let (mut exporter, wire) = watch(&Simulator::demo());
+    assert!(values(&sweep(&mut exporter), DATA).iter().any(|&bytes| bytes > 2_f64.powi(34)));
+    wire.lock().unwrap().lost_attribute = Some(PORT_COUNTERS_EXTENDED);
+    let now = sweep(&mut exporter);
+    assert!(!now.contains(DATA));
+    assert_lines(&now, &["infiniband_exporter_stale 1"]);
+}
+
+#[test]
+fn once_prints_that_it_is_stale_and_fails() {
+    let scratch = Scratch::new();
+    scratch.write("alone.topo", "Ca\t1 \"H-0002c90300100010\"\n");
+    let (metrics, errors) = scratch.exits(255, "ibexporter --once --no-host --sim=alone.topo");
+    assert_eq!(values(&metrics, STALE), [1.0]);
+    assert!(!metrics.contains(LAST_SWEEP) && !errors.is_empty());
+}

@@ -1,0 +1,83 @@
+use serde_json::json;
+
+use crate::scratch::Scratch;
+
+/// What whoever runs a host may call it.
+const AWKWARD: &str = "</script><b>\"x\" 'y' &lt; \\N\nz\\";
+
+/// Saves the demo fabric as `demo.json`, and as `awkward.json` with a faulty switch renamed.
+fn saved_demo() -> Scratch {
+    let scratch = Scratch::new();
+    let snapshot = scratch.stdout("ibnetdiscover --sim --json");
+    scratch.write("awkward.json", snapshot.replace("\"leaf-3\"", &json!(AWKWARD).to_string()));
+    scratch.write("demo.json", snapshot);
+    scratch
+}
+
+#[test]
+fn the_demo_shows_its_planted_faults_and_nothing_else() {
+    let (report, _) = Scratch::new().exits(1, "ibhealth --sim --routes --json");
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    let findings = report["findings"].as_array().unwrap();
+    assert_eq!(
+        findings.iter().map(|finding| &finding["id"]).collect::<Vec<_>>(),
+        [
+            "link-degraded:0x0002c90300230020/1",
+            "link-degraded:0x0002c90300a00020/11",
+            "counter-saturated:0x0002c90300300020/1",
+            "counter-threshold:0x0002c90300250030/1",
+        ]
+    );
+    let host = json!({"name": "gpu-3 mlx5_2", "guid": "0x0002c90300230020", "port": 1});
+    assert_eq!(findings[0]["ends"][1], host);
+    assert_eq!(report["congestion"][0]["wait_ticks"], 2_914_003_417_u64);
+}
+
+#[test]
+fn the_exit_status_and_first_line_are_a_monitoring_plugins() {
+    let scratch = saved_demo();
+    let quiet = "--ignore link-degraded,slower-than-siblings";
+    for (status, start, flags) in [
+        (0, "OK: no fault found (6 switches,", &*format!("--load-cache demo.json {quiet}")),
+        (1, "WARNING: 2 warnings", "--load-cache demo.json"),
+        (2, "CRITICAL: ", "--sim=mixed.topo --expect demo.json"),
+        (3, "UNKNOWN: could not check", &format!("--load-cache demo.json --routes {quiet}")),
+        (3, "", "--load-cache absent"),
+        (3, "", "--sim --ignore no-such-check"),
+        (3, "", "--no-such-flag"),
+    ] {
+        let (out, errors) = scratch.exits(status, &format!("ibhealth {flags}"));
+        assert!(out.starts_with(start) && out.is_empty() != errors.is_empty(), "{out}{errors}");
+    }
+}
+
+#[test]
+fn the_host_is_checked_from_sysfs() {
+    let scratch = Scratch::new();
+    let port = "class/infiniband/mlx5_0/ports/1";
+    std::fs::create_dir_all(scratch.path(port)).unwrap();
+    scratch.write(&format!("{port}/state"), "4: ACTIVE\n");
+    scratch.write(&format!("{port}/rate"), "200 Gb/sec (4X HDR)\n");
+    for (status, flags) in [
+        (0, "--expect-ports 1 --expect-rate 200"),
+        (2, "--expect-rate 400Gb/s"),
+        (2, "--expect-ports 2"),
+        (2, "--expect-ports 1 -C mlx5_1"),
+        (3, "-C mlx5_1"),
+    ] {
+        scratch.exits(status, &format!("ibhealth --host --sysfs . {flags}"));
+    }
+}
+
+#[test]
+fn a_description_stays_text() {
+    let (scratch, shown) = (saved_demo(), AWKWARD.replace('\n', " "));
+    let (text, _) = scratch.exits(1, "ibhealth --load-cache awkward.json");
+    assert!(text.contains(&format!("warning link-degraded: {shown} port 3")), "{text}");
+
+    let (report, _) = scratch.exits(1, "ibhealth --load-cache awkward.json --json --html a.html");
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    assert_eq!(report["findings"][0]["ends"][0]["name"], shown);
+    let page = scratch.read("a.html");
+    assert_eq!((page.matches("</script>").count(), page.contains("<b>\"x")), (2, false));
+}
