@@ -45,6 +45,7 @@ impl fmt::Display for LinkLayer {
 /// let rate: PortRate = "2.5 Gb/sec (1X SDR)".parse()?;
 /// assert_eq!(rate.total().bytes_per_second(), 312_500_000);
 /// assert_eq!(rate.speed(), Some(LinkSpeed::SDR));
+/// assert_eq!(rate.to_string().parse(), Ok(rate));
 /// # Ok::<(), ibsysfs::types::ParseError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,7 +72,7 @@ impl PortRate {
     }
 }
 
-/// Reads the text of a `rate` file.
+/// Reads the text of a `rate` file, or what it prints itself.
 impl FromStr for PortRate {
     type Err = ParseError;
 
@@ -81,7 +82,8 @@ impl FromStr for PortRate {
         let mut words = text.split(is_separator).filter(|word| !word.is_empty());
         let gigabits = words.next().and_then(|number| number.parse::<f64>().ok());
         let gigabits = gigabits.filter(|number| (0.0..1e9).contains(number)).ok_or(INVALID)?;
-        words.next().filter(|unit| unit.eq_ignore_ascii_case("Gb/sec")).ok_or(INVALID)?;
+        let is_unit = |word: &&str| ["Gb/sec", "Gb/s"].iter().any(|u| u.eq_ignore_ascii_case(word));
+        words.next().filter(is_unit).ok_or(INVALID)?;
         Ok(Self {
             total: Rate::from_bits_per_second((gigabits * 1e9).round() as u64),
             width: words

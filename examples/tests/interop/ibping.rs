@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::Duration;
 
 use regex_lite::Regex;
 
@@ -13,9 +15,13 @@ impl Server {
         let mut command = lab.command_in(folder, &format!("ibping -S {flags}"));
         // ibsim hands requests only to a client that has claimed the port as a manager would.
         command.env("SIM_HOST", "H-0002c90300100040").env("SIM_SET_ISSM", "1");
-        let server = Self(command.stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
-        let probe = format!("ibping -c 1 {flags} 5");
-        assert!((0..1000).any(|_| lab.ours(&probe).stdout.contains("Pong")), "no server");
+        let mut server = Self(command.stdin(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        // The preload library crashes on a request that comes before its class is registered.
+        let probe = |_| {
+            thread::sleep(Duration::from_secs(1));
+            lab.ours(&format!("ibping -c 1 {flags} 5")).stdout.contains("Pong")
+        };
+        assert!((0..10).any(probe), "no server; its status is {:?}", server.0.try_wait());
         server
     }
 }

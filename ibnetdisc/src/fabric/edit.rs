@@ -78,9 +78,9 @@ impl<'a> PortMut<'a> {
         Self { store, slot }
     }
 
-    /// Sets the port GUID. GUID 0 means none.
+    /// Sets the port GUID. GUID 0 is none, and changes nothing.
     pub fn guid(self, guid: Guid) -> Self {
-        self.set_address(|port| port.guid = guid)
+        self.set_address(|port| port.guid = guid.assigned().unwrap_or(port.guid))
     }
 
     /// Sets the base LID, as reported: it may be 0 or 0xffff.

@@ -1,6 +1,6 @@
 //! Whether exactly one subnet manager is master.
 
-use ibmad::op::{Batch, Get, Reply, Request, Token};
+use ibmad::op::Batch;
 use ibmad::wire::Address;
 use ibmad::wire::smp::{SmInfo, SmState};
 use ibmad::{Error, Operation};
@@ -18,34 +18,13 @@ impl Managers {
     pub fn get(fabric: &Fabric) -> impl Operation<Output = Self, Error = Error> + use<> {
         let targets = claimants(fabric).filter_map(|port| Some((port.key(), address(port)?)));
         let (keys, addresses): (Vec<_>, Vec<_>) = targets.unzip();
-        Ask { keys, batch: Batch::new(addresses.into_iter().map(SmInfo::get)) }
+        let answers = Batch::new(addresses.into_iter().map(SmInfo::get));
+        answers.map(|answers| Self(keys.into_iter().zip(answers).collect()))
     }
 
     /// Each manager's port, with its answer.
     pub fn iter(&self) -> impl Iterator<Item = (PortKey, Result<&SmInfo, &Error>)> {
         self.0.iter().map(|(port, answer)| (*port, answer.as_ref()))
-    }
-}
-
-struct Ask {
-    keys: Vec<PortKey>,
-    batch: Batch<Get<SmInfo>>,
-}
-
-impl Operation for Ask {
-    type Output = Managers;
-    type Error = Error;
-
-    fn poll_request(&mut self) -> Option<(Token, Request)> {
-        self.batch.poll_request()
-    }
-
-    fn handle_reply(&mut self, token: Token, reply: Result<Reply<'_>, Error>) {
-        self.batch.handle_reply(token, reply);
-    }
-
-    fn finish(self) -> Result<Managers, Error> {
-        Ok(Managers(self.keys.into_iter().zip(self.batch.finish()?).collect()))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::Fabric;
 
 /// Reads forwarding tables: by default, the whole unicast table of each switch.
 ///
-/// A switch that fails ends up in [`ForwardingTables::errors`], and does not hold up the others.
+/// A switch that fails ends up in [`ForwardingTables::failures`], and does not hold up the others.
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
 pub struct ReadTables {

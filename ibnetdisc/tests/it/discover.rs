@@ -3,11 +3,11 @@
 use std::sync::mpsc;
 
 use ibnetdisc::format::topology;
-use ibnetdisc::ibmad::ErrorKind;
 use ibnetdisc::ibmad::wire::smp::{NodeDescription, NodeInfo, PortInfo};
-use ibnetdisc::ibmad::wire::{Attribute, Class, Layout, Method};
+use ibnetdisc::ibmad::wire::{Attribute, Class, Layout, MadHeader, Method};
+use ibnetdisc::ibmad::{Client, ErrorKind, transport};
 use ibnetdisc::sim::Simulator;
-use ibnetdisc::types::{CapabilityMask, Guid, Lid, LinkSpeed, LinkWidth};
+use ibnetdisc::types::{CapabilityMask, Guid, Lid, LinkSpeed, LinkWidth, NodeType, PhysState};
 use ibnetdisc::{Discovery, Fabric, Problem, ProblemKind};
 
 use crate::fabrics::{cabled, cabling, chain, client, guid, key, tapped};
@@ -240,4 +240,35 @@ fn each_link_costs_one_node_info_and_each_switch_at_most_two_more() {
     let found = client.run(Discovery::new()).unwrap();
     let asked = seen.try_iter().filter(|header| header.attribute_id() == NodeInfo::ID).count();
     assert!(asked <= 1 + found.links().count() + 2 * found.switches().count(), "{asked}");
+}
+
+/// Ports 2 and 3 of each switch lead to new switches, and the higher ones to new adapters.
+#[test]
+fn a_fabric_that_invents_nodes_without_end_hits_the_size_limit() {
+    let mut invented = 0;
+    let endless = transport::from_fn(Default::default(), move |to, request| {
+        let mut reply = request.to_vec();
+        let header = MadHeader::from_bytes_mut(&mut reply).ok()?;
+        header.set_response(true);
+        match header.attribute_id() {
+            NodeInfo::ID => {
+                let is_switch = to.route()?.ports().last() < Some(&4);
+                let info = NodeInfo::from_bytes_mut(&mut reply[64..]).ok()?;
+                invented += 1;
+                info.set_node_guid(guid(invented));
+                info.set_node_type(if is_switch { NodeType::SWITCH } else { NodeType::CA });
+                info.set_num_ports(255);
+                info.set_local_port_num(1);
+            }
+            PortInfo::ID => {
+                let info = PortInfo::from_bytes_mut(&mut reply[64..]).ok()?;
+                info.set_port_physical_state(PhysState::LINK_UP).ok()?;
+            }
+            _ => {}
+        }
+        Some(reply)
+    });
+    let fabric = Client::new(endless).run(Discovery::new()).unwrap();
+    assert_eq!(fabric.nodes().count(), Fabric::MAX_PORTS / 256);
+    assert!(kinds(&fabric).contains(&ProblemKind::SizeLimit));
 }

@@ -247,3 +247,11 @@ fn the_node_limit_is_an_error() {
     assert!((0..Fabric::MAX_NODES).all(|_| add().is_ok()));
     assert_eq!(add().unwrap_err().kind(), BuildErrorKind::TooLarge);
 }
+
+#[test]
+fn a_port_guid_of_0_does_not_erase_a_known_one() {
+    let mut builder = FabricBuilder::new();
+    let node = builder.add_node(Guid::new(1), NodeType::CA, 1).unwrap();
+    builder.port_mut(node, 1).unwrap().guid(Guid::new(2)).guid(Guid::new(0));
+    assert!(builder.build().port_by_guid(Guid::new(2)).is_some());
+}

@@ -167,7 +167,12 @@ impl<'a> Assembly<'a> {
         }
         let twins = self.twin_ends.entry(((cable.peer, cable.peer_number), near)).or_default();
         let mut twins = std::iter::from_fn(|| twins.pop_front());
-        twins.find(|&twin| linked(twin, cable.peer_number).is_none()).unwrap_or(first)
+        // Twins that are joined port to like port are likelier than a loopback plug in each.
+        let itself =
+            Some(self.nodes[record.node]).filter(|_| near == (cable.peer, cable.peer_number));
+        let is_free =
+            |&twin: &NodeId| Some(twin) != itself && linked(twin, cable.peer_number).is_none();
+        twins.find(is_free).or(itself).unwrap_or(first)
     }
 
     /// Takes what a line says of the peer, where the peer's own lines have said nothing.

@@ -113,3 +113,11 @@ fn a_name_map_renames_peers_and_switches() {
     assert!(line(21).unwrap().ends_with("# \"gw\" lid 7 12xXDR"));
     assert_eq!(line(22), None);
 }
+
+#[test]
+fn twins_that_are_joined_port_to_like_port_have_no_loopback_plugs() {
+    let twin = "Switch 4 \"S-0000000000000001\"\n[2] \"S-0000000000000001\"[2]\n";
+    let fabric = ibnetdisc::format::topology::parse(&twin.repeat(2)).unwrap();
+    let ends: Vec<_> = fabric.links().map(|link| link.ends()).collect();
+    assert!(matches!(ends[..], [[a, b]] if a.node() != b.node()), "{ends:?}");
+}

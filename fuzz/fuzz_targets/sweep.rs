@@ -1,0 +1,62 @@
+//! Counters, managers, forwarding tables and traces against damaged replies, and their checkup.
+//!
+//! The input is the operation's number, two LIDs, and a script of edits.
+
+#![no_main]
+
+use ibfuzz::fabric::{SAMPLE, check};
+use ibfuzz::tamper::Tampered;
+use ibfuzz::{accept, inspect, show};
+use ibmad::Client;
+use ibmad::types::{Counter, Lid};
+use ibnetdisc::Sweep;
+use ibnetdisc::format::Thresholds;
+use ibnetdisc::health::{Checkup, Managers};
+use ibnetdisc::routes::{ForwardingTables, ReadTables, Trace, identify};
+use ibnetdisc::sim::Simulator;
+
+const GROUP: Lid = Lid::new(0xc000);
+
+fn counters(client: &mut Client, sweep: impl Fn(Sweep) -> Sweep) -> Option<()> {
+    let earlier = accept(client.run(sweep(Sweep::new(&SAMPLE))))?;
+    let readings = accept(client.run(sweep(Sweep::new(&SAMPLE))))?;
+    readings.failures().for_each(|(_, error)| show(error));
+    assert!(readings.since(&earlier).all(|(port, _)| SAMPLE.port(port).is_some()));
+    SAMPLE.switches().for_each(|switch| inspect(readings.total(switch.guid())));
+    check(&Checkup::new(&SAMPLE).readings(&readings));
+    check(&Checkup::new(&SAMPLE).readings(&readings).since(&earlier));
+    Some(())
+}
+
+fn tables(client: &mut Client, read: ReadTables, [from, to]: [Lid; 2]) -> Option<()> {
+    let tables: ForwardingTables = accept(client.run(read))?;
+    tables.failures().for_each(show);
+    for table in tables.iter() {
+        inspect((table, table.entries().count(), table.groups().count(), table.entry(to)));
+    }
+    tables.faults(&SAMPLE).for_each(show);
+    check(&Checkup::new(&SAMPLE).routes(&tables));
+    let from = SAMPLE.port_by_lid(from)?;
+    inspect(accept(tables.trace(from, to)));
+    accept(tables.trace_multicast(from, GROUP, SAMPLE.port_by_lid(to)?)).map(inspect)
+}
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let &[number, from, to, ref edits @ ..] = input else { return };
+    let lids @ [from, to] = [from, to].map(|lid| Lid::new(u16::from(lid % 12)));
+    let port = Simulator::new(&SAMPLE).attach_origin().unwrap();
+    let client = &mut Client::new(Tampered::new(port, edits));
+    match number % 10 {
+        0 => counters(client, |sweep| sweep),
+        1 => counters(client, |sweep| sweep.only_errors(Thresholds::new())),
+        2 => counters(client, |sweep| sweep.counters(Counter::all()).clear(Counter::all())),
+        3 => tables(client, ReadTables::new(&SAMPLE), lids),
+        4 => tables(client, ReadTables::new(&SAMPLE).multicast(), lids),
+        5 => tables(client, ReadTables::at(from).lids(from..=to).past_top(true), lids),
+        6 => tables(client, ReadTables::at(from).multicast().past_top(true), lids),
+        7 => accept(client.run(Trace::new(from, to))).map(|it| inspect(accept(it.path()))),
+        8 => accept(client.run(identify((0..12).map(Lid::new)))).map(inspect),
+        _ => accept(client.run(Managers::get(&SAMPLE)))
+            .map(|managers| check(&Checkup::new(&SAMPLE).managers(&managers))),
+    };
+});
