@@ -1,8 +1,9 @@
 //! Transactions without I/O: ids, windows, deadlines and retries. It is handed events and the time.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use foldhash::{HashMap, HashMapExt};
 use slab::Slab;
 
 use crate::op::{Reply, Request, Token};

@@ -1,8 +1,9 @@
 //! Decides which waiting request goes next: windows for each lane and agent, and round-robin.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::time::Duration;
 
+use foldhash::{HashMap, HashMapExt};
 use slab::Slab;
 
 use crate::Config;

@@ -1,7 +1,6 @@
 //! The lookup tables, and the duplicates that filling them brings to light.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use ibmad::types::Guid;
 
 use super::store::Slot;

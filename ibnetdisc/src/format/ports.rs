@@ -14,9 +14,9 @@
 //! # Ok::<(), ibnetdisc::format::Error>(())
 //! ```
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 
+use foldhash::HashMap;
 use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType};
 
 use super::maybe::Maybe;

@@ -1,9 +1,9 @@
 //! The result of a sweep. Most counters are 0, so only the others take room.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use ibmad::Error;
 use ibmad::types::{Count, Counter, Counters, Deltas, Guid};
 use ibmad::wire::pma::Capabilities;

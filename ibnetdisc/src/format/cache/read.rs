@@ -1,5 +1,4 @@
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use ibmad::types::{Guid, NodeType, Text};
 use ibmad::wire::Attribute;
 use ibmad::wire::smp::{PortInfo, SwitchInfo};

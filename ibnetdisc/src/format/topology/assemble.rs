@@ -1,7 +1,8 @@
 //! Turns records into a fabric: gives ids their nodes, and cables their far ends.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use ibmad::types::{Guid, NodeType};
 
 use super::line::{Cable, Id, UNKNOWN_TYPE};
