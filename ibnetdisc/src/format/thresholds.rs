@@ -40,14 +40,12 @@ impl Thresholds {
     /// Reads the text of a threshold file. See also [`unknown_names`](Self::unknown_names).
     pub fn parse(text: &str) -> Result<Self, Error> {
         let mut thresholds = Self::new();
-        for (number, line) in file::lines(text) {
+        for (number, line) in file::entries(text) {
             let line = line.split('#').next().unwrap_or_default().trim();
-            if line.is_empty() {
-                continue;
-            }
             let expected = |what, found| Error::expected(what, found).at_line(number);
             let (name, value) =
                 line.split_once('=').ok_or_else(|| expected("COUNTER=VALUE", line))?;
+            let value = value.trim().trim_matches(['"', '\'']);
             let limit = parse_integer(value).map_err(|_| expected("a whole number", value))?;
             match name.parse() {
                 Ok(counter) => thresholds.set(counter, limit),
@@ -108,6 +106,8 @@ mod tests {
         let typed =
             "\u{feff}# site\r\n symbolerrors = 3\r\nSYMBOL_ERROR=0x10\r\n\r\nXmtWait\t=5 # busy";
         assert_eq!(Thresholds::parse(typed).unwrap(), clean);
+        let pasted = "root@ufm:~# cat limits\nSymbolErrorCounter=\"16\"\nPortXmitWait = '5'\n";
+        assert_eq!(Thresholds::parse(pasted).unwrap(), clean);
         assert_eq!(clean.get(Counter::SYMBOL_ERRORS), 16);
     }
 
