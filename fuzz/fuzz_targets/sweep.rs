@@ -55,7 +55,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         5 => tables(client, ReadTables::at(from).lids(from..=to).past_top(true), lids),
         6 => tables(client, ReadTables::at(from).multicast().past_top(true), lids),
         7 => accept(client.run(Trace::new(from, to))).map(|it| inspect(accept(it.path()))),
-        8 => accept(client.run(identify((0..12).map(Lid::new)))).map(inspect),
+        8 => accept(client.run(identify(&Vec::from_iter((0..12).map(Lid::new))))).map(inspect),
         _ => accept(client.run(Managers::get(&SAMPLE)))
             .map(|managers| check(&Checkup::new(&SAMPLE).managers(&managers))),
     };

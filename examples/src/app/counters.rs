@@ -33,7 +33,7 @@ impl ThresholdFile {
         };
         let thresholds = Thresholds::load(path)?;
         for (line, name) in thresholds.unknown_names() {
-            warn(format_args!("{}:{line}: {}", path.display(), unknown_counter(name)));
+            warn(format_args!("{}:{line}: {}", path.display(), unknown_counter(&name.to_string())));
         }
         Ok(thresholds)
     }

@@ -29,7 +29,8 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let description = description.inspect_err(|error| app::warn(error)).unwrap_or_default();
 
     let routed = table.entries().filter(|(_, entry)| entry.port().is_some() && !selection.no_dests);
-    let destinations = client.run(with_progress("naming", identify(routed.map(|(lid, _)| lid))))?;
+    let lids: Vec<_> = routed.map(|(lid, _)| lid).collect();
+    let destinations = client.run(with_progress("naming", identify(&lids)))?;
     let report = Report {
         table,
         name: names.get(table.guid()).unwrap_or(description.text()),

@@ -1,5 +1,5 @@
 use super::SubnetAgent;
-use super::steps::{Step, all, maybe};
+use super::steps::{all, both, maybe};
 use crate::op::{Get, Request, Set};
 use crate::types::{Counter, Counters};
 use crate::wire::pma::{
@@ -43,10 +43,10 @@ impl PerformanceAgent {
         let is_wide = |counter| PortCountersExtended::offered(has).any(|wide| wide == counter);
         let narrow = (!PortCounters::offered(has).all(is_wide)).then(|| self.read(port));
         let wide = PortCountersExtended::offered(has).next().map(|_| self.read(port));
-        maybe::<Get<PortCounters>>(narrow).and(maybe::<Get<PortCountersExtended>>(wide)).map(
+        both(maybe::<Get<PortCounters>>(narrow), maybe::<Get<PortCountersExtended>>(wide)).map(
             move |(narrow, wide)| {
-                let both = [narrow.map(|it| it.counters(has)), wide.map(|it| it.counters(has))];
-                both.iter().flatten().flat_map(Counters::iter).collect()
+                let forms = [narrow.map(|it| it.counters(has)), wide.map(|it| it.counters(has))];
+                forms.iter().flatten().flat_map(Counters::iter).collect()
             },
         )
     }

@@ -1,5 +1,5 @@
 use super::SubnetAgent;
-use super::steps::{Ready, Step, maybe};
+use super::steps::{Ready, both, maybe};
 use crate::op::Set;
 use crate::types::{CapabilityMask, CapabilityMask2, Lid, LinkWidths, PhysState, PortState};
 use crate::wire::smp::{PortInfo, PortSpeeds};
@@ -30,7 +30,7 @@ impl SubnetAgent {
         let masks = (self.is_switch() && number != 0).then(|| PortInfo::get(address, 0));
         let has_vendor = self.asks_vendor && self.node.has_mlnx_ext_port_info();
         let vendor = has_vendor.then(|| MlnxExtPortInfo::get(address, number));
-        let reads = PortInfo::get(address, number).and(maybe(masks)).join(maybe(vendor));
+        let reads = both(PortInfo::get(address, number), maybe(masks)).join(maybe(vendor));
         self.having(number, reads).and_then(move |(standard, vendor)| {
             let (info, masks) = standard?;
             let vendor = vendor.inspect_err(|error| log::warn!("{error}")).unwrap_or(None);

@@ -21,27 +21,23 @@ impl<T> Operation for Ready<T> {
     }
 }
 
-pub(super) trait Step: Operation<Error = Error> + Sized {
-    /// Runs both at once.
-    fn and<B: Step>(
-        self,
-        other: B,
-    ) -> impl Operation<Output = (Self::Output, B::Output), Error = Error> {
-        self.join(other).and_then(|(first, second)| Ok(Ready(Ok((first?, second?)))))
-    }
+/// Runs both at once.
+pub(super) fn both<A: Operation<Error = Error>, B: Operation<Error = Error>>(
+    first: A,
+    second: B,
+) -> impl Operation<Output = (A::Output, B::Output), Error = Error> {
+    first.join(second).and_then(|(first, second)| Ok(Ready(Ok((first?, second?)))))
 }
 
-impl<O: Operation<Error = Error>> Step for O {}
-
 /// Runs all at once.
-pub(super) fn all<O: Step>(
+pub(super) fn all<O: Operation<Error = Error>>(
     operations: Vec<O>,
 ) -> impl Operation<Output = Vec<O::Output>, Error = Error> {
     Batch::new(operations).and_then(|outcomes| Ok(Ready(outcomes.into_iter().collect())))
 }
 
 /// Runs the operation, if there is one.
-pub(super) fn maybe<O: Step>(
+pub(super) fn maybe<O: Operation<Error = Error>>(
     operation: Option<O>,
 ) -> impl Operation<Output = Option<O::Output>, Error = Error> {
     all(Vec::from_iter(operation)).map(|mut outputs| outputs.pop())

@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use super::steps::{Ready, Step, maybe};
+use super::steps::{Ready, maybe};
 use crate::types::{CapabilityMask2, NodeType};
 use crate::wire::Address;
 use crate::wire::smp::{NodeInfo, PortInfo, PortInfoExtended, SwitchInfo};
@@ -73,7 +73,7 @@ impl SubnetAgent {
     }
 
     /// Runs `operation` only if the node has `port`.
-    pub(super) fn having<O: Step>(
+    pub(super) fn having<O: Operation<Error = Error>>(
         self,
         port: u8,
         operation: O,

@@ -1,7 +1,7 @@
 //! A port's tables, whole. Their blocks are read at the same time.
 
 use super::SubnetAgent;
-use super::steps::{Step, all, maybe};
+use super::steps::{all, both, maybe};
 use crate::types::{Guid, PKey};
 use crate::wire::smp::{
     GuidInfo, PKeyTable, PortInfo, SlToVlMappingTable, VlArbitrationTable, VlWeight,
@@ -76,7 +76,7 @@ impl SubnetAgent {
         let tables = PortInfo::get(self.address, port).and_then(move |info| {
             let low = table(LOW_PRIORITY, info.vl_arbitration_low_cap());
             let high = table(HIGH_PRIORITY, info.vl_arbitration_high_cap());
-            Ok(low.and(high).map(|(low, high)| VlArbitration { low, high }))
+            Ok(both(low, high).map(|(low, high)| VlArbitration { low, high }))
         });
         self.having(port, self.switch_info(port == 0)).and_then(|switch| {
             Ok(maybe(switch.is_none_or(|switch| switch.enhanced_port0()).then_some(tables)))
@@ -85,7 +85,7 @@ impl SubnetAgent {
 }
 
 /// The first `capacity` entries of a table that has `N` in each block.
-fn entries<O: Step, T, const N: usize>(
+fn entries<O: Operation<Error = Error>, T, const N: usize>(
     capacity: u16,
     get: impl Fn(u16) -> O,
     unpack: fn(&O::Output) -> [T; N],

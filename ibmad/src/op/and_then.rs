@@ -1,10 +1,12 @@
-use std::mem;
+use std::{fmt, mem};
 
 use super::{Operation, Progress, Reply, Request, Token, unfinished};
 use crate::Error;
 use crate::transport::LocalPort;
 
-pub(super) struct AndThen<A, B: Operation, F> {
+/// Two operations in a row, from [`Operation::and_then`].
+#[must_use = "an operation does nothing until a client runs it"]
+pub struct AndThen<A, B: Operation, F> {
     stage: Stage<A, B, F>,
     local: LocalPort,
     outstanding: usize,
@@ -86,5 +88,11 @@ where
             Stage::Second(second) => second.progress(),
             Stage::Failed(_) => None,
         }
+    }
+}
+
+impl<A, B: Operation, F> fmt::Debug for AndThen<A, B, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AndThen").finish_non_exhaustive()
     }
 }

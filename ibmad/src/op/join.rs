@@ -1,3 +1,5 @@
+use std::fmt;
+
 use slab::Slab;
 
 use super::{Operation, Outcome, Progress, Reply, Request, Token};
@@ -10,7 +12,9 @@ enum Side {
     Second,
 }
 
-pub(super) struct Join<A, B> {
+/// Two operations at once, from [`Operation::join`].
+#[must_use = "an operation does nothing until a client runs it"]
+pub struct Join<A, B> {
     first: A,
     second: B,
     turn: [Side; 2],
@@ -58,5 +62,11 @@ impl<A: Operation, B: Operation> Operation for Join<A, B> {
     fn progress(&self) -> Option<Progress> {
         let parts = self.first.progress().into_iter().chain(self.second.progress());
         parts.reduce(|a, b| Progress::new(a.done + b.done, a.total + b.total))
+    }
+}
+
+impl<A, B> fmt::Debug for Join<A, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Join").finish_non_exhaustive()
     }
 }

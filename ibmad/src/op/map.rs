@@ -1,8 +1,12 @@
+use std::fmt;
+
 use super::{Operation, Progress, Reply, Request, Token};
 use crate::Error;
 use crate::transport::LocalPort;
 
-pub(super) struct Map<O, F> {
+/// An operation with a converted result, from [`Operation::map`].
+#[must_use = "an operation does nothing until a client runs it"]
+pub struct Map<O, F> {
     pub(super) operation: O,
     pub(super) convert: F,
 }
@@ -29,5 +33,11 @@ impl<O: Operation, T, F: FnOnce(O::Output) -> T> Operation for Map<O, F> {
 
     fn progress(&self) -> Option<Progress> {
         self.operation.progress()
+    }
+}
+
+impl<O, F> fmt::Debug for Map<O, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Map").finish_non_exhaustive()
     }
 }

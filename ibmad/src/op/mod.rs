@@ -15,7 +15,10 @@ mod map;
 mod request;
 mod single;
 
+pub use and_then::AndThen;
 pub use batch::Batch;
+pub use join::Join;
+pub use map::Map;
 pub use request::{Reply, Request};
 pub use single::{Get, Set};
 
@@ -70,33 +73,30 @@ pub trait Operation {
     }
 
     /// Runs this operation and `other` at the same time. Each has its own result.
-    fn join<B: Operation>(
-        self,
-        other: B,
-    ) -> impl Operation<Output = (Outcome<Self>, Outcome<B>), Error = Error>
+    fn join<B: Operation>(self, other: B) -> Join<Self, B>
     where
         Self: Sized,
     {
-        join::Join::new(self, other)
+        Join::new(self, other)
     }
 
     /// Runs this operation and, if it succeeds, gives what `convert` makes of its result.
-    fn map<T, F>(self, convert: F) -> impl Operation<Output = T, Error = Self::Error>
+    fn map<T, F>(self, convert: F) -> Map<Self, F>
     where
         Self: Sized,
         F: FnOnce(Self::Output) -> T,
     {
-        map::Map { operation: self, convert }
+        Map { operation: self, convert }
     }
 
     /// Runs this operation and, if it succeeds, the one that `next` makes of its result.
-    fn and_then<B, F>(self, next: F) -> impl Operation<Output = B::Output, Error = B::Error>
+    fn and_then<B, F>(self, next: F) -> AndThen<Self, B, F>
     where
         Self: Sized,
         F: FnOnce(Self::Output) -> Result<B, B::Error>,
         B: Operation<Error: From<Self::Error>>,
     {
-        and_then::AndThen::new(self, next)
+        AndThen::new(self, next)
     }
 }
 

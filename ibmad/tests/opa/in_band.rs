@@ -83,9 +83,10 @@ impl Script {
 
 #[test]
 fn the_master_is_found_by_its_service_and_a_path_to_it() {
-    let (mut client, sent) = Script::usual().start();
-    let pa = client.run(Pa::in_band()).unwrap();
-    client.run(pa.focus_ports("All", Focus::ROUTING, Window::first(1), Image::LIVE)).unwrap();
+    let (client, sent) = Script::usual().start();
+    let port = client.spawn().unwrap();
+    let pa = port.run(Pa::in_band()).wait().unwrap();
+    port.run(pa.focus_ports("All", Focus::ROUTING, Window::first(1), Image::LIVE)).wait().unwrap();
 
     let sent: Vec<_> = sent.try_iter().collect();
     let steps = sent.iter().map(|(to, mad)| (to.lid().unwrap().get(), &mad[..4], attribute(mad)));

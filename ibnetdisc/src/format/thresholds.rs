@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use ibmad::types::{Counter, Counters, parse_integer};
+use ibmad::types::{Counter, Counters, Text, parse_integer};
 
 use super::{Error, file};
 
@@ -56,8 +56,8 @@ impl Thresholds {
     }
 
     /// The names in the file that are no counter's, each with its line number.
-    pub fn unknown_names(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.unknown.iter().map(|(&line, name)| (line, name.as_str()))
+    pub fn unknown_names(&self) -> impl Iterator<Item = (usize, Text<'_>)> {
+        self.unknown.iter().map(|(&line, name)| (line, name.as_str().into()))
     }
 
     /// Lets `counter` reach `limit` without a report. With `u64::MAX` it is never reported.
@@ -125,8 +125,9 @@ mod tests {
 
     #[test]
     fn an_unknown_name_is_kept_beside_the_rest() {
-        let thresholds = Thresholds::parse("Symbols=1\nVL15Dropped=2").unwrap();
-        assert_eq!(thresholds.unknown_names().collect::<Vec<_>>(), [(1, "Symbols")]);
+        let thresholds = Thresholds::parse("Sym\0bols=1\nVL15Dropped=2").unwrap();
+        let unknown = thresholds.unknown_names().map(|(line, name)| format!("{line}: {name}"));
+        assert_eq!(Vec::from_iter(unknown), ["1: Sym bols"]);
         assert_eq!(thresholds.iter().collect::<Vec<_>>(), [(Counter::VL15_DROPPED, 2)]);
     }
 }

@@ -12,10 +12,8 @@ use crate::{Fabric, FabricBuilder};
 /// Asks each LID who it is, and gives a fabric of those that answer, without links.
 ///
 /// Look them up with [`Fabric::port_by_lid`].
-pub fn identify(
-    lids: impl IntoIterator<Item = Lid>,
-) -> impl Operation<Output = Fabric, Error = Error> {
-    let lids: Vec<Lid> = lids.into_iter().filter(|lid| lid.is_unicast()).collect();
+pub fn identify(lids: &[Lid]) -> impl Operation<Output = Fabric, Error = Error> + use<> {
+    let lids: Vec<Lid> = lids.iter().copied().filter(|lid| lid.is_unicast()).collect();
     Batch::new(lids.iter().map(|&lid| PortInfo::get(lid, 0))).and_then(|answers| {
         // A port with several LIDs is asked for its name once.
         let answers =

@@ -10,3 +10,4 @@ mod routes;
 mod sim;
 mod sim_sa;
 mod sweep;
+mod threads;

@@ -203,7 +203,7 @@ fn the_multicast_tree_joins_all_hosts_without_a_circle() {
 #[test]
 fn lids_are_identified_once_for_each_port() {
     let (_, _, mut client) = ring(3, |_| {});
-    let found = client.run(identify([0, 2, 129, 130, 999].map(Lid::new))).unwrap();
+    let found = client.run(identify(&[0, 2, 129, 130, 999].map(Lid::new))).unwrap();
     assert_eq!(found.nodes().map(Node::guid).collect::<Vec<_>>(), [switch(2), Guid::new(128)]);
     assert_eq!(found.port_by_lid(host(2)).unwrap().node().description().unwrap(), "host-2");
 }
