@@ -25,9 +25,9 @@ fn main() -> Result<()> {
     let folder = std::env::args().skip(1).find(|word| !word.starts_with('-')).map(PathBuf::from);
     println!("source      nodes    ports  file MB       ms  ns/port  peak MB  kept MB");
     for pods in [4, 40] {
-        let (fabric, peak) = measure("builder", 0, || pod_ring(pods))?;
-        if peak > BUDGET_MB {
-            return Err(format!("the fabric took {peak:.1} MB, over {BUDGET_MB} MB").into());
+        let (fabric, kept) = measure("builder", 0, || pod_ring(pods))?;
+        if kept > BUDGET_MB {
+            return Err(format!("the fabric takes {kept:.1} MB, over {BUDGET_MB} MB").into());
         }
         for (name, bytes) in saved_forms(&fabric)? {
             let (again, _) = measure(name, bytes.len(), || Ok(Reader::new().read(&bytes[..])?))?;
@@ -40,7 +40,9 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// Prints the best time of several runs and the heap that one takes. Returns the peak in MB.
+/// Prints the best time of several runs and the heap that one takes. Returns the MB that it keeps.
+///
+/// The peak counts the spare capacity of growing vectors, and both copies while one moves.
 fn measure(name: &str, size: usize, make: impl Fn() -> Result<Fabric>) -> Result<(Fabric, f64)> {
     let mut best = Duration::MAX;
     for _ in 0..RUNS {
@@ -56,7 +58,7 @@ fn measure(name: &str, size: usize, make: impl Fn() -> Result<Fabric>) -> Result
     let (nodes, ports) = (fabric.nodes().count(), fabric.ports().count());
     let (ms, each) = (best.as_secs_f64() * 1e3, best.as_nanos() / ports as u128);
     println!("{name:8} {nodes:8} {ports:8} {size:8.1} {ms:8.1} {each:8} {peak:8.1} {kept:8.1}");
-    Ok((fabric, peak))
+    Ok((fabric, kept))
 }
 
 fn saved_forms(fabric: &Fabric) -> Result<[(&'static str, Vec<u8>); 4]> {

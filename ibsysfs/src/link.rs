@@ -46,6 +46,9 @@ impl fmt::Display for LinkLayer {
 /// assert_eq!(rate.total().bytes_per_second(), 312_500_000);
 /// assert_eq!(rate.speed(), Some(LinkSpeed::SDR));
 /// assert_eq!(rate.to_string().parse(), Ok(rate));
+///
+/// let odd: PortRate = "7.5 Gb/sec (3X SDR)".parse()?;
+/// assert_eq!(odd.to_string(), "7.5 Gb/s (?x SDR)");
 /// # Ok::<(), ibsysfs::types::ParseError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -100,7 +103,8 @@ impl fmt::Display for PortRate {
         match (self.width, self.speed) {
             (Some(width), Some(speed)) => write!(f, "{} ({width} {speed})", self.total),
             (Some(width), None) => write!(f, "{} ({width})", self.total),
-            (None, _) => write!(f, "{}", self.total),
+            (None, Some(speed)) => write!(f, "{} (?x {speed})", self.total),
+            (None, None) => write!(f, "{}", self.total),
         }
     }
 }

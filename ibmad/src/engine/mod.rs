@@ -24,6 +24,8 @@ use transaction::{Phase, Transaction};
 
 const SHORTEST_TIMEOUT: Duration = Duration::from_millis(1);
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+/// An outage fills the tables with thousands of requests. Afterwards they keep room for so many.
+const IDLE_CAPACITY: usize = 256;
 
 pub(crate) type JobId = usize;
 
@@ -263,6 +265,10 @@ impl Engine {
             self.resends.retain(|&waiting| waiting != index);
         }
         self.scheduler.release(transaction.agent, transaction.overdue);
+        if self.transactions.is_empty() {
+            self.attempts.shrink_to(IDLE_CAPACITY);
+            self.scheduler.shrink_to(IDLE_CAPACITY);
+        }
         transaction
     }
 

@@ -166,6 +166,10 @@ impl Scheduler {
         !self.windows[lane as usize].turns.is_empty()
     }
 
+    pub(super) fn shrink_to(&mut self, agents: usize) {
+        self.by_key.shrink_to(agents);
+    }
+
     /// Gives the agent a turn if it can use one, and forgets it if it is idle.
     fn review(&mut self, id: AgentId) {
         let agent = &mut self.agents[id.0];
