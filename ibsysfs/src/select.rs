@@ -68,6 +68,10 @@ impl FromStr for PortSelector {
             }
             None => (text, None),
         };
+        // So many hex digits are a GUID with a fault, or with a port that it has no need of.
+        if device.len() > 12 && device.parse::<Guid>().is_ok() {
+            return Err(INVALID);
+        }
         Ok(Self::new(Some(device).filter(|name| !name.is_empty()), port))
     }
 }

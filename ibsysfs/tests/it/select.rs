@@ -95,7 +95,7 @@ fn a_selector_prints_as_it_parses() {
     for text in ["", "mlx5_0", "mlx5_0:2", ":2", "0x0002c90300a00011"] {
         assert_eq!(text.parse::<PortSelector>().unwrap().to_string(), text);
     }
-    for text in ["mlx5_0:", "mlx5_0:256", "mlx5_0:1:1", "0xg"] {
+    for text in ["mlx5_0:", "mlx5_0:256", "mlx5_0:1:1", "0xg", "0002c90300a00011:1"] {
         assert!(text.parse::<PortSelector>().is_err(), "{text}");
     }
 }
