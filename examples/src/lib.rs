@@ -44,3 +44,11 @@ pub mod render;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/omni-path.md")]
 mod omni_path_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/guide.md")]
+mod guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+mod readme {}
