@@ -7,7 +7,7 @@ use std::process::Command;
 
 use ibtools::TOOLS;
 
-const PACKAGING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../packaging");
+const PACKAGING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/packaging");
 
 #[track_caller]
 fn stdout(status: i32, command: &mut Command) -> String {
