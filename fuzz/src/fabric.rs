@@ -9,9 +9,10 @@ use ibnetdisc::format::ibdiscover::Cabling;
 use ibnetdisc::format::{self, NameMap, Reader, cache, ports, snapshot, topology};
 use ibnetdisc::health::{Checkup, Managers};
 use ibnetdisc::job::Job;
+use ibnetdisc::names::Directory;
 use ibnetdisc::routes::ReadTables;
 use ibnetdisc::sim::Simulator;
-use ibnetdisc::structure::{Directory, Structure};
+use ibnetdisc::structure::Structure;
 use ibnetdisc::{Discovery, Fabric, Sweep};
 
 use crate::{accept, inspect, show, show_lines};

@@ -50,6 +50,7 @@
 //! | Module | For |
 //! |---|---|
 //! | [`fabric`] | Nodes, ports and links, with iterators and lookups |
+//! | [`names`] | What nodes and hosts are called, and which of them a word means |
 //! | [`survey`] | A fabric, its managers and its counters in one operation, as the tools read them |
 //! | [`sweep`] | Counters, and their changes between two sweeps |
 //! | [`routes`] | Forwarding tables, and the path between two LIDs |
@@ -76,6 +77,7 @@ pub mod format;
 pub mod health;
 pub mod job;
 pub mod monitor;
+pub mod names;
 pub mod phy;
 pub mod plan;
 pub mod routes;

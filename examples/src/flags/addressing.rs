@@ -8,7 +8,7 @@ use ibmad::types::{Gid, Guid, Lid, ParseError, parse_integer};
 use ibmad::wire::{Address, DrPath};
 use ibmad::{Client, ErrorKind};
 use ibnetdisc::format::NameMap;
-use ibnetdisc::structure::{Directory, NamedNode, host_and_adapter};
+use ibnetdisc::names::{Directory, NamedNode, host_and_adapter};
 
 use super::Names;
 use crate::app::warn;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ibnetdisc::format::NameMap;
-use ibnetdisc::structure::short_name;
+use ibnetdisc::names::short_name;
 use ibnetdisc::types::Guid;
 use ibnetdisc::{Fabric, PortKey};
 use serde::Serialize;

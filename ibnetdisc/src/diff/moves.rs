@@ -8,7 +8,7 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use crate::structure::names::{SwitchName, host_name};
+use crate::names::{SwitchName, host_name};
 use crate::{Link, Node, Port};
 
 /// How far a plug has to go. The number is what such a move counts for a reading.

@@ -47,10 +47,10 @@ pub mod topology;
 use std::io::Read;
 use std::path::Path;
 
+pub use crate::names::NameMap;
 pub use error::{Error, ErrorKind};
 use known::Format;
 pub use known::holds_fabric;
-pub use name_map::NameMap;
 pub use or::Or;
 pub use save::save;
 pub use thresholds::Thresholds;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::tally::plural;
 use super::{Check, Exam, Finding, Severity};
 use crate::job::Job;
-pub(super) use crate::structure::names::host_name;
+pub(super) use crate::names::host_name;
 use crate::types::{Guid, Lid};
 use crate::{Fabric, Node, Port, PortKey, ProblemKind};
 

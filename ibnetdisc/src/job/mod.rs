@@ -36,7 +36,8 @@ pub use rank::LinkUse;
 pub(crate) use tables::Routed;
 
 use crate::format::NameMap;
-use crate::structure::{HostListError, Structure};
+use crate::names::HostListError;
+use crate::structure::Structure;
 use crate::{Discovery, Fabric, Observation, Port, PortKey, Survey};
 use excerpt::excerpt;
 use hosts::Hosts;

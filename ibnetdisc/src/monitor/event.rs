@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use super::time::{SECONDS_IN_A_DAY, unix_seconds};
 use crate::health::{Finding, Place};
-use crate::structure::short_name;
+use crate::names::short_name;
 use crate::types::Text;
 
 /// One thing that happened, however many nodes and links it took with it.

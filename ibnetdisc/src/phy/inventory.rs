@@ -7,8 +7,8 @@ use foldhash::HashSet;
 use super::{Module, NodePhy, PhyReadings, PortPhy};
 use crate::Fabric;
 use crate::format::NameMap;
+use crate::names::short_name;
 use crate::plan::sheet::Writer;
-use crate::structure::short_name;
 use crate::types::Guid;
 
 const TITLES: [&str; 17] = [

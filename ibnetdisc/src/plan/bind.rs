@@ -8,8 +8,8 @@ use super::end::Label;
 use super::names::{Index, exact, loose, without_domain};
 use super::{End, Plan};
 use crate::format::NameMap;
-use crate::structure::names::host_name;
-use crate::structure::{host_and_adapter, short_name};
+use crate::names::host_name;
+use crate::names::{host_and_adapter, short_name};
 use crate::{Fabric, Node, Port};
 
 /// So many cables in the right ports tell which switch it is.

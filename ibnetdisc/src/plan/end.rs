@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::names::{as_guid, exact, loose, tokens, without_domain};
 use crate::format::Error;
-use crate::structure::{host_and_adapter, short_name};
+use crate::names::{host_and_adapter, short_name};
 use crate::types::Text;
 use crate::{Node, Port};
 

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashMapExt};
 
 use crate::format::NameMap;
-use crate::structure::names::SwitchName;
-use crate::structure::{host_and_adapter, short_name};
+use crate::names::SwitchName;
+use crate::names::{host_and_adapter, short_name};
 use crate::types::Guid;
 use crate::{Fabric, Node};
 

@@ -12,7 +12,7 @@ use super::agents::ber;
 use super::change::Change;
 use super::state::{NodeId, Subnet};
 use crate::PortKey;
-use crate::structure::{host_and_adapter, short_name};
+use crate::names::{host_and_adapter, short_name};
 
 const FORMS: [&str; 21] = [
     "cut NODE PORT",

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use super::Structure;
-use super::names::{host_and_adapter, natural_order};
 use crate::format::NameMap;
+use crate::names::{host_and_adapter, natural_order};
 use crate::{Fabric, Node, Port};
 
 /// No machine has more connections to one fabric.

@@ -19,11 +19,8 @@
 //! ```
 
 mod cluster;
-mod directory;
 mod host;
-mod host_list;
 pub(crate) mod lacking;
-pub(crate) mod names;
 mod pattern;
 mod rails;
 mod slurm;
@@ -35,10 +32,8 @@ pub(crate) mod usual;
 
 use foldhash::HashMap;
 
-pub use directory::{Directory, NamedNode};
+pub use crate::names::{Directory, host_list};
 pub use host::{Adapter, Host};
-pub use host_list::{HostListError, HostListErrorKind, host_list};
-pub use names::{host_and_adapter, short_name};
 pub use slurm::SlurmTopology;
 pub use switch::Switch;
 pub use tiers::Tier;
@@ -101,6 +96,13 @@ impl<'a> Structure<'a> {
     /// The hosts that have a name, by name.
     pub fn hosts(&self) -> &[Host<'a>] {
         &self.hosts
+    }
+
+    /// The hosts of a Slurm host list, such as `gpu[09-24],login1`, in its order and each once.
+    ///
+    /// A name matches in any letter case, with or without its domain.
+    pub fn find_hosts(&self, list: &str) -> Result<Vec<&Host<'a>>, crate::names::HostListError> {
+        crate::names::host_list::find(list, &self.hosts, Host::name)
     }
 
     /// The host that this adapter of the fabric is in.

@@ -5,10 +5,9 @@ use std::fmt;
 
 use foldhash::HashSet;
 
-use super::host_list::host_list;
-use super::names::{natural_order, without_domain};
 use super::usual::{commonest, grouped};
 use super::{Host, Structure};
+use crate::names::{host_list, natural_order, without_domain};
 
 /// Hosts in the groups that Slurm should keep a job within. It prints as a `topology.conf`.
 ///

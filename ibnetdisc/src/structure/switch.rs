@@ -1,9 +1,9 @@
 //! The switches, their neighbours, and the chassis and planes that they form.
 
-use super::names::{natural_order, short_name};
 use super::usual::{counts, grouped};
 use super::{Structure, is_vacant};
 use crate::format::NameMap;
+use crate::names::{natural_order, short_name};
 use crate::{Fabric, Node, Port};
 
 /// A switch, or one chip of a chassis, and its place in a [`Structure`].
@@ -37,7 +37,7 @@ impl<'a> Switch<'a> {
         self.node
     }
 
-    /// Its [short name](super::short_name), or else its GUID. Several switches may have one name.
+    /// Its [short name](short_name), or else its GUID. Several switches may have one name.
     pub fn name(&self) -> &str {
         &self.name
     }

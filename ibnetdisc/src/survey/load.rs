@@ -6,7 +6,7 @@ use std::fmt;
 use ibmad::types::Rate;
 
 use super::Observation;
-use crate::structure::short_name;
+use crate::names::short_name;
 use crate::{Link, Port};
 
 /// The traffic on a link, in its busier direction.

@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use ibmad::wire::Address;
 use ibnetdisc::format::NameMap;
+use ibnetdisc::names::Directory;
 use ibnetdisc::routes::{ReadTables, Routing};
-use ibnetdisc::structure::Directory;
 use ibnetdisc::{Discovery, Fabric, Node, Port};
 
 pub use self::args::Args;

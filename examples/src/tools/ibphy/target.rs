@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use anyhow::{Context, bail};
 use ibnetdisc::format::NameMap;
-use ibnetdisc::structure::{Directory, Structure};
+use ibnetdisc::names::Directory;
+use ibnetdisc::structure::Structure;
 use ibnetdisc::types::{Guid, Lid};
 use ibnetdisc::{Fabric, Node, Port};
 

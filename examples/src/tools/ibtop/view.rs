@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use clap::ValueEnum;
 use ibmad::types::{Guid, Text};
-use ibnetdisc::structure::{HostListError, Structure};
+use ibnetdisc::names::HostListError;
+use ibnetdisc::structure::Structure;
 
 use super::feed::Update;
 use super::table::{self, Group, Order, Row};

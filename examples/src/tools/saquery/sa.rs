@@ -6,7 +6,7 @@ use ibmad::wire::sa::NodeRecord;
 use ibmad::wire::{Address, Class, ClassPortInfo, Field};
 use ibmad::{Client, ErrorKind};
 use ibnetdisc::format::NameMap;
-use ibnetdisc::structure::Directory;
+use ibnetdisc::names::Directory;
 
 use super::args::{Location, matching};
 use crate::app::{ExitStatus, warn};

@@ -9,7 +9,7 @@ use crate::diff::{Change, diff};
 use crate::health::links::{Mode, SLOW_ADVICE};
 use crate::health::tally::plural;
 use crate::health::{Check, Exam, Finding, Place, Severity};
-use crate::structure::names::host_name;
+use crate::names::host_name;
 use crate::{Fabric, Link, Node, Port};
 
 const UPDATE_ADVICE: &str = "if that is intended, save the expected fabric anew";

@@ -4,9 +4,10 @@ use super::describe;
 use crate::Port;
 use crate::health::tally::plural;
 use crate::health::{Check, Exam, Finding, Place, Severity};
+use crate::names::host_list;
 use crate::structure::lacking::Lack;
 use crate::structure::usual::grouped;
-use crate::structure::{Host, Structure, host_list};
+use crate::structure::{Host, Structure};
 
 const CHECK: Check = Check::MissingAdapter;
 /// So many hosts that lack the adapter of one leaf have one cause.

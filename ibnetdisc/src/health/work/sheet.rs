@@ -6,9 +6,9 @@ use foldhash::{HashSet, HashSetExt};
 
 use super::{Plug, Task, WorkList};
 use crate::health::Place;
+use crate::names::short_name;
 use crate::plan::Row;
 use crate::plan::sheet::Writer;
-use crate::structure::short_name;
 
 /// The present ends and then the wanted ones.
 const ENDS: [&str; 4] = ["Now A", "Now B", "Should be A", "Should be B"];

@@ -11,7 +11,7 @@ use crate::health::Place;
 use crate::monitor::event::Told;
 use crate::monitor::time::{age, roughly};
 use crate::monitor::{Event, EventKind, Settings};
-use crate::structure::names::host_name;
+use crate::names::host_name;
 use crate::{Fabric, Link, Node, Port, PortKey, Readings};
 
 /// So many LIDs at once were moved by the manager, which is one cause.

@@ -173,8 +173,7 @@ impl Memory {
         let is_recent = |it: &&Cable| it.up_since.is_some_and(|since| age(since, now) < time);
         let nodes =
             self.cables.values().filter(is_recent).filter_map(|it| fabric.node(it.ends[1].node()));
-        let nameless =
-            nodes.filter(|&it| !it.is_switch() && crate::structure::names::host_name(it).is_none());
+        let nameless = nodes.filter(|&it| !it.is_switch() && crate::names::host_name(it).is_none());
         nameless.map(|node| node.guid()).collect()
     }
 

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use super::header::TITLES;
 use crate::diff::moves::is_inner;
 use crate::format::NameMap;
+use crate::names::{host_and_adapter, short_name};
 use crate::plan::end::{End, clean};
 use crate::plan::names::{Index, as_guid, exact};
-use crate::structure::{host_and_adapter, short_name};
 use crate::{Fabric, Node};
 
 /// What makes a cell a formula, if it comes first.

@@ -1,7 +1,8 @@
 //! Finding hosts, and writing them for Slurm.
 
 use ibnetdisc::format::NameMap;
-use ibnetdisc::structure::{HostListErrorKind, Structure};
+use ibnetdisc::names::HostListErrorKind;
+use ibnetdisc::structure::Structure;
 
 use super::plain;
 use super::site::{Design, FACTORY_NAME, Site};

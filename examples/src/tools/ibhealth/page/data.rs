@@ -2,7 +2,7 @@
 
 use ibnetdisc::format::NameMap;
 use ibnetdisc::health;
-use ibnetdisc::structure::short_name;
+use ibnetdisc::names::short_name;
 use ibnetdisc::types::Guid;
 use serde::Serialize;
 

@@ -46,7 +46,7 @@ impl<'a> SwitchName<'a> {
 /// A switch's description as people say it. Any other text comes back trimmed.
 ///
 /// ```
-/// use ibnetdisc::structure::short_name;
+/// use ibnetdisc::names::short_name;
 ///
 /// assert_eq!(short_name("MF0;leaf-1:MQM8700/U1"), "leaf-1");
 /// assert_eq!(short_name("MF0;core-1:MCS8500/L05/U2"), "core-1/L05/U2");
@@ -65,7 +65,7 @@ pub fn short_name(description: &str) -> Cow<'_, str> {
 /// A factory's description names no host, and nor does `localhost`.
 ///
 /// ```
-/// use ibnetdisc::structure::host_and_adapter;
+/// use ibnetdisc::names::host_and_adapter;
 ///
 /// assert_eq!(host_and_adapter("gpu09 mlx5_4"), Some(("gpu09", Some("mlx5_4"))));
 /// assert_eq!(host_and_adapter("gpu09"), Some(("gpu09", None)));
@@ -94,12 +94,12 @@ pub(crate) fn host_name(node: Node<'_>) -> Option<String> {
 }
 
 /// `gpu09` for `gpu09.example.org`. An address stays whole.
-pub(super) fn without_domain(host: &str) -> &str {
+pub(crate) fn without_domain(host: &str) -> &str {
     host.split('.').next().filter(|name| !name.chars().all(is_digit)).unwrap_or(host)
 }
 
 /// The order of people: `leaf-2` comes before `leaf-10`.
-pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     fn parts(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
         let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
         runs.map(|run| match run.iter().position(|&byte| byte != b'0') {

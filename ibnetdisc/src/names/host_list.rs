@@ -4,8 +4,7 @@ use std::fmt::{self, Write};
 
 use foldhash::{HashMap, HashSet};
 
-use super::names::without_domain;
-use super::{Host, Structure};
+use super::without_domain;
 use crate::Fabric;
 use crate::types::Text;
 
@@ -48,44 +47,43 @@ impl fmt::Display for HostListError {
 
 impl std::error::Error for HostListError {}
 
-impl<'a> Structure<'a> {
-    /// The hosts of a Slurm host list, such as `gpu[09-24],login1`, in its order and each once.
-    ///
-    /// A name matches in any letter case, with or without its domain.
-    pub fn find_hosts(&self, list: &str) -> Result<Vec<&Host<'a>>, HostListError> {
-        let error = |kind, message| HostListError { kind, message };
-        let names = expand(list).map_err(|cause| {
-            error(HostListErrorKind::Invalid, format!("\"{list:.80}\" is no host list: {cause}"))
-        })?;
-        let mut index: HashMap<String, Vec<&Host<'a>>> = HashMap::default();
-        for host in &self.hosts {
-            index.entry(without_domain(host.name()).to_lowercase()).or_default().push(host);
-        }
-        let (mut hosts, mut seen, mut unknown) = (Vec::new(), HashSet::default(), Vec::new());
-        for name in &names {
-            let fits =
-                index.get(&without_domain(name).to_lowercase()).map_or(&[][..], Vec::as_slice);
-            match (fits.iter().find(|host| host.name().eq_ignore_ascii_case(name)), fits) {
-                (Some(&host), _) | (None, &[host]) => {
-                    hosts.extend(seen.insert(host.name()).then_some(host));
-                }
-                (None, []) => unknown.push(name.as_str()),
-                (None, _) => {
-                    let fits = host_list(fits.iter().map(|host| host.name()));
-                    let message = format!("{name} may be any of {fits}");
-                    return Err(error(HostListErrorKind::Ambiguous, message));
-                }
+/// The `hosts` that a list names, in its order and each once.
+pub(crate) fn find<'h, H>(
+    list: &str,
+    all: &'h [H],
+    name_of: impl Fn(&'h H) -> &'h str + Copy,
+) -> Result<Vec<&'h H>, HostListError> {
+    let error = |kind, message| HostListError { kind, message };
+    let names = expand(list).map_err(|cause| {
+        error(HostListErrorKind::Invalid, format!("\"{list:.80}\" is no host list: {cause}"))
+    })?;
+    let mut index: HashMap<String, Vec<&H>> = HashMap::default();
+    for host in all {
+        index.entry(without_domain(name_of(host)).to_lowercase()).or_default().push(host);
+    }
+    let (mut hosts, mut seen, mut unknown) = (Vec::new(), HashSet::default(), Vec::new());
+    for name in &names {
+        let fits = index.get(&without_domain(name).to_lowercase()).map_or(&[][..], Vec::as_slice);
+        match (fits.iter().find(|host| name_of(host).eq_ignore_ascii_case(name)), fits) {
+            (Some(&host), _) | (None, &[host]) => {
+                hosts.extend(seen.insert(name_of(host)).then_some(host));
+            }
+            (None, []) => unknown.push(name.as_str()),
+            (None, _) => {
+                let fits = host_list(fits.iter().map(|host| name_of(host)));
+                let message = format!("{name} may be any of {fits}");
+                return Err(error(HostListErrorKind::Ambiguous, message));
             }
         }
-        let Some(first) = unknown.first() else { return Ok(hosts) };
-        let mut message = format!("no host is called {:.200}", host_list(unknown.iter().copied()));
-        match near_names(first, self.hosts.iter().map(Host::name))[..] {
-            [] if self.hosts.is_empty() => message += "; no adapter's description names a host",
-            [] => {}
-            ref near => message += &format!("; the nearest names are {}", near.join(", ")),
-        }
-        Err(error(HostListErrorKind::Unknown, message))
     }
+    let Some(first) = unknown.first() else { return Ok(hosts) };
+    let mut message = format!("no host is called {:.200}", host_list(unknown.iter().copied()));
+    match near_names(first, all.iter().map(name_of))[..] {
+        [] if all.is_empty() => message += "; no adapter's description names a host",
+        [] => {}
+        ref near => message += &format!("; the nearest names are {}", near.join(", ")),
+    }
+    Err(error(HostListErrorKind::Unknown, message))
 }
 
 /// The few of the `known` names that are most like `name`.
@@ -177,12 +175,12 @@ fn number(digits: &str) -> Option<u64> {
     digits.parse().ok().filter(|_| digits.len() < 19 && !digits.starts_with('+'))
 }
 
-/// Writes names as a Slurm host list, in their order. [`Structure::find_hosts`] reads it.
+/// Writes names as a Slurm host list, in their order.
 ///
 /// Those that follow each other and differ in a last number share a range.
 ///
 /// ```
-/// use ibnetdisc::structure::host_list;
+/// use ibnetdisc::names::host_list;
 ///
 /// assert_eq!(host_list(["gpu09", "gpu10", "gpu12", "login"]), "gpu[09-10,12],login");
 /// ```

@@ -10,8 +10,7 @@ use ibmad::wire::sa::NodeRecord;
 use ibmad::{Error, ErrorKind, Operation};
 
 use super::host_list::near_names;
-use super::names::{SwitchName, host_and_adapter, natural_order, short_name, without_domain};
-use crate::format::NameMap;
+use super::{NameMap, SwitchName, host_and_adapter, natural_order, short_name, without_domain};
 use crate::{Discovery, Fabric};
 
 /// How many candidates an error shows.
@@ -29,7 +28,7 @@ const SHOWN: usize = 16;
 /// ```
 /// use ibnetdisc::format::NameMap;
 /// use ibnetdisc::ibmad::wire::Address;
-/// use ibnetdisc::structure::Directory;
+/// use ibnetdisc::names::Directory;
 /// # use ibnetdisc::{ibmad::Client, sim::Simulator};
 /// # let mut client = Client::new(Simulator::demo().attach_origin()?);
 ///

@@ -1,0 +1,63 @@
+//! The names that a site gives its nodes.
+
+use std::collections::HashMap;
+
+use ibmad::types::{Guid, Text};
+
+use crate::Node;
+
+/// Names for nodes, by node GUID, to show in place of their descriptions.
+///
+/// A line holds a GUID and a name, which may be quoted; `#` starts a comment. If a GUID comes
+/// twice, the first name counts.
+///
+/// ```
+/// use ibnetdisc::names::NameMap;
+/// use ibnetdisc::types::Guid;
+///
+/// let names = NameMap::parse("0x2c90300a00020 \"rack 2, leaf B\"  # moved in May")?;
+/// assert_eq!(names.get(Guid::new(0x2c90300a00020)).unwrap(), "rack 2, leaf B");
+/// # Ok::<(), ibnetdisc::format::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[doc(alias = "nn_map_t")]
+pub struct NameMap {
+    names: HashMap<Guid, Box<str>>,
+}
+
+impl NameMap {
+    /// A map with no names.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names a node, unless it has a name already or this one is empty.
+    pub fn insert(&mut self, guid: Guid, name: &str) {
+        if !name.is_empty() {
+            self.names.entry(guid).or_insert_with(|| name.into());
+        }
+    }
+
+    /// Whether it has no names.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// The names that the file gave in another encoding than Unicode, such as Latin-1. They have
+    /// U+FFFD in place of the letters that were lost.
+    pub fn garbled(&self) -> impl Iterator<Item = (Guid, Text<'_>)> {
+        let garbled = self.names.iter().filter(|(_, name)| name.contains('\u{fffd}'));
+        garbled.map(|(&guid, name)| (guid, Text::from(&**name)))
+    }
+
+    /// The name for this node GUID.
+    pub fn get(&self, guid: Guid) -> Option<Text<'_>> {
+        self.names.get(&guid).map(|name| Text::from(&**name))
+    }
+
+    /// What to call a node: its name in the map, or else its description, or else nothing.
+    #[doc(alias = "remap_node_name")]
+    pub fn name<'a>(&'a self, node: Node<'a>) -> Text<'a> {
+        self.get(node.guid()).or(node.description()).unwrap_or_default()
+    }
+}
