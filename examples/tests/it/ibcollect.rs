@@ -221,3 +221,29 @@ fn only_a_plain_file_is_replaced() {
     let run = host.command().output().unwrap();
     assert!(String::from_utf8_lossy(&run.stderr).contains("is not a plain file"), "{run:?}");
 }
+
+#[test]
+fn a_key_that_any_file_tells_of_is_in_none() {
+    let host = Host::new();
+    host.write(
+        "root/etc/rdma/a.sh",
+        "A=0xC0FFEE01 B=c0ffee02 C=3237998083 D=0xc0ffee04 E=0xc0ffee05\n",
+    );
+    host.write("root/etc/opensm/opensm.conf", "m_key 0x00000000c0ffee01\n");
+    host.write("root/etc/infiniband-diags/ibdiag.conf", "sa_key=0xc0ffee02\n");
+    host.write("root/var/cache/opensm/guid2mkey", "0x0002c90300a00010 0xc0ffee03\n");
+    host.write("root/var/log/opensm.log", "refused 0xc0ffee03 from 0x0002c90300a00010\n");
+    host.collect(&["-y", "0xc0ffee04"]);
+    let script = host.taken("etc/rdma/a.sh");
+    assert_eq!(script, "A=REDACTED B=REDACTED C=REDACTED D=REDACTED E=0xc0ffee05\n");
+    assert_eq!(host.taken("var/log/opensm.log"), "refused REDACTED from 0x0002c90300a00010\n");
+}
+
+#[test]
+fn the_bundle_replaces_no_file_that_it_collects() {
+    let host = Host::new();
+    host.write("root/etc/rdma/site.conf", "kept");
+    let run = host.command().args(["-o", "root/etc/rdma/site.conf"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&run.stderr).contains("one of the files to collect"));
+    assert_eq!(fs::read(host.path("root/etc/rdma/site.conf")).unwrap(), b"kept");
+}

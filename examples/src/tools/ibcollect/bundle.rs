@@ -84,6 +84,11 @@ impl Bundle {
         })
     }
 
+    /// Whether the archive will take the place of the file at this canonical path.
+    pub(super) fn replaces(&self, path: &Path) -> bool {
+        self.destination.canonicalize().is_ok_and(|destination| destination == path)
+    }
+
     /// Adds a file without a line in the manifest.
     pub(super) fn append(&mut self, name: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
         let mut header = self.header(EntryType::Regular, bytes.len());

@@ -32,6 +32,10 @@ fn run(mut args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let key = common.m_key.as_deref().map(|text| flags::read_key("M_Key", text)).transpose()?;
     common.m_key = key.map(|key| key.reveal().to_string());
 
+    let conf = common.conf()?;
+    let keys = [key, conf.m_key, conf.sa_key, conf.vs_key, conf.cc_key];
+    let keys: Vec<_> = keys.into_iter().flatten().collect();
+
     let root =
         args.root.canonicalize().with_context(|| format!("--root {}", args.root.display()))?;
     let names = args.names.load()?;
@@ -44,7 +48,7 @@ fn run(mut args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let output = args.output.unwrap_or_else(|| format!("ibcollect-{now}.tar.gz").into());
 
     let mut bundle = Bundle::create(&output)?;
-    let manifest = files(&mut bundle, &root)
+    let manifest = files(&mut bundle, &root, &keys)
         .and_then(|()| devices(&mut bundle, &sysfs))
         .and_then(|()| verbs_tools(&mut bundle, Duration::from_secs(args.time_limit)))
         .and_then(|()| fabrics(&mut bundle, (!only_simulated).then_some(&sysfs), common, &names))
