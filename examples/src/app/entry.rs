@@ -5,7 +5,7 @@ use std::fmt;
 use std::io::Write;
 use std::process::{ExitCode, Termination};
 
-use super::{Stdout, messages, spare};
+use super::{Stdout, files, messages, spare};
 
 /// What rdma-core's tools exit with when they fail.
 const FAILURE: u8 = 255;
@@ -78,7 +78,7 @@ fn start<A: clap::Parser, T: Termination>(
     spare::warn(&matches);
 
     let mut out = Stdout::new();
-    let result = run(args, &mut out);
+    let result = files::check(&command, &matches).and_then(|()| run(args, &mut out));
     let flushed = out.flush();
     match result.and_then(|done| Ok(flushed.map(|()| done)?)) {
         Ok(done) => done.report(),

@@ -1,6 +1,7 @@
 //! The frame around every tool: its `main` and its streams.
 
 mod entry;
+mod files;
 mod messages;
 mod output;
 mod progress;
@@ -8,6 +9,7 @@ mod spare;
 mod verbosity;
 
 pub use entry::{ExitStatus, Words, command, main, main_failing_with, main_with};
+pub use files::{SITE_CONF, SITE_NAME_MAP, SITE_THRESHOLDS};
 pub use messages::{print, problems, warn};
 pub use output::{Stdout, check_report_path, save_report, write_json, write_report};
 pub use progress::with_progress;

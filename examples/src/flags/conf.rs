@@ -10,7 +10,8 @@ use ibmad::types::{ParseError, parse_integer};
 use ibmad::wire::Key;
 use ibnetdisc::format::text;
 
-const SITE_FILE: &str = "/etc/infiniband-diags/ibdiag.conf";
+use crate::app::SITE_CONF;
+
 const MAX_SIZE: u64 = 1 << 20;
 
 /// The settings of `ibdiag.conf`.
@@ -55,8 +56,8 @@ impl Conf {
     pub(super) fn load(own: Option<&Path>) -> anyhow::Result<Self> {
         let mut conf = Self::default();
         // The site's file may hold keys, and so be closed to this user.
-        if let Ok(file) = File::open(SITE_FILE) {
-            conf.read(Path::new(SITE_FILE), file)?;
+        if let Ok(file) = File::open(SITE_CONF) {
+            conf.read(Path::new(SITE_CONF), file)?;
         }
         if let Some(path) = own {
             match File::open(path) {

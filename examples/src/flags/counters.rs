@@ -6,9 +6,7 @@ use ibmad::types::Counter;
 use ibnetdisc::format::Thresholds;
 use ibnetdisc::{Fabric, Readings};
 
-use crate::app::warn;
-
-const SITE_THRESHOLDS: &str = "/etc/infiniband-diags/error_thresholds";
+use crate::app::{SITE_THRESHOLDS, warn};
 
 /// The flag `--threshold-file`.
 #[derive(Clone, Debug, Default, clap::Args)]

@@ -7,9 +7,7 @@ use anyhow::Context;
 use ibnetdisc::Fabric;
 use ibnetdisc::format::{NameMap, Reader};
 
-use crate::app::{problems, warn};
-
-const SITE_NAME_MAP: &str = "/etc/rdma/ib-node-name-map";
+use crate::app::{SITE_NAME_MAP, problems, warn};
 
 /// The flag `--node-name-map`.
 #[derive(Clone, Debug, Default, clap::Args)]

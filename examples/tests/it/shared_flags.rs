@@ -169,8 +169,35 @@ fn tables_tell_switches_of_one_name_apart() {
 }
 
 #[test]
-fn a_new_flag_does_not_take_the_abbreviation_of_an_old_one() {
+fn no_output_replaces_an_input_or_another_output() {
     let scratch = Scratch::new();
-    assert!(scratch.exits(1, "ibhealth --sim --brief --route").0.contains("route-imbalance"));
-    assert!(scratch.exits(255, "ibexporter --sim --l nowhere").1.contains("--listen"));
+    let plan = scratch.stdout("ibtopo --sim --plan");
+    let inputs = [("plan.csv", &*plan), ("names", "0x1 one\n"), ("conf", "timeout=50\n")];
+    for (name, content) in inputs {
+        scratch.write(name, content);
+    }
+    std::os::unix::fs::symlink("plan.csv", scratch.path("soft")).unwrap();
+    std::fs::hard_link(scratch.path("plan.csv"), scratch.path("hard")).unwrap();
+    for (status, line) in [
+        (3, "ibhealth --sim --expect plan.csv --pcap plan.csv"),
+        (3, "ibhealth --sim --expect plan.csv --worklist ./plan.csv"),
+        (3, "ibhealth --sim --expect soft --html hard"),
+        (3, "ibhealth --sim --node-name-map names --state names"),
+        (3, "ibhealth --sim --html new --worklist ./new"),
+        (255, "ibnetdiscover --sim --node-name-map names names"),
+        (255, "ibnetdiscover --sim=mixed.topo --cache mixed.topo"),
+        (255, "ibcollect --sim -z conf -o conf"),
+        (255, "smpquery --sim -z conf --pcap conf NI 1"),
+    ] {
+        let errors = scratch.exits(status, line).1;
+        assert!(errors.contains("it is also the file of"), "{line}: {errors}");
+    }
+    for (name, content) in inputs {
+        assert_eq!(scratch.read(name), content);
+    }
+    assert!(!scratch.path("new").exists());
+
+    // One file may be read twice, and a device replaces nothing.
+    scratch.stdout("ibnetdiscover --sim=mixed.topo --diff mixed.topo --pcap /dev/null");
+    scratch.exits(1, "ibhealth --sim --html /dev/null --worklist /dev/null");
 }

@@ -15,8 +15,7 @@ use crate::flags::{Common, Judging, Watch, seconds};
 pub struct Args {
     /// Serve /metrics on this address
     #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:9315")]
-    // That was short for it before there was --lean.
-    #[arg(value_parser = listen_address, alias = "l")]
+    #[arg(value_parser = listen_address)]
     pub listen: String,
     /// Sweep the counters this often
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]

@@ -17,8 +17,6 @@ const STATUSES: &str = "Exit status: 0 healthy, 1 warning, 2 critical, 3 could n
 /// Say what is wrong with a fabric or this host, and what to do about it
 #[derive(Debug, clap::Parser)]
 #[command(name = "ibhealth", after_help = STATUSES, after_long_help = checks())]
-// These were short for --node-name-map before there was --nodes.
-#[command(mut_arg("node_name_map", |arg| arg.aliases(["n", "no", "nod", "node"])))]
 pub struct Args {
     /// Check only these hosts, such as 'gpu[09-24]', and the links between them; with
     /// --load-cache, nothing else is discovered
@@ -34,8 +32,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     pub brief: bool,
     /// Read every forwarding table, and look for dead ends, loops, deadlock and imbalance
-    // These were short for it before there was --route-file.
-    #[arg(long, aliases = ["r", "ro", "rou", "rout", "route"])]
+    #[arg(long)]
     pub routes: bool,
     /// The checks that are off.
     #[command(flatten)]
