@@ -104,6 +104,8 @@ pub mod agent;
 #[cfg(feature = "std")]
 mod client;
 #[cfg(feature = "std")]
+mod config;
+#[cfg(feature = "std")]
 mod engine;
 #[cfg(feature = "std")]
 mod error;
@@ -124,7 +126,8 @@ mod vendor_service;
 
 #[cfg(feature = "std")]
 pub use {
-    client::{Client, Config, Handle, Running},
+    client::{Client, Handle, Running},
+    config::Config,
     engine::Stats,
     error::{Error, ErrorKind},
     ibsysfs::PortSelector,

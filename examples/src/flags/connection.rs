@@ -71,13 +71,13 @@ impl Common {
     pub fn config(&self) -> anyhow::Result<Config> {
         let conf = self.conf()?;
         let m_key = self.m_key.as_deref().map(|text| read_key("M_Key", text)).transpose()?;
-        let config = Config::new()
-            .m_key(m_key.or(conf.m_key).unwrap_or_default())
-            .sa_key(conf.sa_key.unwrap_or_default())
-            .vendor_key(conf.vs_key.unwrap_or_default())
-            .cc_key(conf.cc_key.unwrap_or_default());
-        let config = self.pkey_index.into_iter().fold(config, Config::pkey_index);
-        Ok(self.timeout.or(conf.timeout).into_iter().fold(config, Config::timeout))
+        Ok(Config::new()
+            .m_key(m_key.or(conf.m_key))
+            .sa_key(conf.sa_key)
+            .vendor_key(conf.vs_key)
+            .cc_key(conf.cc_key)
+            .pkey_index(self.pkey_index)
+            .timeout(self.timeout.or(conf.timeout)))
     }
 }
 

@@ -1,6 +1,5 @@
 use super::SubnetAgent;
-use super::steps::all;
-use crate::op::{Get, ready};
+use crate::op::{Batch, Get};
 use crate::wire::cc::{
     CcHeader, CongestionControlTable, CongestionControlTableEntry, SwitchPortCongestionSetting,
     SwitchPortCongestionSettingElement as PortSetting,
@@ -56,7 +55,7 @@ impl CongestionAgent {
         self.switch().and_then(move |switch| {
             let last = switch.node.num_ports();
             let blocks = (0..=last).step_by(PORTS_PER_BLOCK.into()).map(|port| self.block(port));
-            Ok(all(blocks.collect()).map(move |blocks| {
+            Ok(Batch::new(blocks).all().map(move |blocks| {
                 let settings = blocks.iter().flat_map(SwitchPortCongestionSetting::entries);
                 settings.take(usize::from(last) + 1).copied().collect()
             }))
@@ -94,7 +93,7 @@ impl CongestionAgent {
                 Error::new(ErrorKind::InvalidReply, message)
             })?;
             let count = if limit == 0 { 0 } else { usize::from(limit) + 1 };
-            Ok(all((1..=last).map(get).collect()).map(move |others| {
+            Ok(Batch::new((1..=last).map(get)).all().map(move |others| {
                 let blocks = [&first].into_iter().chain(&others);
                 blocks.flat_map(CongestionControlTable::entries).take(count).copied().collect()
             }))
@@ -102,12 +101,12 @@ impl CongestionAgent {
     }
 
     fn switch(self) -> impl Operation<Output = SubnetAgent, Error = Error> {
-        SubnetAgent::get(self.address).and_then(move |node| {
+        SubnetAgent::get(self.address).try_map(move |node| {
             if !node.is_switch() {
                 let message = format!("{} is not a switch", self.address);
                 return Err(Error::new(ErrorKind::Unsupported, message));
             }
-            Ok(ready(Ok(node)))
+            Ok(node)
         })
     }
 

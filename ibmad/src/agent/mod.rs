@@ -26,7 +26,6 @@ mod change;
 mod congestion;
 mod performance;
 mod port;
-mod steps;
 mod subnet;
 mod tables;
 #[cfg(test)]

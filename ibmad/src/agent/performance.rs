@@ -1,6 +1,5 @@
 use super::SubnetAgent;
-use super::steps::{all, both, maybe};
-use crate::op::{Get, Request, Set};
+use crate::op::{Batch, Get, Request, Set};
 use crate::types::{Counter, Counters};
 use crate::wire::pma::{
     ALL_PORTS, Capabilities, CounterAttribute, PortCounters, PortCountersExtended,
@@ -41,14 +40,14 @@ impl PerformanceAgent {
     pub fn counters(self, port: u8) -> impl Operation<Output = Counters, Error = Error> {
         let has = self.capabilities;
         let is_wide = |counter| PortCountersExtended::offered(has).any(|wide| wide == counter);
-        let narrow = (!PortCounters::offered(has).all(is_wide)).then(|| self.read(port));
-        let wide = PortCountersExtended::offered(has).next().map(|_| self.read(port));
-        both(maybe::<Get<PortCounters>>(narrow), maybe::<Get<PortCountersExtended>>(wide)).map(
-            move |(narrow, wide)| {
-                let forms = [narrow.map(|it| it.counters(has)), wide.map(|it| it.counters(has))];
-                forms.iter().flatten().flat_map(Counters::iter).collect()
-            },
-        )
+        let needs_narrow = !PortCounters::offered(has).all(is_wide);
+        let has_wide = PortCountersExtended::offered(has).next().is_some();
+        let narrow = needs_narrow.then(|| self.read::<PortCounters>(port));
+        let wide = has_wide.then(|| self.read::<PortCountersExtended>(port));
+        narrow.try_join(wide).map(move |(narrow, wide)| {
+            let forms = [narrow.map(|it| it.counters(has)), wide.map(|it| it.counters(has))];
+            forms.iter().flatten().flat_map(Counters::iter).collect()
+        })
     }
 
     /// One attribute of a port, as it came.
@@ -62,7 +61,7 @@ impl PerformanceAgent {
         self,
         ports: &[u8],
     ) -> impl Operation<Output = A, Error = Error> + use<A> {
-        all(ports.iter().map(|&port| self.read::<A>(port)).collect()).map(|parts| {
+        Batch::new(ports.iter().map(|&port| self.read::<A>(port))).all().map(|parts| {
             let parts = Vec::from_iter(parts.iter().map(|part| part.counters(Capabilities::all())));
             let mut sum = A::selecting(ALL_PORTS, 0);
             for counter in A::offered(Capabilities::all()) {
@@ -82,7 +81,7 @@ impl PerformanceAgent {
         counters: &[Counter],
     ) -> impl Operation<Output = (), Error = Error> + use<A> {
         let data = A::clearing(port, counters.iter().copied(), self.capabilities);
-        maybe(data.map(|data| Set::new(self.address, 0, &data))).map(drop)
+        Operation::map(data.map(|data| Set::new(self.address, 0, &data)), drop)
     }
 
     /// Whether the port counts the errors of its lanes as
@@ -91,7 +90,7 @@ impl PerformanceAgent {
         let may = self.capabilities.contains(Capabilities::RS_FEC_COUNTERS);
         let ask =
             SubnetAgent::get(self.address).and_then(move |it| Ok(it.port_info_extended(port)));
-        maybe(may.then_some(ask)).map(|fec| {
+        Operation::map(may.then_some(ask), |fec| {
             fec.flatten().is_some_and(|fec| {
                 fec.capability_mask() & HAS_FEC_MODE != 0
                     && REED_SOLOMON_MODES.contains(&fec.fec_mode_active())

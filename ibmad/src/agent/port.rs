@@ -1,5 +1,4 @@
 use super::SubnetAgent;
-use super::steps::{Ready, both, maybe};
 use crate::op::Set;
 use crate::types::{CapabilityMask, CapabilityMask2, Lid, PhysState, PortState};
 use crate::types::{LinkSpeed, LinkWidth, LinkWidths};
@@ -31,12 +30,12 @@ impl SubnetAgent {
         let masks = (self.is_switch() && number != 0).then(|| PortInfo::get(address, 0));
         let has_vendor = self.asks_vendor && self.node.has_mlnx_ext_port_info();
         let vendor = has_vendor.then(|| MlnxExtPortInfo::get(address, number));
-        let reads = both(PortInfo::get(address, number), maybe(masks)).join(maybe(vendor));
-        self.having(number, reads).and_then(move |(standard, vendor)| {
+        let reads = PortInfo::get(address, number).try_join(masks).join(vendor);
+        self.having(number, reads).try_map(move |(standard, vendor)| {
             let (info, masks) = standard?;
             let vendor = vendor.inspect_err(|error| log::warn!("{error}")).unwrap_or(None);
             let masks = masks.unwrap_or(info);
-            Ok(Ready(Ok(PortStatus { agent: self, number, info, masks, vendor })))
+            Ok(PortStatus { agent: self, number, info, masks, vendor })
         })
     }
 }
@@ -88,11 +87,11 @@ impl PortStatus {
     /// [`Self::peer_address`].
     pub fn peer(&self) -> impl Operation<Output = Option<Self>, Error = Error> + use<> {
         let asks_vendor = self.agent.asks_vendor;
-        maybe(self.peer_address().map(|address| {
+        self.peer_address().map(|address| {
             SubnetAgent::get(address).and_then(move |node| {
                 Ok(node.mlnx_ext_port_info(asks_vendor).port(node.node.local_port_num()))
             })
-        }))
+        })
     }
 
     /// The greatest width that both this port and `peer` support and have enabled.

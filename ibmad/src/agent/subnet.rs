@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use super::steps::{Ready, maybe};
+use crate::op::ready;
 use crate::types::{CapabilityMask2, NodeType};
 use crate::wire::Address;
 use crate::wire::smp::{NodeInfo, PortInfo, PortInfoExtended, SwitchInfo};
@@ -56,7 +56,7 @@ impl SubnetAgent {
         let masks = PortInfo::get(self.address, if self.is_switch() { 0 } else { port });
         self.having(port, masks).and_then(move |masks| {
             let can_tell = masks.has_capability2(CapabilityMask2::PORT_INFO_EXTENDED);
-            Ok(maybe(can_tell.then(|| PortInfoExtended::get(self.address, port))))
+            Ok(can_tell.then(|| PortInfoExtended::get(self.address, port)))
         })
     }
 
@@ -74,7 +74,7 @@ impl SubnetAgent {
         self,
         wanted: bool,
     ) -> impl Operation<Output = Option<SwitchInfo>, Error = Error> {
-        maybe((wanted && self.is_switch()).then(|| SwitchInfo::get(self.address)))
+        (wanted && self.is_switch()).then(|| SwitchInfo::get(self.address))
     }
 
     /// Runs `operation` only if the node has `port`.
@@ -83,7 +83,7 @@ impl SubnetAgent {
         port: u8,
         operation: O,
     ) -> impl Operation<Output = O::Output, Error = Error> {
-        Ready(Ok(self.node.num_ports())).and_then(move |last| {
+        ready(Ok::<_, Error>(self.node.num_ports())).and_then(move |last| {
             if port > last {
                 let message = format!("{} has no port {port}; its last is {last}", self.address);
                 return Err(Error::new(ErrorKind::NotFound, message));

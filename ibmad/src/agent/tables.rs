@@ -1,7 +1,7 @@
 //! A port's tables, whole. Their blocks are read at the same time.
 
 use super::SubnetAgent;
-use super::steps::{all, both, maybe};
+use crate::op::Batch;
 use crate::types::{Guid, PKey};
 use crate::wire::smp::{
     GuidInfo, PKeyTable, PortInfo, SlToVlMappingTable, VlArbitrationTable, VlWeight,
@@ -60,7 +60,7 @@ impl SubnetAgent {
     pub fn sl_to_vl(self, output: u8) -> impl Operation<Output = Vec<[u8; 16]>, Error = Error> {
         let (last, out) = if self.is_switch() { (self.node.num_ports(), output) } else { (0, 0) };
         let rows = (0..=last).map(|input| SlToVlMappingTable::get(self.address, input, out));
-        self.having(output, all(rows.collect()))
+        self.having(output, Batch::new(rows).all())
             .map(|rows| rows.iter().map(SlToVlMappingTable::vls).collect())
     }
 
@@ -76,10 +76,10 @@ impl SubnetAgent {
         let tables = PortInfo::get(self.address, port).and_then(move |info| {
             let low = table(LOW_PRIORITY, info.vl_arbitration_low_cap());
             let high = table(HIGH_PRIORITY, info.vl_arbitration_high_cap());
-            Ok(both(low, high).map(|(low, high)| VlArbitration { low, high }))
+            Ok(low.try_join(high).map(|(low, high)| VlArbitration { low, high }))
         });
         self.having(port, self.switch_info(port == 0)).and_then(|switch| {
-            Ok(maybe(switch.is_none_or(|switch| switch.enhanced_port0()).then_some(tables)))
+            Ok(switch.is_none_or(|switch| switch.enhanced_port0()).then_some(tables))
         })
     }
 }
@@ -90,6 +90,7 @@ fn entries<O: Operation<Error = Error>, T, const N: usize>(
     get: impl Fn(u16) -> O,
     unpack: fn(&O::Output) -> [T; N],
 ) -> impl Operation<Output = Vec<T>, Error = Error> {
-    all((0..capacity.div_ceil(N as u16)).map(get).collect())
+    Batch::new((0..capacity.div_ceil(N as u16)).map(get))
+        .all()
         .map(move |blocks| blocks.iter().flat_map(unpack).take(capacity.into()).collect())
 }

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use slab::Slab;
 
+use super::inform;
 use crate::engine::{Engine, Lane, Owner};
 use crate::op::{Operation, Reply, Request, Token};
-use crate::sa::inform;
 use crate::transport::LocalPort;
 use crate::wire::notice::Notice;
 use crate::wire::{Class, Method};

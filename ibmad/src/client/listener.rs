@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::driver::Driver;
-use super::handle::{Running, Spawned, Verdict, prepare};
-use super::subscription::{Feed, Heard, Queue};
-use crate::sa::inform;
+use super::feed::{Feed, Heard, Queue};
+use super::inform;
+use super::task::{Running, Spawned, Verdict, prepare};
 use crate::transport::LocalPort;
 use crate::{Error, ErrorKind};
 

@@ -7,18 +7,22 @@ use slab::Slab;
 
 use crate::op::{Operation, Outcome};
 use crate::transport::LocalPort;
-use crate::{Error, Stats, Transport};
+use crate::{Config, Error, Stats, Transport};
 
-mod config;
 mod driver;
+mod feed;
 mod handle;
+mod inform;
 mod listener;
+mod server;
 mod subscription;
+mod task;
 
-pub use config::Config;
 use driver::{Driver, Job};
-pub use handle::{Handle, Running};
-pub use subscription::{Heard, Subscription};
+pub use feed::Heard;
+pub use handle::Handle;
+pub use subscription::Subscription;
+pub use task::Running;
 
 /// Runs [`Operation`]s over one port, with many requests in flight.
 ///

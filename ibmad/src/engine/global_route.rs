@@ -6,9 +6,9 @@
 use std::error::Error as _;
 use std::io;
 
+use super::Engine;
 use super::attempts::Attempt;
-use super::transaction::Phase;
-use super::{Engine, JobId, Owner};
+use super::transaction::{LOOKUPS, Owner, Phase};
 use crate::op::{Reply, Token};
 use crate::transport::LocalPort;
 use crate::types::{Gid, Guid};
@@ -16,8 +16,6 @@ use crate::wire::sa::PathRecord;
 use crate::wire::{Class, Grh};
 use crate::{Error, Operation};
 
-/// Owns the queries for a GID. Their tokens are the transactions that wait.
-pub(super) const LOOKUPS: JobId = JobId::MAX;
 const SA_GUID: Guid = Guid::new(0x0200_0000_0000_0002);
 
 fn is_einval(error: &Error) -> bool {

@@ -2,6 +2,9 @@
 //!
 //! Its rule: whatever a serial client with the same timeout and retries would be answered, it is
 //! answered too, and an agent that is slow gets less from it, never more.
+//!
+//! `scheduler`, `attempts`, `evidence` and `transaction` hold the state, and know nothing of the
+//! engine. `learn`, `retry` and `global_route` each add the methods for one part of its work.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -9,7 +12,7 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashMapExt};
 use slab::Slab;
 
-use crate::op::{Reply, Request, Token};
+use crate::op::{Reply, Request};
 use crate::transport::{Event, LocalPort};
 use crate::wire::{Address, Class, Layout, MadHeader};
 use crate::{Config, Error};
@@ -17,6 +20,7 @@ use crate::{Config, Error};
 mod attempts;
 mod evidence;
 mod global_route;
+mod learn;
 mod retry;
 mod scheduler;
 mod stamp;
@@ -25,25 +29,16 @@ mod transaction;
 
 use attempts::{Attempt, Attempts};
 use evidence::{Evidence, SLOW};
-use global_route::LOOKUPS;
 pub(crate) use scheduler::Lane;
 use scheduler::{AgentKey, Scheduler};
 pub use stats::Stats;
-use transaction::{Phase, Transaction, Turn};
+pub(crate) use transaction::{JobId, Owner};
+use transaction::{LOOKUPS, Phase, Transaction, Turn};
 
 const SHORTEST_TIMEOUT: Duration = Duration::from_millis(1);
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 /// An outage fills the tables with thousands of requests. Afterwards they keep room for so many.
 const IDLE_CAPACITY: usize = 256;
-
-pub(crate) type JobId = usize;
-
-/// Who is to hear of a request's outcome.
-#[derive(Clone, Copy)]
-pub(crate) struct Owner {
-    pub(crate) job: JobId,
-    pub(crate) token: Token,
-}
 
 /// A MAD for the transport.
 pub(crate) struct Transmit<'a> {

@@ -4,15 +4,13 @@ use std::mem;
 use std::time::Instant;
 
 use super::Engine;
-use super::scheduler::Lane;
+use super::scheduler::{Lane, MAX_EARLY_REPEATS};
 use super::transaction::{Phase, Turn};
 use crate::op::Reply;
 use crate::wire::Address;
 use crate::{Error, ErrorKind};
 
 const MAX_REDIRECTIONS: u8 = 4;
-/// For one request, and for one agent between two of its answers.
-pub(super) const MAX_EARLY_REPEATS: u8 = 2;
 /// Each rest, and each wait for an early repeat, is so many times longer than the one before.
 const BACKOFF: u32 = 4;
 

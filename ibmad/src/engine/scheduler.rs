@@ -5,9 +5,11 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashMapExt};
 use slab::Slab;
 
-use super::retry::MAX_EARLY_REPEATS;
 use crate::Config;
 use crate::wire::{Address, Class};
+
+/// For one request, and for one agent between two of its answers.
+pub(super) const MAX_EARLY_REPEATS: u8 = 2;
 
 /// SMPs and GMPs use different queue pairs and virtual lanes, so each has its own window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,13 +5,24 @@ use std::time::{Duration, Instant};
 use super::attempts::Attempt;
 use super::evidence::SLOW;
 use super::scheduler::{AgentId, AgentKey, Lane};
-use super::{JobId, Owner};
-use crate::op::Request;
+use crate::op::{Request, Token};
 use crate::wire::{Address, Class, ClassPortInfo, Grh, Layout, MadHeader, Method};
 use crate::{Error, ErrorKind};
 
 /// A stream of slow answers must not keep a request to a dead agent open for ever.
 const MAX_EXCUSES: u8 = 16;
+
+pub(crate) type JobId = usize;
+
+/// Owns the queries for a GID. Their tokens are the transactions that wait.
+pub(super) const LOOKUPS: JobId = JobId::MAX;
+
+/// Who is to hear of a request's outcome.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner {
+    pub(crate) job: JobId,
+    pub(crate) token: Token,
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Phase {

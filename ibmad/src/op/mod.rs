@@ -4,6 +4,7 @@
 //! sent, and retries it. [`Get`] and [`Set`] are the smallest operations; [`Batch`],
 //! [`Operation::join`], [`Operation::and_then`] and [`Operation::or_else`] build larger ones. Where
 //! a step depends on a condition, use an `Option` of an operation, [`Either`] or [`ready`].
+//! An operation of your own runs others inside it as [`Part`]s, as those combinators do.
 
 use crate::Error;
 use crate::transport::LocalPort;
@@ -11,10 +12,12 @@ use crate::transport::LocalPort;
 mod and_then;
 mod attributes;
 mod batch;
+mod boxed;
 mod choice;
 mod join;
 mod map;
 mod or_else;
+mod part;
 pub mod register;
 mod request;
 mod sequence;
@@ -22,10 +25,12 @@ mod single;
 
 pub use and_then::AndThen;
 pub use batch::Batch;
+pub use boxed::Boxed;
 pub use choice::{Either, Ready, ready};
-pub use join::Join;
-pub use map::{Map, MapErr};
+pub use join::{Join, TryJoin};
+pub use map::{Map, MapErr, TryMap};
 pub use or_else::OrElse;
+pub use part::{Part, Tokens};
 pub use request::{Reply, Request};
 pub use single::{Get, Set};
 
@@ -47,6 +52,11 @@ impl Progress {
     /// `done` steps of `total`.
     pub const fn new(done: u64, total: u64) -> Self {
         Self { done, total }
+    }
+
+    /// The sum over the operations that can tell, if any can.
+    pub fn of_parts(parts: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
+        parts.into_iter().flatten().reduce(|a, b| Self::new(a.done + b.done, a.total + b.total))
     }
 }
 
@@ -87,6 +97,15 @@ pub trait Operation {
         Join::new(self, other)
     }
 
+    /// Runs this operation and `other` at the same time, and fails if either does.
+    fn try_join<B>(self, other: B) -> TryJoin<Self, B>
+    where
+        Self: Sized,
+        B: Operation<Error = Self::Error>,
+    {
+        TryJoin(self.join(other))
+    }
+
     /// Runs this operation and, if it succeeds, gives what `convert` makes of its result.
     fn map<T, F>(self, convert: F) -> Map<Self, F>
     where
@@ -96,7 +115,31 @@ pub trait Operation {
         Map { operation: self, convert }
     }
 
+    /// As [`map`](Self::map), for a conversion that can fail.
+    fn try_map<T, F>(self, convert: F) -> TryMap<Self, F>
+    where
+        Self: Sized,
+        F: FnOnce(Self::Output) -> Result<T, Self::Error>,
+    {
+        TryMap { operation: self, convert }
+    }
+
     /// Runs this operation and, if it succeeds, the one that `next` makes of its result.
+    ///
+    /// ```
+    /// use ibmad::op::Batch;
+    /// use ibmad::types::Lid;
+    /// use ibmad::wire::smp::{NodeInfo, PortInfo};
+    /// use ibmad::{Error, Operation};
+    ///
+    /// // How many ports a switch has is known only once it has answered.
+    /// fn ports(switch: Lid) -> impl Operation<Output = Vec<PortInfo>, Error = Error> {
+    ///     NodeInfo::get(switch).and_then(move |node| {
+    ///         let ports = (1..=node.num_ports()).map(|port| PortInfo::get(switch, port));
+    ///         Ok(Batch::new(ports).all())
+    ///     })
+    /// }
+    /// ```
     fn and_then<B, F>(self, next: F) -> AndThen<Self, B, F>
     where
         Self: Sized,
@@ -137,6 +180,28 @@ pub trait Operation {
         B: Operation<Output = Self::Output>,
     {
         OrElse::new(self, instead)
+    }
+
+    /// Hides this operation's type, to keep it in a field or in a list with others.
+    ///
+    /// ```
+    /// use ibmad::op::{Batch, Boxed};
+    /// use ibmad::types::Lid;
+    /// use ibmad::wire::smp::{NodeInfo, PortInfo};
+    /// use ibmad::Operation;
+    ///
+    /// let lid = Lid::new(3);
+    /// let facts: [Boxed<'_, String>; 2] = [
+    ///     NodeInfo::get(lid).map(|node| node.node_guid().to_string()).boxed(),
+    ///     PortInfo::get(lid, 1).map(|port| port.port_state().to_string()).boxed(),
+    /// ];
+    /// let both = Batch::new(facts);
+    /// ```
+    fn boxed<'a>(self) -> Boxed<'a, Self::Output, Self::Error>
+    where
+        Self: Sized + Send + 'a,
+    {
+        Boxed::new(self)
     }
 }
 

@@ -89,9 +89,9 @@ impl Request {
         })
     }
 
-    /// Waits this long for each attempt, instead of the client's timeout.
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
+    /// Waits this long for each attempt, or with `None` for the client's timeout.
+    pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
+        Self { timeout: timeout.into(), ..self }
     }
 
     /// Waits this long for each attempt, or for the client's timeout if that is longer.

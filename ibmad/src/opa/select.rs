@@ -139,18 +139,18 @@ pub struct NodeFilter {
 
 impl NodeFilter {
     /// Only the node with this LID.
-    pub const fn lid(self, lid: Lid) -> Self {
-        Self { lid: Some(lid), ..self }
+    pub fn lid(self, lid: impl Into<Option<Lid>>) -> Self {
+        Self { lid: lid.into(), ..self }
     }
 
     /// Only the node with this GUID.
-    pub const fn guid(self, guid: Guid) -> Self {
-        Self { guid: Some(guid), ..self }
+    pub fn guid(self, guid: impl Into<Option<Guid>>) -> Self {
+        Self { guid: guid.into(), ..self }
     }
 
     /// Only nodes with this description.
-    pub const fn description(self, description: Name) -> Self {
-        Self { description: Some(description), ..self }
+    pub fn description(self, description: impl Into<Option<Name>>) -> Self {
+        Self { description: description.into(), ..self }
     }
 }
 

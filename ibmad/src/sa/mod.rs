@@ -24,7 +24,6 @@
 //! # }
 //! ```
 
-pub(crate) mod inform;
 mod query;
 mod records;
 mod resolve;

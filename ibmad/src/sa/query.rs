@@ -64,9 +64,9 @@ impl<R: Record> Query<R> {
         Self { modifier, ..self }
     }
 
-    /// Waits this long for the whole table, instead of the client's timeout.
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
+    /// Waits this long for the whole table, or with `None` for the client's timeout.
+    pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
+        Self { timeout: timeout.into(), ..self }
     }
 
     /// Waits this long for the whole table, or for the client's timeout if that is longer.

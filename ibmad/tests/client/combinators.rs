@@ -1,4 +1,4 @@
-use ibmad::op::{Either, Get, ready};
+use ibmad::op::{Batch, Either, Get, Part, Reply, ready};
 use ibmad::types::Lid;
 use ibmad::wire::smp::{NodeInfo, PortInfo};
 use ibmad::wire::{Layout, Status};
@@ -67,4 +67,29 @@ fn a_step_can_be_left_out_or_replaced() {
     assert!(log.sent().is_empty());
     assert_eq!(client.run(choose(None)).unwrap(), 2);
     assert_eq!(client.run(true.then(ask)).unwrap(), Some(2));
+}
+
+#[test]
+fn a_part_ends_only_when_it_has_nothing_to_offer_and_awaits_nothing() {
+    let mut part = Part::new(gets::<NodeInfo>(1..=2, 1));
+    assert!(part.poll_outcome().is_none(), "it was never asked");
+    let tokens = [(); 2].map(|()| part.poll_request().unwrap().0);
+    for token in tokens {
+        assert!(part.poll_request().is_none() && part.poll_outcome().is_none());
+        part.handle_reply(token, Reply::new(&[0; 256]));
+    }
+    assert!(part.poll_outcome().is_none(), "a reply may have given it more to ask");
+    assert!(part.poll_request().is_none());
+    assert_eq!(part.poll_outcome().unwrap().unwrap().iter().flatten().count(), 2);
+    assert!(!part.is_running() && part.poll_outcome().is_none());
+}
+
+#[test]
+fn boxed_operations_of_different_types_share_a_batch_that_fails_if_one_does() {
+    let lid_at = |lid| PortInfo::get(Lid::new(lid), 0).map(|info| info.lid().get());
+    let sum = |a, b| lid_at(a).try_join(lid_at(b)).map(|(a, b)| a + b);
+    let batch = |other| Batch::new([lid_at(1).boxed(), sum(2, other).boxed()]).all();
+    let (mut client, _) = client(chain);
+    assert_eq!(client.run(batch(5)).unwrap(), [2, 9]);
+    assert_eq!(client.run(batch(4)).unwrap_err().kind(), ErrorKind::Timeout);
 }

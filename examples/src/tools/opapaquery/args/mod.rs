@@ -221,10 +221,10 @@ impl Args {
 
     /// `-l`, `-G` and `-D`.
     pub fn node_filter(&self) -> NodeFilter {
-        let mut filter = NodeFilter::default();
-        filter = self.lid.map_or(filter, |lid| filter.lid(Lid::new(lid)));
-        filter = self.guid.map_or(filter, |guid| filter.guid(Guid::new(guid)));
-        self.description.map_or(filter, |description| filter.description(description))
+        NodeFilter::default()
+            .lid(self.lid.map(Lid::new))
+            .guid(self.guid.map(Guid::new))
+            .description(self.description)
     }
 
     /// `-l` and `-P`.

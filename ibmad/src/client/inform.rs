@@ -13,7 +13,7 @@ const TRAPS: [u16; 7] = [64, 65, 128, 129, 130, 131, 144];
 
 /// Subscribes the port with this GID to whichever traps the SA does not list for it, or to all of
 /// them `anew`. Gives whether the SA is known to have lacked one.
-pub(crate) fn renew(
+pub(super) fn renew(
     gid: Gid,
     anew: bool,
 ) -> impl Operation<Output = bool, Error = Error> + Send + 'static {
@@ -36,7 +36,7 @@ pub(crate) fn renew(
 }
 
 /// Ends the local port's subscriptions.
-pub(crate) fn leave() -> impl Operation<Output = (), Error = Error> + Send + 'static {
+pub(super) fn leave() -> impl Operation<Output = (), Error = Error> + Send + 'static {
     // That is how an SA says that it has no such subscription.
     let is_gone = |error: &Error| error.status() == Some(SaStatus::INVALID_REQUEST.into());
     ready(inform(TRAPS, false)).and_then(Ok).and_then(move |answers: Vec<Result<_, Error>>| {
@@ -65,7 +65,7 @@ fn inform(
 }
 
 /// If `mad` is a Report: its notice, and the answer that keeps the SA from repeating it.
-pub(crate) fn acknowledge(mad: &[u8]) -> Option<(Notice, [u8; MAD_SIZE])> {
+pub(super) fn acknowledge(mad: &[u8]) -> Option<(Notice, [u8; MAD_SIZE])> {
     let mut header = *MadHeader::from_bytes(mad).ok()?;
     let what = (header.class(), header.method(), header.attribute_id());
     if header.is_response() || what != (Class::SUBNET_ADMIN, Method::REPORT, Notice::ID) {

@@ -2,9 +2,22 @@ use std::time::Duration;
 
 use crate::wire::Key;
 
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1);
+
 /// How a [`Client`](crate::Client) paces, retries and signs its requests.
 ///
-/// The defaults are gentle on a production fabric.
+/// The defaults are gentle on a production fabric. A setter that is given `None` restores its
+/// default, so a program can pass on a setting that its user may have left out.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use ibmad::{Config, wire::Key};
+///
+/// let m_key: Option<Key> = std::env::var("M_KEY").ok().map(|key| key.parse()).transpose()?;
+/// let config = Config::new().timeout(Duration::from_millis(200)).m_key(m_key);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[doc(alias = "ibnd_config")]
 pub struct Config {
@@ -24,7 +37,7 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            timeout: Duration::from_secs(1),
+            timeout: DEFAULT_TIMEOUT,
             retries: 3,
             max_smps: 8,
             max_gmps: 128,
@@ -51,8 +64,8 @@ impl Config {
     /// once, is waited for as long. A table of the SA is asked for again only when one timeout of
     /// that time is left, since the SA would build it anew.
     #[doc(alias = "mad_rpc_set_timeout", alias = "madrpc_set_timeout")]
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout, ..self }
+    pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
+        Self { timeout: timeout.into().unwrap_or(DEFAULT_TIMEOUT), ..self }
     }
 
     /// How many attempts may follow the first: 3 by default.
@@ -94,30 +107,30 @@ impl Config {
 
     /// The key that SMPs carry.
     #[doc(alias = "smp_mkey_set")]
-    pub fn m_key(self, key: Key) -> Self {
-        Self { m_key: key, ..self }
+    pub fn m_key(self, key: impl Into<Option<Key>>) -> Self {
+        Self { m_key: key.into().unwrap_or_default(), ..self }
     }
 
     /// The key that marks SA queries as trusted.
-    pub fn sa_key(self, key: Key) -> Self {
-        Self { sa_key: key, ..self }
+    pub fn sa_key(self, key: impl Into<Option<Key>>) -> Self {
+        Self { sa_key: key.into().unwrap_or_default(), ..self }
     }
 
     /// The key of Mellanox's vendor class, in which registers are read.
     #[doc(alias = "vs_key")]
-    pub fn vendor_key(self, key: Key) -> Self {
-        Self { vendor_key: key, ..self }
+    pub fn vendor_key(self, key: impl Into<Option<Key>>) -> Self {
+        Self { vendor_key: key.into().unwrap_or_default(), ..self }
     }
 
     /// The key of congestion control, for requests that were given none of their own.
-    pub fn cc_key(self, key: Key) -> Self {
-        Self { cc_key: key, ..self }
+    pub fn cc_key(self, key: impl Into<Option<Key>>) -> Self {
+        Self { cc_key: key.into().unwrap_or_default(), ..self }
     }
 
     /// The entry of the local P_Key table that GMPs use. By default it is that of 0xffff, or else
     /// of 0x7fff, or else 0.
     #[doc(alias = "umad_set_pkey")]
-    pub fn pkey_index(self, index: u16) -> Self {
-        Self { pkey_index: Some(index), ..self }
+    pub fn pkey_index(self, index: impl Into<Option<u16>>) -> Self {
+        Self { pkey_index: index.into(), ..self }
     }
 }
