@@ -12,7 +12,7 @@ use ibbenches::pod_ring;
 use ibmad::Client;
 use ibmad::types::Counter;
 use ibnetdisc::monitor::{Monitor, Settings, Watcher};
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Change, Simulator};
 use ibtools::tools::ibexporter::{Exporter, Page, Server};
 use peak_alloc::PeakAlloc;
 
@@ -47,8 +47,14 @@ fn many_sweeps() -> Result<()> {
         HEAP.reset_peak_usage();
         for sweep in first..first + ROW {
             let is_hung = sweep % 10 == 5;
-            sim.set_counter(uplink, Counter::SYMBOL_ERRORS, sweep)?;
-            fabric.nodes().try_for_each(|node| sim.set_silent(node.guid(), is_hung))?;
+            sim.apply(Change::SetCounter(uplink, Counter::SYMBOL_ERRORS, sweep))?;
+            fabric.nodes().try_for_each(|node| {
+                sim.apply(if is_hung {
+                    Change::Silence(node.guid())
+                } else {
+                    Change::Revive(node.guid())
+                })
+            })?;
             let metrics = exporter.sweep();
             assert_eq!(metrics.failure().is_some(), is_hung);
             server.publish(Page::new(&metrics)?);

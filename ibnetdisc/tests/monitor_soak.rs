@@ -72,7 +72,7 @@ impl Soak {
         whole
             .nodes()
             .flat_map(all_ports)
-            .for_each(|it| sim.set_counter(it.key(), TAG, tag(it.key())).unwrap());
+            .for_each(|it| sim.apply(Change::SetCounter(it.key(), TAG, tag(it.key()))).unwrap());
         let settings = Settings::new().interval(INTERVAL).discovery_interval(None).counters([TAG]);
         let (monitor, now) = (Monitor::new(settings), SystemTime::UNIX_EPOCH);
         Self { rng, sim, whole, monitor, now, cures: Vec::new(), changes: 0, next_lid: 1000 }

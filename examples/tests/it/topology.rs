@@ -3,6 +3,7 @@
 use std::fs::File;
 
 use ibnetdisc::format::snapshot;
+use ibnetdisc::sim::Change;
 use ibnetdisc::types::{Guid, NodeType, Text};
 use serde_json::{Value, json};
 
@@ -24,7 +25,7 @@ fn kinds(report: &Value) -> Vec<&str> {
 fn save_with_silent_switch(scratch: &Scratch, name: &str) {
     let simulator =
         ibnetdisc::sim::Simulator::new(&ibnetdisc::format::topology::parse(MIXED).unwrap());
-    simulator.set_silent(Guid::new(0x2c90300a00030), true).unwrap();
+    simulator.apply(Change::Silence(Guid::new(0x2c90300a00030))).unwrap();
     let mut client = ibmad::Client::new(simulator.attach_origin().unwrap());
     let fabric = client.run(ibnetdisc::Discovery::new()).unwrap();
     snapshot::write(&fabric, File::create(scratch.path(name)).unwrap()).unwrap();

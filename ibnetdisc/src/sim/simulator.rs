@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use ibmad::types::{Counter, Guid, Lid, LinkSpeed, LinkWidth};
+use ibmad::types::{Guid, Lid};
 use ibmad::wire::pma::Capabilities;
 use ibmad::wire::smp::SmState;
 use ibmad::wire::{Class, Status};
@@ -100,26 +100,6 @@ impl Simulator {
         world.advance_to(then);
     }
 
-    /// Short for [`Change::Cut`].
-    pub fn cut_link(&self, port: PortKey) -> Result<(), Error> {
-        self.apply(Change::Cut(port))
-    }
-
-    /// Short for [`Change::Degrade`].
-    pub fn set_link(&self, port: PortKey, width: LinkWidth, speed: LinkSpeed) -> Result<(), Error> {
-        self.apply(Change::Degrade(port, width, speed))
-    }
-
-    /// Short for [`Change::SetCounter`].
-    pub fn set_counter(&self, port: PortKey, counter: Counter, value: u64) -> Result<(), Error> {
-        self.apply(Change::SetCounter(port, counter, value))
-    }
-
-    /// Hangs or revives a node's agents. Its links stay up, and a switch still forwards by LID.
-    pub fn set_silent(&self, node: Guid, silent: bool) -> Result<(), Error> {
-        self.0.lock().subnet.node_mut(node).map(|node| node.silent = silent)
-    }
-
     /// Chooses which counters a node has, and whether it can sum its ports.
     pub fn set_performance_capabilities(
         &self,
@@ -130,14 +110,19 @@ impl Simulator {
     }
 
     /// Fixes the port by which a switch forwards a unicast LID, or with `None` leaves it no route.
-    pub fn set_route(&self, switch: Guid, lid: Lid, port: Option<u8>) -> Result<(), Error> {
+    pub fn set_route(
+        &self,
+        switch: Guid,
+        lid: Lid,
+        port: impl Into<Option<u8>>,
+    ) -> Result<(), Error> {
         let subnet = &mut self.0.lock().subnet;
         let node = subnet.find_node(switch)?;
         if !subnet.is_switch(node) || !lid.is_unicast() {
             let message = format!("{switch} has no forwarding entry for LID {lid}");
             return Err(Error::new(ErrorKind::NotFound, message));
         }
-        subnet.fixed_routes.insert((lid, node), port);
+        subnet.fixed_routes.insert((lid, node), port.into());
         Ok(())
     }
 

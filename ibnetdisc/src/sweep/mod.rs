@@ -12,7 +12,7 @@
 //! let port = fabric.switches().next().unwrap().port(1).unwrap().key();
 //!
 //! let before = client.run(Sweep::new(&fabric))?;
-//! sim.set_counter(port, Counter::SYMBOL_ERRORS, 7)?;
+//! sim.apply(ibnetdisc::sim::Change::SetCounter(port, Counter::SYMBOL_ERRORS, 7))?;
 //! let after = client.run(Sweep::new(&fabric))?;
 //!
 //! let (_, deltas) = after.since(&before).find(|(key, _)| *key == port).unwrap();

@@ -6,7 +6,7 @@ use ibnetdisc::format::topology;
 use ibnetdisc::ibmad::wire::smp::{NodeDescription, NodeInfo, PortInfo};
 use ibnetdisc::ibmad::wire::{Attribute, Class, Layout, MadHeader, Method};
 use ibnetdisc::ibmad::{Client, ErrorKind, transport};
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Change, Simulator};
 use ibnetdisc::types::{CapabilityMask, Guid, Lid, LinkSpeed, LinkWidth, NodeType, PhysState};
 use ibnetdisc::{Discovery, Fabric, Problem, ProblemKind};
 
@@ -43,7 +43,7 @@ fn with_lying_host(lie: fn(&mut NodeInfo)) -> Fabric {
 #[test]
 fn a_silent_neighbour_is_named_by_its_route_and_near_port() {
     let sim = star();
-    sim.set_silent(guid(3), true).unwrap();
+    sim.apply(Change::Silence(guid(3))).unwrap();
     let found = client(&sim).run(Discovery::new()).unwrap();
     let expected =
         Problem::new(ProblemKind::NoAnswer).at_port(key(2, 2)).with_attribute(NodeInfo::ID);
@@ -59,7 +59,7 @@ fn a_silent_neighbour_is_named_by_its_route_and_near_port() {
 #[test]
 fn a_silent_start_node_is_an_error() {
     let sim = star();
-    sim.set_silent(guid(1), true).unwrap();
+    sim.apply(Change::Silence(guid(1))).unwrap();
     assert_eq!(client(&sim).run(Discovery::new()).unwrap_err().kind(), ErrorKind::Timeout);
 }
 
@@ -173,8 +173,8 @@ fn a_route_has_63_hops_and_no_more() {
 #[test]
 fn fdr10_is_told_from_qdr_unless_that_is_turned_off() {
     let sim = star();
-    sim.set_link(key(2, 2), LinkWidth::X4, LinkSpeed::FDR10).unwrap();
-    sim.set_link(key(2, 3), LinkWidth::X4, LinkSpeed::QDR).unwrap();
+    sim.apply(Change::Degrade(key(2, 2), LinkWidth::X4, LinkSpeed::FDR10)).unwrap();
+    sim.apply(Change::Degrade(key(2, 3), LinkWidth::X4, LinkSpeed::QDR)).unwrap();
     for (ask, speed) in [(true, LinkSpeed::FDR10), (false, LinkSpeed::QDR)] {
         let found = client(&sim).run(Discovery::new().mlnx_ext_port_info(ask)).unwrap();
         let speeds = [2, 3].map(|port| found.port(key(2, port)).unwrap().speed());
@@ -185,7 +185,7 @@ fn fdr10_is_told_from_qdr_unless_that_is_turned_off() {
 #[test]
 fn a_2x_link_could_be_4x() {
     let sim = star();
-    sim.set_link(key(2, 2), LinkWidth::X2, LinkSpeed::EDR).unwrap();
+    sim.apply(Change::Degrade(key(2, 2), LinkWidth::X2, LinkSpeed::EDR)).unwrap();
     let found = client(&sim).run(Discovery::new()).unwrap();
     let link = found.port(key(2, 2)).unwrap().link().unwrap();
     assert_eq!(

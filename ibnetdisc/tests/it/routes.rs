@@ -137,7 +137,7 @@ fn a_lid_past_the_top_has_no_route() {
 #[test]
 fn a_silent_switch_is_unknown_and_loses_no_other_table() {
     let (fabric, sim, mut client) = ring(3, |_| {});
-    sim.set_silent(switch(2), true).unwrap();
+    sim.apply(Change::Silence(switch(2))).unwrap();
     let tables = client.run(ReadTables::new(&fabric)).unwrap();
     assert_eq!((tables.iter().count(), tables.failures().count()), (2, 1));
     assert!(tables.faults(&fabric).all(|fault| fault.kind() == RouteErrorKind::Unknown));

@@ -4,7 +4,7 @@ use ibnetdisc::ibmad::sa::Resolve;
 use ibnetdisc::ibmad::wire::sa::*;
 use ibnetdisc::ibmad::wire::{Address, Mtu};
 use ibnetdisc::ibmad::{Client, ErrorKind};
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Change, Simulator};
 use ibnetdisc::types::{Gid, Guid, Lid, NodeType};
 use ibnetdisc::{FabricBuilder, PortKey};
 
@@ -56,7 +56,7 @@ fn paths_lead_to_every_port_that_can_be_reached() {
     let (sim, mut client) = tree();
     let paths = || PathRecord::query().local_source().reversible(true).numb_path(1);
     assert_eq!(client.run(paths()).unwrap().len(), usize::from(HOSTS + LEAVES + 1));
-    sim.cut_link(PortKey::new(Guid::new(1600), 10)).unwrap();
+    sim.apply(Change::Cut(PortKey::new(Guid::new(1600), 10))).unwrap();
     assert_eq!(client.run(paths()).unwrap().len(), usize::from(HOSTS + LEAVES + 1) - 101);
     assert!(client.run(paths().mtu(Selector::GREATER_THAN, Mtu::B4096)).unwrap().is_empty());
     let all_pairs = client.run(PathRecord::query()).unwrap_err();

@@ -6,6 +6,7 @@ use ibnetdisc::format::Thresholds;
 use ibnetdisc::ibmad::wire::pma::{Capabilities, PortCounters, PortCountersExtended};
 use ibnetdisc::ibmad::wire::{Attribute, Class, ClassPortInfo};
 use ibnetdisc::ibmad::{Client, ErrorKind};
+use ibnetdisc::sim::Change::{SetCounter, Silence};
 use ibnetdisc::sim::Simulator;
 use ibnetdisc::types::{Change, Counter, Lid};
 use ibnetdisc::{Discovery, Fabric, PortKey, Readings, Sweep};
@@ -48,7 +49,7 @@ fn healthy_and_down_ports_are_returned_too() {
 #[test]
 fn data_counts_words_of_four_bytes() {
     let (sim, mut client, fabric) = subnet();
-    sim.set_counter(key(3, 2), Counter::RCV_DATA, u64::MAX - 1).unwrap();
+    sim.apply(SetCounter(key(3, 2), Counter::RCV_DATA, u64::MAX - 1)).unwrap();
     let counters = client.run(Sweep::new(&fabric)).unwrap().get(key(3, 2)).unwrap();
     assert_eq!(counters.bytes(Counter::RCV_DATA), Some(4 * u128::from(u64::MAX - 1)));
     assert_eq!(counters.bytes(Counter::RCV_PACKETS), None);
@@ -66,8 +67,8 @@ fn narrow_counters_saturate_and_wide_ones_are_preferred() {
         (Counter::XMIT_DATA, 4294967295),
     ];
     for (counter, latch) in latches {
-        sim.set_counter(key(3, 1), counter, 1 << 40).unwrap();
-        sim.set_counter(key(2, 1), counter, 1 << 40).unwrap();
+        sim.apply(SetCounter(key(3, 1), counter, 1 << 40)).unwrap();
+        sim.apply(SetCounter(key(2, 1), counter, 1 << 40)).unwrap();
         let after = client.run(Sweep::new(&fabric)).unwrap();
         let change = |port| after.since(&before).find(|(key, _)| *key == port)?.1.get(counter);
         assert_eq!(value(&after, key(3, 1), counter), Some(latch));
@@ -102,7 +103,7 @@ fn each_attribute_is_read_only_when_something_in_it_is_wanted() {
     assert_eq!(attributes(&sim, host()), [info, extended, basic]);
     assert_eq!(attributes(&sim, host().counters([Counter::LINK_DOWNED])), [info, basic]);
     assert_eq!(attributes(&sim, host().only_errors(Thresholds::new())), [info, basic]);
-    sim.set_counter(key(1, 1), Counter::LINK_DOWNED, 1).unwrap();
+    sim.apply(SetCounter(key(1, 1), Counter::LINK_DOWNED, 1)).unwrap();
     assert_eq!(attributes(&sim, host().only_errors(Thresholds::new())), [info, basic, extended]);
 }
 
@@ -111,10 +112,10 @@ fn a_clean_sum_spares_the_ports() {
     let (sim, mut client, fabric) = subnet();
     let thresholds = Thresholds::parse("SymbolErrorCounter=10").unwrap();
     let switch = || Sweep::of_nodes(fabric.switches()).only_errors(thresholds.clone());
-    sim.set_counter(key(2, 5), Counter::SYMBOL_ERRORS, 10).unwrap();
+    sim.apply(SetCounter(key(2, 5), Counter::SYMBOL_ERRORS, 10)).unwrap();
     assert_eq!(attributes(&sim, switch()).len(), 2);
 
-    sim.set_counter(key(2, 6), Counter::SYMBOL_ERRORS, 11).unwrap();
+    sim.apply(SetCounter(key(2, 6), Counter::SYMBOL_ERRORS, 11)).unwrap();
     let readings = client.run(switch()).unwrap();
     assert_eq!(readings.total(guid(2)).unwrap().get(Counter::SYMBOL_ERRORS).unwrap().value(), 21);
     assert_eq!(value(&readings, key(2, 6), Counter::SYMBOL_ERRORS), Some(11));
@@ -123,8 +124,8 @@ fn a_clean_sum_spares_the_ports() {
 #[test]
 fn details_are_read_where_their_counter_has_counted() {
     let (sim, mut client, fabric) = subnet();
-    sim.set_counter(key(2, 2), Counter::XMIT_DISCARDS, 9).unwrap();
-    sim.set_counter(key(2, 2), Counter::HOQ_LIFETIME_DISCARDS, 4).unwrap();
+    sim.apply(SetCounter(key(2, 2), Counter::XMIT_DISCARDS, 9)).unwrap();
+    sim.apply(SetCounter(key(2, 2), Counter::HOQ_LIFETIME_DISCARDS, 4)).unwrap();
     let readings = client.run(Sweep::new(&fabric).counters(Counter::all())).unwrap();
     assert_eq!(value(&readings, key(2, 2), Counter::HOQ_LIFETIME_DISCARDS), Some(4));
     assert_eq!(value(&readings, key(2, 2), Counter::LOOPING_ERRORS), None);
@@ -135,7 +136,7 @@ fn details_are_read_where_their_counter_has_counted() {
 fn only_what_was_asked_is_cleared_and_the_next_delta_says_reset() {
     let (sim, mut client, fabric) = subnet();
     let counters = [Counter::SYMBOL_ERRORS, Counter::LINK_DOWNED, Counter::XMIT_DATA];
-    counters.iter().for_each(|&counter| sim.set_counter(key(2, 2), counter, 5).unwrap());
+    counters.iter().for_each(|&counter| sim.apply(SetCounter(key(2, 2), counter, 5)).unwrap());
     let before = client.run(Sweep::new(&fabric).clear([Counter::SYMBOL_ERRORS])).unwrap();
     let after = client.run(Sweep::new(&fabric)).unwrap();
     let (_, deltas) = after.since(&before).find(|(port, _)| *port == key(2, 2)).unwrap();
@@ -146,7 +147,7 @@ fn only_what_was_asked_is_cleared_and_the_next_delta_says_reset() {
 #[test]
 fn a_port_that_was_not_read_is_not_cleared() {
     let (sim, mut client, fabric) = subnet();
-    sim.set_counter(key(2, 2), Counter::SYMBOL_ERRORS, 5).unwrap();
+    sim.apply(SetCounter(key(2, 2), Counter::SYMBOL_ERRORS, 5)).unwrap();
     let mut deaf =
         tapped(&sim, |_, header, data| header.attribute_id() == ClassPortInfo::ID || data[1] != 2);
     let readings = deaf.run(Sweep::new(&fabric).clear(Counter::all())).unwrap();
@@ -164,7 +165,7 @@ fn a_port_that_was_not_read_is_not_cleared() {
 #[test]
 fn a_silent_switch_costs_one_request_and_no_other_node() {
     let (sim, mut client, fabric) = subnet();
-    sim.set_silent(guid(2), true).unwrap();
+    sim.apply(Silence(guid(2))).unwrap();
     let readings = client.run(Sweep::new(&fabric)).unwrap();
     assert_eq!(
         (readings.iter().count(), readings.failures().len(), client.stats().timeouts),

@@ -63,10 +63,7 @@ fn simulator(args: &Args) -> anyhow::Result<Option<Simulator>> {
         args.rail_optimised.map(|hosts| Shape::rail_optimised(hosts, args.rails.unwrap_or(8)));
     let simulator = match (&args.fabric, args.fat_tree.map(Shape::fat_tree).or(rails)) {
         (Some(path), _) => Simulator::new(&load_fabric(path)?),
-        (None, Some(shape)) => {
-            let shape = args.radix.into_iter().fold(shape, Shape::radix);
-            Simulator::new(&args.speed.into_iter().fold(shape, Shape::speed).build()?)
-        }
+        (None, Some(shape)) => Simulator::new(&shape.radix(args.radix).speed(args.speed).build()?),
         (None, None) if args.demo => Simulator::demo(),
         (None, None) => return Ok(None),
     };

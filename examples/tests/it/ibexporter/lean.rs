@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use ibnetdisc::sim::{Shape, Simulator};
+use ibnetdisc::sim::{Change, Shape, Simulator};
 
 use super::client::values;
 use super::{LEAF_4, sweep, watch};
@@ -36,7 +36,7 @@ fn only_a_device_that_failed_says_how_its_reading_went() {
     let sim = Simulator::demo();
     let mut exporter = watch(&sim).0.lean(true);
     assert!(!sweep(&mut exporter).contains("infiniband_switch_collect_"));
-    sim.set_silent(LEAF_4, true).unwrap();
+    sim.apply(Change::Silence(LEAF_4)).unwrap();
     assert_eq!(values(&sweep(&mut exporter), "infiniband_switch_collect_timeout{"), [1.0]);
 }
 

@@ -2,7 +2,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use ibmad::types::{Counter, Guid, Lid, LinkSpeed, LinkWidth, NodeType};
 use ibmad::wire::pma::Capabilities;
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Change, Simulator};
 use ibnetdisc::{FabricBuilder, PortKey};
 
 use super::client::values;
@@ -37,8 +37,8 @@ fn names_labels_and_units_are_those_of_infiniband_exporter() {
 #[test]
 fn data_is_in_bytes_and_a_stuck_counter_is_marked() {
     let sim = Simulator::demo();
-    sim.set_counter(PortKey::new(LEAF_1, 1), Counter::XMIT_DATA, 25).unwrap();
-    sim.set_counter(PortKey::new(LEAF_1, 1), Counter::RCV_DATA, 1 << 63).unwrap();
+    sim.apply(Change::SetCounter(PortKey::new(LEAF_1, 1), Counter::XMIT_DATA, 25)).unwrap();
+    sim.apply(Change::SetCounter(PortKey::new(LEAF_1, 1), Counter::RCV_DATA, 1 << 63)).unwrap();
     let metrics = sweep(&mut watch(&sim).0);
     let of = |name| {
         values(&metrics, &format!(r#"infiniband_switch_port_{name}{{guid="{LEAF_1}",port="1"}}"#))
@@ -53,7 +53,7 @@ fn data_is_in_bytes_and_a_stuck_counter_is_marked() {
 fn an_unknown_value_has_no_sample() {
     let sim = Simulator::demo();
     sim.set_performance_capabilities(LEAF_1, Capabilities::empty()).unwrap();
-    sim.cut_link(PortKey::new(LEAF_1, 2)).unwrap();
+    sim.apply(Change::Cut(PortKey::new(LEAF_1, 2))).unwrap();
     let metrics = sweep(&mut watch(&sim).0);
     let of =
         |name| values(&metrics, &format!(r#"infiniband_switch_{name}{{guid="{LEAF_1}",port="2""#));
@@ -112,7 +112,8 @@ fn each_plane_has_its_counters_and_the_rate_is_their_sum() {
     }
     builder.set_origin(host, 1).unwrap();
     let sim = Simulator::new(&builder.build());
-    sim.set_counter(PortKey::new(Guid::new(1), 3), Counter::SYMBOL_ERRORS, 5).unwrap();
+    sim.apply(Change::SetCounter(PortKey::new(Guid::new(1), 3), Counter::SYMBOL_ERRORS, 5))
+        .unwrap();
     let metrics = sweep(&mut watch(&sim).0);
     assert_eq!(values(&metrics, "infiniband_hca_port_symbol_error_total{"), [0.0, 0.0, 5.0, 0.0]);
     assert_eq!(values(&metrics, "infiniband_hca_rate_bytes_per_second{"), [100e9]);

@@ -46,7 +46,7 @@ fn its_own_pulled_cable_is_not_blamed_on_the_fabric() {
     let sim = Simulator::demo();
     let (mut exporter, _) = watch(&sim);
     let before = sweep(&mut exporter);
-    sim.cut_link(PortKey::new(ADMIN, 1)).unwrap();
+    sim.apply(Change::Cut(PortKey::new(ADMIN, 1))).unwrap();
     for _ in 0..2 {
         assert_stale(&before, &sweep(&mut exporter));
     }
@@ -74,7 +74,7 @@ fn a_silent_switch_loses_only_its_own_counters() {
     let sim = Simulator::demo();
     let (mut exporter, _) = watch(&sim);
     let before = sweep(&mut exporter);
-    sim.set_silent(LEAF_4, true).unwrap();
+    sim.apply(Change::Silence(LEAF_4)).unwrap();
     let now = sweep(&mut exporter);
     assert_eq!(values(&now, COUNTERS).len(), values(&before, COUNTERS).len() - 13);
     assert_lines(

@@ -78,15 +78,15 @@ fn simulator() -> Result<Simulator, Box<dyn Error>> {
         .filter_map(|guid| fabric.node(guid))
         .flat_map(|node| node.ports())
     {
-        sim.set_link(port.key(), LinkWidth::X4, LinkSpeed::HDR)?;
+        sim.apply(Change::Degrade(port.key(), LinkWidth::X4, LinkSpeed::HDR))?;
         sim.set_performance_capabilities(
             port.node().guid(),
             Capabilities::EXTENDED_WIDTH | Capabilities::XMIT_WAIT,
         )?;
     }
 
-    sim.set_link(PortKey::new(gpu(3, 2), 1), LinkWidth::X2, LinkSpeed::NDR)?;
-    sim.set_link(PortKey::new(leaf(2), 11), LinkWidth::X4, LinkSpeed::HDR)?;
+    sim.apply(Change::Degrade(PortKey::new(gpu(3, 2), 1), LinkWidth::X2, LinkSpeed::NDR))?;
+    sim.apply(Change::Degrade(PortKey::new(leaf(2), 11), LinkWidth::X4, LinkSpeed::HDR))?;
     for (node, port, counter, value) in [
         (leaf(4), 5, Counter::SYMBOL_ERRORS, 1_834),
         (leaf(4), 5, Counter::RCV_ERRORS, 212),
@@ -94,7 +94,7 @@ fn simulator() -> Result<Simulator, Box<dyn Error>> {
         (storage(2), 1, Counter::LINK_ERROR_RECOVERIES, 255),
         (leaf(1), STORAGE_PORT, Counter::XMIT_WAIT, 2_914_003_417),
     ] {
-        sim.set_counter(PortKey::new(node, port), counter, value)?;
+        sim.apply(Change::SetCounter(PortKey::new(node, port), counter, value))?;
     }
     sim.apply(Change::BitErrors(PortKey::new(leaf(4), 5), Ber::new(4, 13)))?;
     sim.apply(Change::Light(PortKey::new(leaf(4), 5), 63))?;
@@ -176,8 +176,8 @@ fn add_traffic(sim: &Simulator, fabric: &Fabric) -> Result<(), ibmad::Error> {
             (Counter::UNICAST_XMIT_PACKETS, Counter::UNICAST_RCV_PACKETS, packets - multicast),
             (Counter::MULTICAST_XMIT_PACKETS, Counter::MULTICAST_RCV_PACKETS, multicast),
         ] {
-            sim.set_counter(port.key(), sent, value)?;
-            sim.set_counter(peer.key(), received, value)?;
+            sim.apply(Change::SetCounter(port.key(), sent, value))?;
+            sim.apply(Change::SetCounter(peer.key(), received, value))?;
         }
     }
     Ok(())

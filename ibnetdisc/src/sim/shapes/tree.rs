@@ -6,6 +6,9 @@ use ibmad::{Error, ErrorKind};
 use crate::fabric::{BuildError, NodeId};
 use crate::{Fabric, FabricBuilder};
 
+const RADIX: u8 = 64;
+const SPEED: LinkSpeed = LinkSpeed::NDR;
+
 /// A fabric without blocking, of as few tiers as its size allows, from switches of 64 ports.
 ///
 /// Its switches are `leaf-G-N`, `spine-G-N` and `core-G-N`, where `G` is a group and both count
@@ -34,19 +37,19 @@ impl Shape {
 
     /// Hosts with an adapter on each rail. A group of hosts has a leaf for each rail.
     pub fn rail_optimised(hosts: u32, rails: u8) -> Self {
-        Self { hosts: hosts as usize, rails: rails.into(), radix: 64, speed: LinkSpeed::NDR }
+        Self { hosts: hosts as usize, rails: rails.into(), radix: RADIX.into(), speed: SPEED }
     }
 
-    /// The ports of a switch: an even number from 4.
+    /// The ports of a switch: an even number from 4. `None` is the default, 64.
     #[must_use]
-    pub fn radix(self, ports: u8) -> Self {
-        Self { radix: ports.into(), ..self }
+    pub fn radix(self, ports: impl Into<Option<u8>>) -> Self {
+        Self { radix: ports.into().unwrap_or(RADIX).into(), ..self }
     }
 
-    /// The speed of every link.
+    /// The speed of every link. `None` is the default, NDR.
     #[must_use]
-    pub fn speed(self, speed: LinkSpeed) -> Self {
-        Self { speed, ..self }
+    pub fn speed(self, speed: impl Into<Option<LinkSpeed>>) -> Self {
+        Self { speed: speed.into().unwrap_or(SPEED), ..self }
     }
 
     /// Fails if three tiers cannot hold so many hosts, or the LIDs run out.

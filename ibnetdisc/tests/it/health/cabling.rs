@@ -1,4 +1,5 @@
 use ibnetdisc::health::Report;
+use ibnetdisc::sim::Change;
 use ibnetdisc::types::LinkSpeed;
 
 use super::{LEAF_1, LEAF_2, Plan, assert_findings, examine};
@@ -10,7 +11,7 @@ fn changed(change: impl FnOnce(&mut Plan)) -> Report {
 
 fn cut(ports: &[(u64, u8)]) -> Report {
     let sim = Plan::new().sim();
-    ports.iter().for_each(|&(node, number)| sim.cut_link(key(node, number)).unwrap());
+    ports.iter().for_each(|&(node, number)| sim.apply(Change::Cut(key(node, number))).unwrap());
     examine(&sim, Some(&Plan::new().build()))
 }
 

@@ -2,7 +2,7 @@
 
 use ibnetdisc::format::snapshot;
 use ibnetdisc::health::{Check, Checkup, Verdict};
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Change, Simulator};
 use ibnetdisc::types::{Counter, Guid, Lid, LinkSpeed, LinkWidth, NodeType};
 use ibnetdisc::{Fabric, FabricBuilder};
 
@@ -11,7 +11,7 @@ use crate::fabrics::{guid, key};
 
 fn at_half(hosts: &[u64], width: LinkWidth, speed: LinkSpeed) -> Simulator {
     let sim = Plan::new().sim();
-    hosts.iter().for_each(|&host| sim.set_link(key(host, 1), width, speed).unwrap());
+    hosts.iter().for_each(|&host| sim.apply(Change::Degrade(key(host, 1), width, speed)).unwrap());
     sim
 }
 
@@ -31,7 +31,7 @@ fn half_the_rate_among_full_cards_or_less_among_half_ones_is_a_fault() {
     assert_findings(&examine(&lone, None), &["warning link-degraded: leaf-2 port 2"]);
 
     let worse = at_half(&[6, 7, 8, 9, 10], LinkWidth::X2, LinkSpeed::HDR);
-    worse.set_link(key(7, 1), LinkWidth::X2, LinkSpeed::EDR).unwrap();
+    worse.apply(Change::Degrade(key(7, 1), LinkWidth::X2, LinkSpeed::EDR)).unwrap();
     let findings = ["warning link-degraded: leaf-2 port 2", "info link-degraded: 4 adapters"];
     assert_findings(&examine(&worse, None), &findings);
 }
@@ -79,7 +79,7 @@ fn planes_are_no_duplicates_and_their_rates_add_up() {
     assert_eq!(port.peer().unwrap().plane(), None);
     assert_eq!(examine(&sim, None).verdict(), Verdict::Healthy);
 
-    sim.set_counter(key(2, 3), Counter::SYMBOL_ERRORS, 500).unwrap();
+    sim.apply(Change::SetCounter(key(2, 3), Counter::SYMBOL_ERRORS, 500)).unwrap();
     let report = examine(&sim, None);
     assert_findings(&report, &["warning counter-threshold"]);
     assert_eq!(report.findings()[0].ends()[1].key(), Some(key(2, 3)));
@@ -88,7 +88,7 @@ fn planes_are_no_duplicates_and_their_rates_add_up() {
 #[test]
 fn a_plane_that_is_down_degrades_its_port() {
     let sim = Simulator::new(&planed().build());
-    sim.cut_link(key(2, 3)).unwrap();
+    sim.apply(Change::Cut(key(2, 3))).unwrap();
     let finding = "warning link-degraded: gpu-2 mlx5_0: runs on 3 of its 4 planes, at 600 Gb/s";
     assert_findings(&Checkup::new(&discover(&sim)).run(), &[finding]);
 }

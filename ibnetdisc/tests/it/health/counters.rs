@@ -1,5 +1,6 @@
 use ibnetdisc::format::Thresholds;
 use ibnetdisc::health::{Checkup, Report};
+use ibnetdisc::sim::Change;
 use ibnetdisc::types::Counter;
 use ibnetdisc::{PortKey, Sweep};
 
@@ -15,7 +16,7 @@ fn counted(ports: &[PortKey], counter: Counter, values: &[u64], thresholds: &str
     sim.set_performance_capabilities(guid(2), Default::default()).unwrap();
     let (fabric, thresholds) = (discover(&sim), Thresholds::parse(thresholds).unwrap());
     let sweep = |&value: &u64| {
-        ports.iter().for_each(|&port| sim.set_counter(port, counter, value).unwrap());
+        ports.iter().for_each(|&port| sim.apply(Change::SetCounter(port, counter, value)).unwrap());
         client(&sim).run(Sweep::new(&fabric)).unwrap()
     };
     let mut sweeps: Vec<_> = values.iter().map(sweep).collect();
@@ -86,7 +87,7 @@ fn only_new_errors_count_when_that_is_asked() {
     let fabric = super::discover(&sim);
     let read = |counts: [u64; 3]| {
         for (host, count) in (2..).zip(counts) {
-            sim.set_counter(key(host, 1), Counter::SYMBOL_ERRORS, count).unwrap();
+            sim.apply(Change::SetCounter(key(host, 1), Counter::SYMBOL_ERRORS, count)).unwrap();
         }
         crate::fabrics::client(&sim).run(ibnetdisc::Sweep::new(&fabric)).unwrap()
     };

@@ -1,6 +1,7 @@
 use ibnetdisc::format::NameMap;
 use ibnetdisc::health::{Check, Checkup, Outcome};
 use ibnetdisc::ibmad::wire::Mtu;
+use ibnetdisc::sim::Change;
 use ibnetdisc::types::{Counter, LinkSpeed, LinkWidth, LinkWidths, PortState};
 
 use super::{LEAF_1, LEAF_2, Plan, assert_findings, discover, examine, outcome, with_port_infos};
@@ -9,8 +10,8 @@ use crate::fabrics::key;
 #[test]
 fn a_narrow_or_slow_link_is_degraded_and_the_worst_comes_first() {
     let sim = Plan::new().sim();
-    sim.set_link(key(2, 1), LinkWidth::X4, LinkSpeed::EDR).unwrap();
-    sim.set_link(key(7, 1), LinkWidth::X1, LinkSpeed::HDR).unwrap();
+    sim.apply(Change::Degrade(key(2, 1), LinkWidth::X4, LinkSpeed::EDR)).unwrap();
+    sim.apply(Change::Degrade(key(7, 1), LinkWidth::X1, LinkSpeed::HDR)).unwrap();
     assert_findings(
         &examine(&sim, None),
         &[
@@ -60,7 +61,7 @@ fn many_waiting_links_are_one_finding_and_a_down_port_is_none() {
     assert_findings(&report, &["critical link-inactive: 4 links are up but not active"]);
 
     let sim = Plan::new().sim();
-    sim.cut_link(key(LEAF_2, 1)).unwrap();
+    sim.apply(Change::Cut(key(LEAF_2, 1))).unwrap();
     assert_findings(&Checkup::new(&discover(&sim)).run(), &[]);
 }
 
@@ -89,9 +90,9 @@ fn links_that_may_be_slower_by_design_are_one_note() {
 #[test]
 fn all_the_symptoms_of_one_cable_are_one_finding() {
     let sim = Plan::new().sim();
-    sim.set_link(key(2, 1), LinkWidth::X1, LinkSpeed::HDR).unwrap();
-    sim.set_counter(key(2, 1), Counter::SYMBOL_ERRORS, 900).unwrap();
-    sim.set_counter(key(LEAF_1, 2), Counter::RCV_ERRORS, 70).unwrap();
+    sim.apply(Change::Degrade(key(2, 1), LinkWidth::X1, LinkSpeed::HDR)).unwrap();
+    sim.apply(Change::SetCounter(key(2, 1), Counter::SYMBOL_ERRORS, 900)).unwrap();
+    sim.apply(Change::SetCounter(key(LEAF_1, 2), Counter::RCV_ERRORS, 70)).unwrap();
     let report = examine(&sim, Some(&Plan::new().build()));
     assert_findings(&report, &["warning link-degraded"]);
     assert_eq!(report.findings()[0].evidence().len(), 4);
@@ -100,7 +101,7 @@ fn all_the_symptoms_of_one_cable_are_one_finding() {
 #[test]
 fn an_id_does_not_depend_on_names_or_the_origin() {
     let sim = Plan::new().sim();
-    sim.set_link(key(LEAF_1, 11), LinkWidth::X1, LinkSpeed::HDR).unwrap();
+    sim.apply(Change::Degrade(key(LEAF_1, 11), LinkWidth::X1, LinkSpeed::HDR)).unwrap();
     let names = NameMap::parse("0x6500 \"rack 1\"").unwrap();
     let mut elsewhere = ibnetdisc::ibmad::Client::new(sim.attach(key(9, 1)).unwrap());
     let far = elsewhere.run(ibnetdisc::Discovery::new()).unwrap();
@@ -113,7 +114,7 @@ fn an_id_does_not_depend_on_names_or_the_origin() {
 #[test]
 fn an_ignored_check_says_so() {
     let sim = Plan::new().sim();
-    sim.set_link(key(LEAF_1, 11), LinkWidth::X1, LinkSpeed::HDR).unwrap();
+    sim.apply(Change::Degrade(key(LEAF_1, 11), LinkWidth::X1, LinkSpeed::HDR)).unwrap();
     let ignored = [Check::LinkDegraded, Check::SlowerThanSiblings];
     let report = Checkup::new(&discover(&sim)).ignore(ignored).run();
     assert_findings(&report, &[]);

@@ -81,7 +81,7 @@ fn old_firmware(fabric: &Fabric) -> [Finding; 2] {
 #[test]
 fn a_check_of_ones_own_is_ordered_judged_and_ignored_like_the_others() {
     let sim = Plan::new().sim();
-    sim.set_link(key(2, 1), LinkWidth::X1, LinkSpeed::HDR).unwrap();
+    sim.apply(Change::Degrade(key(2, 1), LinkWidth::X1, LinkSpeed::HDR)).unwrap();
     let fabric = discover(&sim);
     let extended = |checkup: Checkup<'_>| {
         let mut report = checkup.run();
@@ -102,8 +102,8 @@ fn a_check_of_ones_own_is_ordered_judged_and_ignored_like_the_others() {
 #[test]
 fn a_report_reads_back() {
     let sim = Plan::new().sim();
-    sim.set_link(key(2, 1), LinkWidth::X1, LinkSpeed::HDR).unwrap();
-    sim.set_counter(key(3, 1), Counter::XMIT_WAIT, 99).unwrap();
+    sim.apply(Change::Degrade(key(2, 1), LinkWidth::X1, LinkSpeed::HDR)).unwrap();
+    sim.apply(Change::SetCounter(key(3, 1), Counter::XMIT_WAIT, 99)).unwrap();
     let mut report = examine(&sim, None);
     report.extend(old_firmware(&discover(&sim)));
     let read: Report = serde_json::from_str(&serde_json::to_string(&report).unwrap()).unwrap();

@@ -6,7 +6,7 @@ use ibmad::Client;
 use ibmad::types::{Counter, Guid, NodeType};
 use ibmad::wire::smp::SmState;
 use ibnetdisc::monitor::{Event, EventKind, Look, Monitor, Sight, Watcher};
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Change, Simulator};
 use ibnetdisc::{Discovery, Fabric, FabricBuilder, PortKey};
 
 use super::{INTERVAL, NOTHING, Rig, settings, small};
@@ -116,7 +116,7 @@ fn a_saturated_count_hides_no_cut() {
     let mut rig = Rig::new();
     for (node, port) in [("leaf-1-2", 5), ("spine-1-1", 3)] {
         let port = PortKey::new(rig.node(node).guid(), port);
-        rig.sim.set_counter(port, Counter::LINK_DOWNED, u64::MAX).unwrap();
+        rig.sim.apply(Change::SetCounter(port, Counter::LINK_DOWNED, u64::MAX)).unwrap();
     }
     rig.events("");
     for _ in 0..2 {
@@ -144,7 +144,7 @@ fn recable(rig: &mut Rig, fabric: &Fabric, replugged: &[PortKey]) -> Vec<String>
     rig.sim = Simulator::new(fabric);
     rig.client = client(&rig.sim);
     for &port in replugged {
-        rig.sim.set_counter(port, Counter::LINK_DOWNED, 1).unwrap();
+        rig.sim.apply(Change::SetCounter(port, Counter::LINK_DOWNED, 1)).unwrap();
     }
     let lines = rig.lines("");
     assert_eq!(cabling(rig.fabric()), cabling(&rig.client.run(Discovery::new()).unwrap()));

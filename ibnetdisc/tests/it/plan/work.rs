@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use ibnetdisc::health::{Action, Place, Report};
 use ibnetdisc::plan::Plan;
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Change, Simulator};
 use ibnetdisc::types::{Counter, LinkSpeed, LinkWidth};
 use ibnetdisc::{Discovery, PortKey, Sweep};
 
@@ -134,10 +134,10 @@ fn a_bad_cable_is_one_task_and_congestion_is_none() {
     let mut sound = builder(SMALL);
     sound.set_origin(sound.find(guid("gpu-1 mlx5_0")).unwrap(), 1).unwrap();
     let sim = Simulator::new(&sound.build());
-    sim.set_link(key("leaf-1", 5), LinkWidth::X1, LinkSpeed::HDR).unwrap();
-    sim.set_counter(key("leaf-1", 5), Counter::SYMBOL_ERRORS, 500).unwrap();
-    sim.set_counter(key("leaf-2", 6), Counter::LINK_DOWNED, 50).unwrap();
-    sim.set_counter(key("leaf-2", 7), Counter::XMIT_DISCARDS, 0xffff).unwrap();
+    sim.apply(Change::Degrade(key("leaf-1", 5), LinkWidth::X1, LinkSpeed::HDR)).unwrap();
+    sim.apply(Change::SetCounter(key("leaf-1", 5), Counter::SYMBOL_ERRORS, 500)).unwrap();
+    sim.apply(Change::SetCounter(key("leaf-2", 6), Counter::LINK_DOWNED, 50)).unwrap();
+    sim.apply(Change::SetCounter(key("leaf-2", 7), Counter::XMIT_DISCARDS, 0xffff)).unwrap();
     let fabric = client(&sim).run(Discovery::new()).unwrap();
     let readings = client(&sim).run(Sweep::new(&fabric)).unwrap();
 

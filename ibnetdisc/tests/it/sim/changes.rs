@@ -86,7 +86,7 @@ fn restore_undoes_a_cut_and_a_degradation_from_either_end() {
 #[test]
 fn a_node_comes_back_from_a_power_cut_with_clear_counters() {
     let (sim, mut client) = star();
-    sim.set_counter(PortKey::new(host(2), 1), Counter::SYMBOL_ERRORS, 5).unwrap();
+    sim.apply(Change::SetCounter(PortKey::new(host(2), 1), Counter::SYMBOL_ERRORS, 5)).unwrap();
     sim.apply(Change::PowerOff(host(2))).unwrap();
     sim.apply(Change::Restore(at(2))).unwrap();
     assert_eq!(who(&mut client, route("0,1,2")), None);
@@ -181,10 +181,10 @@ fn planes_share_a_lid_and_count_apart() {
     builder.set_origin(hosts[0], 1).unwrap();
     let sim = Simulator::new(&builder.build());
     let mut client = Client::new(sim.attach_origin().unwrap());
-    sim.set_counter(PortKey::new(host(2), 2), Counter::SYMBOL_ERRORS, 4).unwrap();
+    sim.apply(Change::SetCounter(PortKey::new(host(2), 2), Counter::SYMBOL_ERRORS, 4)).unwrap();
     let mut errors = |plane| client.run(PortCounters::get(Lid::new(2), plane)).unwrap();
     assert_eq!([1, 2].map(|plane| errors(plane).symbol_error_counter()), [0, 4]);
-    sim.cut_link(PortKey::new(host(1), 1)).unwrap();
+    sim.apply(Change::Cut(PortKey::new(host(1), 1))).unwrap();
     assert_eq!(errors(2).symbol_error_counter(), 4);
 }
 

@@ -12,7 +12,7 @@ use ibnetdisc::ibmad::wire::smp::{NodeDescription, NodeInfo, PortInfo, SmInfo, S
 use ibnetdisc::ibmad::wire::vendor::MlnxExtPortInfo;
 use ibnetdisc::ibmad::wire::{Address, ClassPortInfo, DrPath, Key, Status};
 use ibnetdisc::ibmad::{Client, ErrorKind};
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Change, Simulator};
 use ibnetdisc::types::{
     CapabilityMask, Counter, Guid, Lid, LinkSpeed, LinkWidth, LinkWidths, NodeType, PhysState,
     PortState,
@@ -103,22 +103,22 @@ fn every_speed_reads_back() {
 fn a_cut_link_goes_down_and_is_counted() {
     let (sim, mut client) = chain(2, LinkSpeed::HDR);
     client.run(PortCounters::get(FAR_LID, 2)).unwrap();
-    sim.cut_link(switch_port(2, 1)).unwrap();
+    sim.apply(Change::Cut(switch_port(2, 1))).unwrap();
     assert_eq!(client.run(PortCounters::get(FAR_LID, 2)).unwrap_err().kind(), ErrorKind::Timeout);
     assert_eq!(client.run(PortInfo::get(Lid::new(1), 255)).unwrap().port_state(), PortState::DOWN);
     sim.set_performance_capabilities(Guid::new(1), Capabilities::empty()).unwrap();
     assert_eq!(client.run(PortCounters::get(Lid::new(1), 255)).unwrap().link_downed_counter(), 1);
-    assert_eq!(sim.cut_link(switch_port(2, 1)).unwrap_err().kind(), ErrorKind::NotFound);
+    assert_eq!(sim.apply(Change::Cut(switch_port(2, 1))).unwrap_err().kind(), ErrorKind::NotFound);
 }
 
 #[test]
 fn a_silent_switch_forwards_by_lid_only() {
     let (sim, mut client) = chain(1, LinkSpeed::HDR);
-    sim.set_silent(Guid::new(1), true).unwrap();
+    sim.apply(Change::Silence(Guid::new(1))).unwrap();
     assert!(client.run(NodeInfo::get(Lid::new(1))).is_err());
     assert!(client.run(NodeInfo::get(route("0,1,255"))).is_err());
     assert!(client.run(NodeInfo::get(FAR_LID)).is_ok());
-    sim.set_silent(Guid::new(1), false).unwrap();
+    sim.apply(Change::Revive(Guid::new(1))).unwrap();
     assert!(client.run(NodeInfo::get(route("0,1,255"))).is_ok());
 }
 
@@ -127,10 +127,10 @@ fn counters_saturate_sum_and_clear() {
     let (sim, mut client) = chain(1, LinkSpeed::HDR);
     let (lid, all) = (Lid::new(1), Capabilities::all());
     sim.set_performance_capabilities(Guid::new(1), all).unwrap();
-    sim.set_counter(switch_port(1, 1), Counter::SYMBOL_ERRORS, 70_000).unwrap();
-    sim.set_counter(switch_port(1, 9), Counter::SYMBOL_ERRORS, 5).unwrap();
-    sim.set_counter(switch_port(1, 9), Counter::VL15_DROPPED, 6).unwrap();
-    sim.set_counter(switch_port(1, 9), Counter::LOOPING_ERRORS, 7).unwrap();
+    sim.apply(Change::SetCounter(switch_port(1, 1), Counter::SYMBOL_ERRORS, 70_000)).unwrap();
+    sim.apply(Change::SetCounter(switch_port(1, 9), Counter::SYMBOL_ERRORS, 5)).unwrap();
+    sim.apply(Change::SetCounter(switch_port(1, 9), Counter::VL15_DROPPED, 6)).unwrap();
+    sim.apply(Change::SetCounter(switch_port(1, 9), Counter::LOOPING_ERRORS, 7)).unwrap();
     assert_eq!(client.run(PortCounters::get(lid, 1)).unwrap().symbol_error_counter(), 0xffff);
     assert_eq!(client.run(PortRcvErrorDetails::get(lid, 9)).unwrap().port_looping_errors(), 7);
     let sum = client.run(PortCountersExtended::get(lid, ALL_PORTS)).unwrap();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use ibnetdisc::health::{Action, Check, Checkup};
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Change, Simulator};
 use ibnetdisc::structure::Structure;
 use ibnetdisc::types::{Guid, NodeType};
 use ibnetdisc::{Discovery, FabricBuilder};
@@ -140,7 +140,7 @@ fn what_was_not_seen_is_not_missing() {
         let machine = &site.machines[random.usize(1..site.machines.len())];
         let leaf = *site.units.last().unwrap().last().unwrap();
         for silent in [machine.adapters[0].0, leaf, site.pods[0].1[1]] {
-            sim.set_silent(Site::guid(silent), true).unwrap();
+            sim.apply(Change::Silence(Site::guid(silent))).unwrap();
             let part = client(&sim).run(Discovery::new()).unwrap();
             assert_eq!(faults(&part), [], "{case}, {:?}", site.devices[silent]);
         }

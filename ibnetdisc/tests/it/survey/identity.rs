@@ -1,6 +1,7 @@
 //! No count is shown or cleared under another port's name.
 
 use ibnetdisc::ibmad::wire::Key;
+use ibnetdisc::sim::Change;
 
 use super::*;
 
@@ -9,8 +10,8 @@ const SICK: PortKey = PortKey::new(ibnetdisc::types::Guid::new(4 << 8), 1);
 /// Host 4 has 777 errors, and has exchanged LIDs with port 1 of host 3 since the observation.
 fn swapped() -> (Simulator, Observation) {
     let sim = subnet();
-    sim.set_counter(SICK, Counter::SYMBOL_ERRORS, 777).unwrap();
-    sim.set_counter(key(3, 1), Counter::SYMBOL_ERRORS, 1).unwrap();
+    sim.apply(Change::SetCounter(SICK, Counter::SYMBOL_ERRORS, 777)).unwrap();
+    sim.apply(Change::SetCounter(key(3, 1), Counter::SYMBOL_ERRORS, 1)).unwrap();
     let kept = client(&sim).run(Survey::new()).unwrap();
     sim.apply(Change::SwapLids(SICK, key(3, 1))).unwrap();
     (sim, kept)
@@ -66,13 +67,13 @@ fn a_sweep_that_clears_always_checks() {
 #[test]
 fn clearing_afterwards_finds_the_ports_that_were_shown() {
     let sim = subnet();
-    sim.set_counter(key(3, 1), Counter::SYMBOL_ERRORS, 1).unwrap();
-    sim.set_counter(key(2, 5), Counter::SYMBOL_ERRORS, 2).unwrap();
+    sim.apply(Change::SetCounter(key(3, 1), Counter::SYMBOL_ERRORS, 1)).unwrap();
+    sim.apply(Change::SetCounter(key(2, 5), Counter::SYMBOL_ERRORS, 2)).unwrap();
     let tolerant = Thresholds::parse("SymbolErrorCounter=5").unwrap();
     let shown = client(&sim).run(Survey::new().only_errors(tolerant)).unwrap();
     sim.apply(Change::SwapLids(SICK, key(3, 1))).unwrap();
-    sim.set_counter(SICK, Counter::SYMBOL_ERRORS, 777).unwrap();
-    sim.set_counter(key(3, 1), Counter::LINK_DOWNED, 3).unwrap();
+    sim.apply(Change::SetCounter(SICK, Counter::SYMBOL_ERRORS, 777)).unwrap();
+    sim.apply(Change::SetCounter(key(3, 1), Counter::LINK_DOWNED, 3)).unwrap();
 
     let clear = shown.clear([Counter::SYMBOL_ERRORS, Counter::LINK_DOWNED]);
     let mut client = client(&sim);
@@ -87,7 +88,8 @@ fn clearing_afterwards_finds_the_ports_that_were_shown() {
 #[test]
 fn what_was_not_read_is_not_cleared_afterwards() {
     let sim = subnet();
-    (1..=2).for_each(|n| sim.set_counter(key(2, n), Counter::SYMBOL_ERRORS, 5).unwrap());
+    (1..=2)
+        .for_each(|n| sim.apply(Change::SetCounter(key(2, n), Counter::SYMBOL_ERRORS, 5)).unwrap());
     let mut deaf =
         tapped(&sim, |_, header, data| header.class() != Class::PERFORMANCE || data[1] != 2);
     let shown = deaf.run(Survey::new().only_errors(Thresholds::new())).unwrap();

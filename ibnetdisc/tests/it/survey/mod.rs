@@ -68,7 +68,7 @@ fn a_survey_gives_what_discovery_and_a_sweep_give_in_turn() {
         let fabric = random(&mut Rng::with_seed(seed));
         let sim = Simulator::new(&fabric);
         for (port, value) in fabric.ports().zip(1..) {
-            sim.set_counter(port.key(), Counter::SYMBOL_ERRORS, value).unwrap();
+            sim.apply(Change::SetCounter(port.key(), Counter::SYMBOL_ERRORS, value)).unwrap();
         }
         let mut calm = client(&sim);
         let whole = calm.run(Discovery::new()).unwrap();
@@ -143,7 +143,7 @@ fn only_links_with_errors_need_both_ends() {
     let unread = half_known(&plain);
     for &port in &unread[..2] {
         let peer = plain.fabric().port(port).unwrap().peer().unwrap();
-        sim.set_counter(peer.key(), Counter::LINK_DOWNED, 1).unwrap();
+        sim.apply(Change::SetCounter(peer.key(), Counter::LINK_DOWNED, 1)).unwrap();
     }
     let survey = one_end().only_errors(Thresholds::new()).both_ends_of_errors(true);
     let found = client(&sim).run(survey).unwrap();
@@ -192,7 +192,9 @@ fn a_manager_on_the_other_port_of_the_local_adapter_is_reached() {
 fn each_plane_is_read_and_the_planes_have_one_manager() {
     let sim = Simulator::new(&planes());
     sim.apply(Change::LidRoutedSmps(false)).unwrap();
-    (1..=4).for_each(|n| sim.set_counter(key(2, n), Counter::SYMBOL_ERRORS, n.into()).unwrap());
+    (1..=4).for_each(|n| {
+        sim.apply(Change::SetCounter(key(2, n), Counter::SYMBOL_ERRORS, n.into())).unwrap()
+    });
     let mut client = client(&sim);
     let first = client.run(Survey::new()).unwrap();
     for found in [client.run(Survey::again(&first)).unwrap(), first] {
@@ -208,7 +210,7 @@ fn each_plane_is_read_and_the_planes_have_one_manager() {
 fn of_two_nodes_with_one_guid_the_second_is_the_failure() {
     let links = [(0, 1, 1, 1), (1, 2, 2, 1), (1, 3, 3, 1)];
     let sim = Simulator::new(&cabled(&[(1, 1), (2, 8), (3, 1), (3, 1)], &links));
-    sim.set_counter(key(3, 1), Counter::SYMBOL_ERRORS, 9).unwrap();
+    sim.apply(Change::SetCounter(key(3, 1), Counter::SYMBOL_ERRORS, 9)).unwrap();
     for seed in 0..20 {
         let wire = Faulty::new(sim.attach_origin().unwrap(), seed);
         let found =

@@ -2,6 +2,7 @@
 
 use ibnetdisc::format;
 use ibnetdisc::ibmad::wire::pma::Capabilities;
+use ibnetdisc::sim::Change;
 
 use super::*;
 
@@ -14,8 +15,8 @@ fn eventful() -> Observation {
     let managers = [(key(1, 1), SmState::MASTER, 14), (key(4, 1), SmState::STANDBY, 1)];
     sim.set_subnet_managers(managers).unwrap();
     sim.set_performance_capabilities(guid(3), Capabilities::empty()).unwrap();
-    sim.set_counter(key(3, 1), Counter::LINK_DOWNED, 300).unwrap();
-    sim.set_counter(key(2, 2), Counter::SYMBOL_ERRORS, u64::MAX - 1).unwrap();
+    sim.apply(Change::SetCounter(key(3, 1), Counter::LINK_DOWNED, 300)).unwrap();
+    sim.apply(Change::SetCounter(key(2, 2), Counter::SYMBOL_ERRORS, u64::MAX - 1)).unwrap();
     let kept = client(&sim).run(Survey::new()).unwrap();
     sim.apply(Change::MoveLid(key(3, 2), Lid::new(77))).unwrap();
     sim.apply(Change::Silence(guid(4))).unwrap();

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use ibnetdisc::Fabric;
 use ibnetdisc::health::{Check, Checkup, Outcome, Report};
 use ibnetdisc::routes::Routing;
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Change, Simulator};
 use ibnetdisc::types::Lid;
 
 use super::{LEAF_1, LEAF_2, Plan, SPINE_1, SPINE_2, assert_findings, discover, examine};
@@ -131,7 +131,7 @@ fn a_path_that_is_longer_than_it_need_be_is_noted() {
 fn a_switch_that_keeps_its_table_is_a_warning_and_no_credit_loop_is_ruled_out() {
     let sim = Plan::new().sim();
     let fabric = discover(&sim);
-    sim.set_silent(guid(LEAF_2), true).unwrap();
+    sim.apply(Change::Silence(guid(LEAF_2))).unwrap();
     let routing = client(&sim).run(Routing::read(&fabric)).unwrap();
     let report = Checkup::new(&fabric).routing(&routing).run();
     assert_findings(&report, &["warning no-answer: leaf-2: its forwarding table could not be"]);
