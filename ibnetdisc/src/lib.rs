@@ -49,7 +49,7 @@
 //!
 //! | Module | For |
 //! |---|---|
-//! | [`fabric`] | Nodes, ports and links, with iterators and lookups |
+//! | [`fabric`] | Nodes, ports and links, boxes and cables, with iterators and lookups |
 //! | [`names`] | What nodes and hosts are called, and which of them a word means |
 //! | [`survey`] | A fabric, its managers and its counters in one operation, as the tools read them |
 //! | [`sweep`] | Counters, and their changes between two sweeps |
@@ -88,7 +88,9 @@ pub mod survey;
 pub mod sweep;
 
 pub use discover::Discovery;
-pub use fabric::{Fabric, FabricBuilder, Link, Node, Port, PortKey, Problem, ProblemKind};
+pub use fabric::{
+    Cable, Chassis, Fabric, FabricBuilder, Link, Node, Port, PortKey, Problem, ProblemKind,
+};
 pub use survey::{Observation, Survey};
 pub use sweep::{Readings, Sweep};
 

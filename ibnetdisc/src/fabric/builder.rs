@@ -4,6 +4,7 @@ use ibmad::types::{Guid, NodeType, PhysState, PortState};
 use ibmad::wire::DrPath;
 use ibmad::wire::smp::NodeInfo;
 
+use super::assembly::Assembly;
 use super::store::{NodeData, NodeFacts, PortData, Slot, Store, make_room};
 use super::{Fabric, Index, Node, NodeMut, Port, PortKey, PortMut, Problem, facts, index, order};
 
@@ -37,6 +38,7 @@ impl FabricBuilder {
             origin_route: DrPath::LOCAL,
             problems: Vec::new(),
             is_from_sa: false,
+            assembly: Assembly::default(),
         };
         Self { fabric }
     }
@@ -71,7 +73,16 @@ impl FabricBuilder {
             return Err(BuildError::new(BuildErrorKind::TooLarge, guid, port_count));
         }
         let (port0, facts) = (Slot::new(ports.0.len()), NodeFacts::default());
-        let node = NodeData { guid, node_type, port_count, port0, facts, rank: 0, parent: None };
+        let node = NodeData {
+            guid,
+            node_type,
+            port_count,
+            port0,
+            facts,
+            rank: 0,
+            parent: None,
+            is_removed: false,
+        };
         let node = nodes.push(node);
         make_room(&mut ports.0, usize::from(port_count) + 1);
         ports.0.extend((0..=port_count).map(|number| PortData::unknown(node, number)));
@@ -144,6 +155,23 @@ impl FabricBuilder {
         Ok(())
     }
 
+    /// Takes a node out, as if it were switched off: its neighbours' ports go down, and its own
+    /// problems go with it. The ids of the other nodes stay valid.
+    pub fn remove_node(&mut self, node: NodeId) {
+        let guid = self.node(node).guid();
+        for number in 1..=self.node(node).port_count() {
+            // It has each of these ports.
+            let _ = self.unlink(node, number);
+        }
+        let fabric = &mut self.fabric;
+        fabric.origin.take_if(|origin| fabric.store.ports[*origin].node == node.0);
+        if fabric.index.nodes.get(&guid) == Some(&node) {
+            fabric.index.nodes.remove(&guid);
+            fabric.problems.retain(|problem| problem.node() != Some(guid));
+        }
+        fabric.store.nodes[node.0].is_removed = true;
+    }
+
     /// Names the port where discovery started. On a switch that is port 0, whatever `number` is.
     ///
     /// Without an origin, no node has a route, and the order starts at the first node added.
@@ -167,17 +195,18 @@ impl FabricBuilder {
         self.fabric.problems.push(problem);
     }
 
-    /// Works out facts from raw attributes, then the order, the routes and the duplicates.
+    /// Works out facts from raw attributes, then the order, the routes, the duplicates and the boxes.
     pub fn build(self) -> Fabric {
         let mut fabric = self.fabric;
         fabric.store.shrink_to_fit();
         facts::derive(&mut fabric);
         order::arrange(&mut fabric);
         index::rebuild(&mut fabric);
+        fabric.assembly = Assembly::of(&fabric);
         fabric
     }
 
-    /// Reads back structure and raw attributes. Derived facts and routes are not there yet.
+    /// Reads back structure and raw attributes. Derived facts, routes and boxes are not there yet.
     pub(crate) fn node(&self, node: NodeId) -> Node<'_> {
         Node::new(&self.fabric, node)
     }

@@ -64,3 +64,55 @@ impl<'de> serde::Deserialize<'de> for PortKey {
         String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
+
+/// Names a link or a cable without borrowing a fabric: its two ports, the lower key first. It is
+/// written `0x0002c90300a00010/7-0x0002c90300a00020/1`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LinkKey([PortKey; 2]);
+
+impl LinkKey {
+    /// The link between these ports, in either order.
+    pub fn new(a: PortKey, b: PortKey) -> Self {
+        Self([a.min(b), a.max(b)])
+    }
+
+    /// The two ports, the lower key first.
+    pub const fn ends(self) -> [PortKey; 2] {
+        self.0
+    }
+}
+
+impl fmt::Display for LinkKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{}", self.0[0], self.0[1])
+    }
+}
+
+impl fmt::Debug for LinkKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl FromStr for LinkKey {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let (a, b) = text.split_once('-').ok_or(ParseError::expected("two ports joined by -"))?;
+        Ok(Self::new(a.parse()?, b.parse()?))
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for LinkKey {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for LinkKey {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}

@@ -2,9 +2,24 @@ use std::fmt;
 
 use ibmad::types::{LinkSpeed, LinkSpeeds, LinkWidth, LinkWidths, Rate};
 
-use super::Port;
+use super::assembly::XDR_PORTS;
+use super::{Cable, LinkKey, Port};
 
-/// A cable between two ports. It is the same value from either end.
+/// What a [`Link`] is to a technician.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LinkKind {
+    /// It runs in a [`Cable`], alone or as one plane.
+    Cable,
+    /// It carries data between two chips of one box. The cure for a fault is a board, not a plug.
+    InsideChassis,
+    /// It is part of the slow ring that joins the chips of an XDR switch. It carries no data.
+    ManagementRing,
+    /// It joins a switch chip to its own engine for collective operations.
+    AggregationNode,
+}
+
+/// The connection between two ports. It is the same value from either end.
 ///
 /// The best widths and speeds need the PortInfo of both ends, so topology text does not give them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,13 +27,66 @@ pub struct Link<'a>([Port<'a>; 2]);
 
 impl<'a> Link<'a> {
     pub(super) fn new(a: Port<'a>, b: Port<'a>) -> Self {
-        let place = |port: Port<'_>| (port.node().rank(), port.number());
+        let place = |port: Port<'_>| (port.node().index(), port.number());
         Self(if place(a) <= place(b) { [a, b] } else { [b, a] })
     }
 
     /// The two ports, in the fabric's order.
     pub fn ends(self) -> [Port<'a>; 2] {
         self.0
+    }
+
+    /// The two ports, a switch's before an adapter's and otherwise by GUID. This order is the
+    /// same wherever the fabric is seen from.
+    pub fn switch_first(self) -> [Port<'a>; 2] {
+        let [a, b] = self.0;
+        // By the box first, so that all planes of a cable run the same way.
+        let place = |end: Port<'a>| (end.node().chassis().first_node().guid(), end.key());
+        let is_in_order = match (a.node().is_switch(), b.node().is_switch()) {
+            (true, false) => true,
+            (false, true) => false,
+            _ => place(a) <= place(b),
+        };
+        if is_in_order { [a, b] } else { [b, a] }
+    }
+
+    /// The name of the link that outlives the fabric.
+    pub fn key(self) -> LinkKey {
+        LinkKey::new(self.0[0].key(), self.0[1].key())
+    }
+
+    /// Whether it is a cable or lies inside a box.
+    pub fn kind(self) -> LinkKind {
+        let [a, b] = self.0.map(Port::node);
+        // A chip that is linked to itself has a loopback plug or a cable on its outside.
+        if a == b || a.chassis() != b.chassis() {
+            LinkKind::Cable
+        } else if !self.is_between_switches() {
+            LinkKind::AggregationNode
+        } else if self.0.iter().all(|end| end.number() > XDR_PORTS) {
+            LinkKind::ManagementRing
+        } else {
+            LinkKind::InsideChassis
+        }
+    }
+
+    /// The cable that carries it, unless it lies inside a box.
+    pub fn cable(self) -> Option<Cable<'a>> {
+        (self.kind() == LinkKind::Cable).then(|| Cable::of(self))
+    }
+
+    /// Whether hosts' data can cross it: it runs in a cable, or on a director's boards.
+    pub fn carries_data(self) -> bool {
+        matches!(self.kind(), LinkKind::Cable | LinkKind::InsideChassis)
+    }
+
+    /// Whether it carries data between two switch chips, in a cable or inside a director.
+    pub fn is_trunk(self) -> bool {
+        self.is_between_switches() && self.carries_data()
+    }
+
+    pub(super) fn is_between_switches(self) -> bool {
+        self.0.iter().all(|end| end.node().is_switch())
     }
 
     /// The active width. If the ends disagree, the narrower.

@@ -1,5 +1,9 @@
 //! A subnet's nodes, ports and links, and what is not known about them.
 //!
+//! The wire shows chips and links: [`Node`], [`Port`] and [`Link`]. People handle boxes and cables:
+//! [`Chassis`], [`Cable`] and [`Cage`]. The two differ for a director, which is one box of many
+//! chips, and for XDR, where one cable carries a link for each of four planes.
+//!
 //! Knowledge comes in three tiers. Structure (node GUIDs and types, port numbers, links) is always
 //! there. Facts, such as [`Port::lid`] and [`Port::speed`], are `None` where the source did not
 //! give them. Raw attributes, such as [`Port::port_info`], are there only if a device sent them.
@@ -24,16 +28,21 @@
 //! # Ok::<(), ibnetdisc::fabric::BuildError>(())
 //! ```
 
+mod assembly;
 mod builder;
+mod cable;
+mod chassis;
 mod edit;
 mod facts;
 mod identifiers;
 mod index;
+mod island;
 mod iter;
 mod key;
 mod link;
 mod node;
 mod order;
+mod panel;
 mod port;
 mod problem;
 mod replace;
@@ -45,16 +54,21 @@ use ibmad::types::{Guid, Lid, NodeType};
 use ibmad::wire::DrPath;
 
 pub use builder::{BuildError, BuildErrorKind, FabricBuilder, NodeId};
+pub use cable::Cable;
+pub use chassis::Chassis;
 pub use edit::{NodeMut, PortMut};
 pub use identifiers::{IdentifierFault, IdentifierFaultKind};
+pub use island::{Island, Islands};
 pub use iter::{Links, Nodes, Ports, Problems};
-pub use key::PortKey;
-pub use link::Link;
+pub use key::{LinkKey, PortKey};
+pub use link::{Link, LinkKind};
 pub use node::Node;
+pub use panel::Cage;
 pub use port::Port;
 pub use problem::{Problem, ProblemKind};
 pub(crate) use store::make_room;
 
+use assembly::Assembly;
 use index::Index;
 use store::{Slot, Store};
 
@@ -73,6 +87,7 @@ pub struct Fabric {
     origin_route: DrPath,
     problems: Vec<Problem>,
     is_from_sa: bool,
+    assembly: Assembly,
 }
 
 impl Fabric {
@@ -87,7 +102,17 @@ impl Fabric {
         Nodes::new(self, None)
     }
 
-    /// The switches.
+    /// The number of nodes.
+    pub fn node_count(&self) -> usize {
+        self.order.len()
+    }
+
+    /// The node with this [index](Node::index).
+    pub fn node_at(&self, index: usize) -> Option<Node<'_>> {
+        self.order.get(index).map(|&id| Node::new(self, id))
+    }
+
+    /// The switch chips.
     #[doc(alias = "ibnd_iter_nodes_type")]
     pub fn switches(&self) -> Nodes<'_> {
         Nodes::new(self, Some(NodeType::SWITCH))
@@ -113,6 +138,16 @@ impl Fabric {
     /// Each link, once.
     pub fn links(&self) -> Links<'_> {
         Links::new(self)
+    }
+
+    /// Each box, once: switches, adapters and routers.
+    pub fn chassis(&self) -> impl ExactSizeIterator<Item = Chassis<'_>> + Clone {
+        (0..self.assembly.boxes.len() as u32).map(|index| Chassis::new(self, index))
+    }
+
+    /// Each cable, once.
+    pub fn cables(&self) -> impl Iterator<Item = Cable<'_>> + Clone {
+        self.links().filter_map(|link| link.cable().filter(|cable| cable.link() == link))
     }
 
     /// What is missing from this picture of the subnet, or contradicts itself.

@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -7,7 +8,7 @@ use ibmad::wire::DrPath;
 use ibmad::wire::smp::{NodeInfo, SwitchInfo};
 
 use super::store::NodeData;
-use super::{Fabric, NodeId, Port, Ports};
+use super::{Chassis, Fabric, NodeId, Port, Ports};
 
 /// A switch, channel adapter or router of a [`Fabric`].
 ///
@@ -30,6 +31,17 @@ impl<'a> Node<'a> {
         self.data().guid
     }
 
+    /// The position in [`Fabric::nodes`], from 0 and without gaps, for tables with an entry for
+    /// each node. [`Fabric::node_at`] leads back.
+    pub fn index(self) -> usize {
+        self.data().rank as usize
+    }
+
+    /// The box that holds this node.
+    pub fn chassis(self) -> Chassis<'a> {
+        Chassis::new(self.fabric, self.fabric.assembly.homes[self.index()])
+    }
+
     /// What kind of device this is.
     pub fn node_type(self) -> NodeType {
         self.data().node_type
@@ -38,6 +50,11 @@ impl<'a> Node<'a> {
     /// Whether this is a switch.
     pub fn is_switch(self) -> bool {
         self.node_type() == NodeType::SWITCH
+    }
+
+    /// Whether this is a host's adapter: a channel adapter that is no aggregation node.
+    pub fn is_adapter(self) -> bool {
+        self.node_type() == NodeType::CA && !self.is_aggregation_node()
     }
 
     /// Whether this is the engine for collective operations (SHARP) inside a switch, which shows
@@ -52,7 +69,10 @@ impl<'a> Node<'a> {
                 .description()
                 .is_some_and(|text| text.as_bytes().ends_with(b"Aggregation Node"))
                 || self.ports().filter_map(Port::peer).any(|peer| {
-                    peer.number() == peer.node().port_count() && is_inside(peer.node())
+                    // Ports for cables come in even numbers.
+                    let is_extra =
+                        peer.number() == peer.node().port_count() && peer.number() % 2 == 1;
+                    is_extra && is_inside(peer.node())
                 }))
     }
 
@@ -179,6 +199,20 @@ impl PartialEq for Node<'_> {
 }
 
 impl Eq for Node<'_> {}
+
+/// The order of [`Fabric::nodes`].
+impl Ord for Node<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let place = |node: &Self| (std::ptr::from_ref(node.fabric), node.index());
+        place(self).cmp(&place(other))
+    }
+}
+
+impl PartialOrd for Node<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 impl Hash for Node<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {

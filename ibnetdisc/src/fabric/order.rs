@@ -6,7 +6,8 @@ use crate::types::NodeType;
 
 pub(super) fn arrange(fabric: &mut Fabric) {
     let count = fabric.store.nodes.0.len();
-    let mut walk = Walk { order: Vec::with_capacity(count), seen: vec![false; count] };
+    let seen = fabric.store.nodes.0.iter().map(|node| node.is_removed).collect();
+    let mut walk = Walk { order: Vec::with_capacity(count), seen };
     let store = &mut fabric.store;
     if let Some(origin) = fabric.origin {
         walk.spread(store, store.ports[origin].node, Some(origin));

@@ -9,7 +9,7 @@ use ibmad::wire::smp::{PortInfo, PortSpeeds};
 use ibmad::wire::vendor::MlnxExtPortInfo;
 
 use super::store::{PortData, Slot};
-use super::{Fabric, Link, Node, NodeId, PortKey};
+use super::{Cable, Fabric, Link, Node, NodeId, PortKey};
 
 /// A port of a [`Node`].
 ///
@@ -47,7 +47,7 @@ impl<'a> Port<'a> {
         PortKey::new(self.node().guid(), self.number())
     }
 
-    /// The port at the other end of the cable.
+    /// The port at the other end of the link.
     #[doc(alias = "remoteport")]
     pub fn peer(self) -> Option<Self> {
         self.data().peer.map(|slot| self.sibling(slot))
@@ -56,6 +56,21 @@ impl<'a> Port<'a> {
     /// The link to the peer.
     pub fn link(self) -> Option<Link<'a>> {
         self.peer().map(|peer| Link::new(self, peer))
+    }
+
+    /// The cable that carries this port's link. There is none without a link, or inside a box.
+    pub fn cable(self) -> Option<Cable<'a>> {
+        self.link()?.cable()
+    }
+
+    /// Whether the port is part of this subnet. Every port of a switch is. An adapter's other port
+    /// may be unused or on another subnet, so it counts only if it was seen from this one.
+    pub fn is_on_subnet(self) -> bool {
+        self.node().is_switch()
+            || self.peer().is_some()
+            || self.is_unexplored()
+            || self.lid().is_some()
+            || self.fabric.origin() == Some(self)
     }
 
     /// Whether the port is known to have no link.

@@ -3,6 +3,7 @@
 use ibmad::types::{Guid, NodeType};
 use ibmad::{Error, ErrorKind};
 
+use super::assembly::Assembly;
 use super::store::Slot;
 use super::{Fabric, Node, Port, index};
 
@@ -59,7 +60,8 @@ impl Fabric {
     /// Gives each node that has the system image GUID `old` another. GUID 0 means none.
     pub fn replace_system_image_guid(&mut self, old: Guid, new: Guid) -> Result<(), Error> {
         let mut found = Err(not_found(format!("no node has system image GUID {old}")));
-        for facts in self.store.nodes.0.iter_mut().map(|node| &mut node.facts) {
+        let nodes = self.store.nodes.0.iter_mut().filter(|node| !node.is_removed);
+        for facts in nodes.map(|node| &mut node.facts) {
             if facts.system_image_guid == old.assigned() {
                 facts.system_image_guid = new.assigned();
                 if let Some(info) = facts.node_info {
@@ -68,6 +70,7 @@ impl Fabric {
                 found = Ok(());
             }
         }
+        self.assembly = Assembly::of(self);
         found
     }
 
@@ -80,6 +83,7 @@ impl Fabric {
         index::reset(self);
         change(self);
         index::rebuild(self);
+        self.assembly = Assembly::of(self);
     }
 
     fn put_port_guid(&mut self, slot: Slot, new: Guid) {

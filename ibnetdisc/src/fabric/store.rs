@@ -103,13 +103,15 @@ pub(super) struct NodeData {
     pub(super) rank: u32,
     /// The port by which the shortest route leaves the node before this one.
     pub(super) parent: Option<Slot>,
+    /// It keeps its slot, so that other ids stay valid, but is in no order and has no ports.
+    pub(super) is_removed: bool,
 }
 
 impl NodeData {
     pub(super) fn port(&self, number: u8) -> Option<Slot> {
         let exists =
             number <= self.port_count && (number > 0 || self.node_type == NodeType::SWITCH);
-        exists.then(|| Slot::new(self.port0.position() + usize::from(number)))
+        (exists && !self.is_removed).then(|| Slot::new(self.port0.position() + usize::from(number)))
     }
 }
 

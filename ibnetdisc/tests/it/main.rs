@@ -1,5 +1,6 @@
 //! Tests of the public API.
 
+mod boxes;
 mod congestion;
 mod discover;
 mod discover_random;
