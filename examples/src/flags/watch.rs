@@ -18,7 +18,7 @@ pub struct Watch {
     /// Remember the fabric and its faults in this file, and so across a restart
     #[arg(long, value_name = "FILE")]
     pub state: Option<PathBuf>,
-    /// Forget a switch or cable that has been gone this long, as 90m, 12h or 7d [default: 30d]
+    /// Forget a switch or cable that has been gone this long, as 90m, 12h or 7d
     #[arg(long, value_name = "TIME", value_parser = time::with_unit)]
     pub forget_after: Option<Duration>,
     /// Subscribe to the SA's notices, and so hear of a link at once; this sends a Set

@@ -70,3 +70,40 @@ fn it_prints_at_once_and_ends_well_on_a_signal() {
     assert!(child.wait().unwrap().success());
     assert!(line.contains("Z opened leaf-") && line.contains("link-degraded"), "{line}");
 }
+
+#[test]
+fn an_event_that_could_not_be_written_is_told_by_the_next_run() {
+    let scratch = Scratch::new();
+    save_fabric(&scratch, &[]);
+    scratch.stdout(ONCE);
+    save_fabric(&scratch, &["power-off spine-1-2"]);
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let output = scratch.command(ONCE).stdout(full).output().unwrap();
+    assert!(crate::scratch::streams(255, output).1.contains("cannot write"));
+    assert!(scratch.stdout(ONCE).contains("gone spine-1-2"));
+}
+
+#[test]
+fn an_empty_state_file_is_a_first_run_in_every_tool() {
+    let scratch = Scratch::new();
+    scratch.write("state", "");
+    assert_eq!(scratch.stdout("ibwatch --state state --faults"), "");
+    scratch.stdout("ibwatch --state state --accept all");
+    for (status, tool) in [(1, "ibhealth"), (0, "ibwatch --once"), (0, "ibexporter --once")] {
+        scratch.write("state", "");
+        scratch.exits(status, &format!("{tool} --sim --state state"));
+        assert!(scratch.read("state").contains("leaf-3"), "{tool}");
+    }
+}
+
+#[test]
+fn a_state_that_finds_no_room_is_a_warning_from_the_start() {
+    let scratch = Scratch::new();
+    let tool = scratch.command("ibexporter").get_program().to_owned();
+    let line = "trap '' XFSZ; ulimit -f 0; exec \"$0\" --sim --once --no-host --state state";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", line]).arg(tool).current_dir(scratch.path(""));
+    let (metrics, warning) = crate::scratch::streams(0, shell.output().unwrap());
+    assert!(metrics.contains("infiniband_exporter_stale 0"));
+    assert_eq!(warning.matches("cannot save the state").count(), 1, "{warning}");
+}

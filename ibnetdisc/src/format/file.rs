@@ -30,7 +30,7 @@ pub(super) fn open_with<T>(
     load().map_err(|error| error.in_file(path))
 }
 
-pub(super) fn read_all(
+pub(crate) fn read_all(
     source: impl Read,
     expected_size: usize,
     max_size: u64,

@@ -27,6 +27,8 @@ pub(crate) mod file;
 pub mod ibdiscover;
 pub(crate) mod known;
 mod link_info;
+#[cfg(feature = "snapshot")]
+pub(crate) mod lock;
 mod maybe;
 mod name_map;
 mod or;

@@ -81,7 +81,7 @@ pub(super) fn is_plain_file(path: &Path) -> bool {
 }
 
 /// Where `path` leads, even if nothing is there yet. An open descriptor ends the walk.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
+pub(super) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     const MAX_LINKS: usize = 40;
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {

@@ -1,6 +1,6 @@
 //! What saving a file needs from the system.
 
-pub(super) use platform::*;
+pub(crate) use platform::*;
 
 #[cfg(target_os = "linux")]
 mod platform {
@@ -57,6 +57,22 @@ mod platform {
         format!("/proc/self/fd/{}", file.as_raw_fd())
     }
 
+    /// An exclusive lock, until it is dropped.
+    #[cfg(feature = "snapshot")]
+    pub(crate) type Locked = nix::fcntl::Flock<File>;
+
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn try_lock(file: File) -> io::Result<Locked> {
+        let exclusive = nix::fcntl::FlockArg::LockExclusiveNonblock;
+        Locked::lock(file, exclusive).map_err(|(_, errno)| errno.into())
+    }
+
+    /// Whether an open file has been neither removed nor replaced.
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn has_name(file: &File) -> io::Result<bool> {
+        Ok(file.metadata()?.nlink() > 0)
+    }
+
     /// The thread's mask from before.
     pub(crate) struct HeldSignals(Option<SigSet>);
 
@@ -97,6 +113,20 @@ mod platform {
 
     pub(crate) fn link(_: &File, _: &Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// No other system has a umad device, and so a fabric to keep the state of.
+    #[cfg(feature = "snapshot")]
+    pub(crate) type Locked = File;
+
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn try_lock(file: File) -> io::Result<Locked> {
+        Ok(file)
+    }
+
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn has_name(_: &File) -> io::Result<bool> {
+        Ok(true)
     }
 
     pub(crate) struct HeldSignals;

@@ -75,6 +75,11 @@ impl Finding {
 }
 
 impl Report {
+    /// The same findings, from a time since which the fabric has been out of sight.
+    pub(crate) fn outdated(&self, cause: impl ToString) -> Self {
+        Self { blindness: Some(cause.to_string()), ..self.clone() }
+    }
+
     pub(crate) fn retain(&mut self, keep: impl FnMut(&mut Finding) -> bool) {
         self.findings.retain_mut(keep);
     }

@@ -54,7 +54,10 @@ impl Monitor {
     /// tells what has happened since.
     pub fn read_state(settings: Settings, source: impl Read) -> Result<Self, Error> {
         let mut monitor = Self::new(settings);
-        monitor.recall(&format::text::read(source, format::MAX_FILE_SIZE)?)?;
+        let text = format::text::read(source, format::MAX_FILE_SIZE)?;
+        if !text.trim().is_empty() {
+            monitor.recall(&text)?;
+        }
         Ok(monitor)
     }
 

@@ -235,6 +235,9 @@ impl Monitor {
             Ok(sight) => events.extend(self.take_sight(now, sight).into_iter().map(|told| told.0)),
             Err(_) => self.notices = Notices::default(),
         }
+        if let (Some(seen), Some(failure)) = (&mut self.seen, &self.failure) {
+            seen.report = Arc::new(seen.report.outdated(failure));
+        }
         if purpose == Purpose::Notices {
             self.notices.settle(now, &events);
         }
@@ -263,6 +266,7 @@ impl Monitor {
         let earlier = if has_swept { last } else { earlier };
         let sweep = (observation.readings(), earlier.as_deref().map(Observation::readings));
 
+        self.memory.pass_time(now);
         let mut told = self.memory.update(
             settings,
             now,
@@ -322,6 +326,9 @@ impl Monitor {
     }
 
     /// The checkup of the last sweep, with what has vanished, flaps or counted errors lately.
+    ///
+    /// While there is a [failure](Self::failure), its verdict is unknown, unless something critical
+    /// was seen before.
     pub fn report(&self) -> Option<&Arc<Report>> {
         Some(&self.seen.as_ref()?.report)
     }

@@ -38,7 +38,7 @@ impl Settings {
             interval: Duration::from_secs(30),
             discovery_interval: Some(HOUR),
             phy_interval: None,
-            forget_after: Some(30 * 24 * HOUR),
+            forget_after: None,
             hold: HOUR,
             counters: Counter::all().filter(|counter| counter.detail_of().is_none()).collect(),
             asks_levels: true,
@@ -70,7 +70,8 @@ impl Settings {
         Self { phy_interval: interval.into(), ..self }
     }
 
-    /// How long a node or cable that is gone is remembered, and so stays a fault: 30 days.
+    /// How long a node or cable that is gone is remembered, and so stays a fault: until it is back
+    /// or accepted. A pause between two looks counts as a day at most, since the clock may have jumped.
     pub fn forget_after(self, time: impl Into<Option<Duration>>) -> Self {
         Self { forget_after: time.into(), ..self }
     }

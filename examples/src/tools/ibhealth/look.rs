@@ -131,6 +131,10 @@ impl Look {
 }
 
 fn last_run(path: &Path) -> anyhow::Result<Option<Observation>> {
+    // As `mktemp` makes it.
+    if path.metadata().is_ok_and(|file| file.len() == 0) {
+        return Ok(None);
+    }
     match Observation::load(path) {
         Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::NotFound) => Ok(None),
         loaded => Ok(Some(loaded?)),

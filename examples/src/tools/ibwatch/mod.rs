@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use ibnetdisc::monitor::{Event, Monitor, Settings, Watcher};
+use ibnetdisc::monitor::{Event, EventKind, Monitor, Settings, Watcher};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 pub use self::args::Args;
@@ -58,40 +58,44 @@ fn watch(args: &Args, out: &mut Stdout) -> anyhow::Result<()> {
     let settings = args.judging.settings()?.interval(args.interval);
     let mut watcher = args.watch.watcher(&args.common, settings)?;
     let is_stopped = catch_signals()?;
+    let mut tell = |event: &Event| {
+        screen::event(out, args.common.json, event)?;
+        out.flush()
+    };
 
-    let events = watcher.look();
+    let mut opened = Vec::new();
+    let mut lost = None;
+    watcher.look_and_tell(|event| {
+        opened.extend(event.opens.clone());
+        if event.kind == EventKind::WatchLost {
+            // If nothing at all was seen, that is the tool's error and no event.
+            lost = Some(event.clone());
+            return Ok(());
+        }
+        tell(event)
+    })?;
+    watcher.take_warnings().into_iter().for_each(app::warn);
     let monitor = watcher.monitor();
     let Some(fabric) = monitor.observation().map(|seen| seen.fabric()) else {
         bail!("{}", monitor.failure().context("the fabric was not seen")?);
     };
-    if !args.once {
-        app::print(format_args!(
-            "watching {} nodes and {} links",
-            fabric.nodes().count(),
-            fabric.links().count()
-        ));
+    if let Some(event) = &lost {
+        tell(event)?;
     }
-    let is_new = |id: &str| events.iter().flat_map(|it| &it.opens).any(|fault| fault.id() == id);
-    for fault in monitor.faults().iter().filter(|fault| !is_new(fault.id())) {
+    if !args.once {
+        let (nodes, links) = (fabric.nodes().count(), fabric.links().count());
+        app::print(format_args!("watching {nodes} nodes and {links} links"));
+    }
+    for fault in monitor.faults().iter().filter(|fault| !opened.contains(fault)) {
         app::print(format_args!("still open: {}", screen::describe(fault)));
     }
-    show(&mut watcher, &events, args, out)?;
     while !args.once && !is_stopped.load(Ordering::Relaxed) {
-        let events = watcher.wait(SLICE).unwrap_or_default();
-        show(&mut watcher, &events, args, out)?;
+        if watcher.wait_until_due(SLICE) {
+            watcher.look_and_tell(&mut tell)?;
+        }
+        watcher.take_warnings().into_iter().for_each(app::warn);
     }
     Ok(())
-}
-
-fn show(
-    watcher: &mut Watcher,
-    events: &[Event],
-    args: &Args,
-    out: &mut Stdout,
-) -> anyhow::Result<()> {
-    watcher.take_warnings().into_iter().for_each(app::warn);
-    events.iter().try_for_each(|event| screen::event(out, args.common.json, event))?;
-    Ok(out.flush()?)
 }
 
 /// A first signal lets the look end and the subscription leave. A second ends the tool at once.

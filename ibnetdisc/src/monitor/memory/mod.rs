@@ -26,6 +26,8 @@ pub(super) struct Memory {
     pub(super) cables: BTreeMap<PortKey, Cable>,
     /// The first end of the cable in each port.
     sockets: HashMap<PortKey, PortKey>,
+    /// When the last look was.
+    looked: Option<SystemTime>,
 }
 
 #[derive(Clone, Debug)]
@@ -175,6 +177,16 @@ impl Memory {
             self.cables.values().filter(is_recent).filter_map(|it| fabric.node(it.ends[1].node()));
         let nameless = nodes.filter(|&it| !it.is_switch() && crate::names::host_name(it).is_none());
         nameless.map(|node| node.guid()).collect()
+    }
+
+    /// Takes the time of a look. Of a long pause, only a day counts towards the age of a loss.
+    pub(super) fn pass_time(&mut self, now: SystemTime) {
+        let pause = self.looked.replace(now).map_or(Duration::ZERO, |then| age(then, now));
+        let jump = pause.saturating_sub(Duration::from_secs(24 * 60 * 60));
+        let nodes = self.nodes.values_mut().map(|device| &mut device.gone);
+        for loss in nodes.chain(self.cables.values_mut().map(|cable| &mut cable.lost)).flatten() {
+            loss.since = loss.since.checked_add(jump).unwrap_or(now);
+        }
     }
 
     /// Drops what has been gone for `time`.

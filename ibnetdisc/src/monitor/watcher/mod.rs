@@ -1,8 +1,12 @@
 //! A monitor's loop for a thread.
 
 #[cfg(feature = "snapshot")]
+mod requests;
+#[cfg(feature = "snapshot")]
 mod state;
 
+use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::fmt;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -17,6 +21,7 @@ type Connect = Box<dyn FnMut() -> Result<Client, Error> + Send>;
 /// failure, and keeps the state file.
 ///
 /// ```no_run
+/// use std::io::{self, Write};
 /// use std::time::Duration;
 ///
 /// use ibnetdisc::ibmad::Client;
@@ -24,9 +29,11 @@ type Connect = Box<dyn FnMut() -> Result<Client, Error> + Send>;
 ///
 /// let connect = || Client::open(Default::default());
 /// let mut watcher = Watcher::new(Monitor::new(Settings::new()), connect);
-/// while let Some(events) = watcher.wait(Duration::MAX) {
-///     events.iter().for_each(|event| println!("{} {event}", event.clock()));
+/// loop {
+///     watcher.wait_until_due(Duration::MAX);
+///     watcher.look_and_tell(|event| writeln!(io::stdout(), "{} {event}", event.clock()))?;
 /// }
+/// # Ok::<(), io::Error>(())
 /// ```
 pub struct Watcher {
     monitor: Monitor,
@@ -36,6 +43,8 @@ pub struct Watcher {
     has_lapsed: bool,
     #[cfg(feature = "snapshot")]
     state: Option<state::StateFile>,
+    /// The events that the caller has yet to pass on. While there are any, no state is saved.
+    untold: VecDeque<Event>,
     warnings: Vec<String>,
 }
 
@@ -62,6 +71,7 @@ impl Watcher {
             has_lapsed: false,
             #[cfg(feature = "snapshot")]
             state: None,
+            untold: VecDeque::new(),
             warnings: Vec::new(),
         }
     }
@@ -76,16 +86,21 @@ impl Watcher {
     /// Sleeps until a look is due, makes it, and gives what has happened, which may be nothing.
     /// Gives `None` if no look falls due within `limit`.
     pub fn wait(&mut self, limit: Duration) -> Option<Vec<Event>> {
+        self.wait_until_due(limit).then(|| self.look())
+    }
+
+    /// Sleeps until a look is due, but for at most `limit`. Gives whether one is.
+    pub fn wait_until_due(&mut self, limit: Duration) -> bool {
         let began = Instant::now();
         loop {
             let due_in = self.monitor.due_in(SystemTime::now());
             if due_in.is_zero() {
-                return Some(self.look());
+                return true;
             }
             let left = limit.saturating_sub(began.elapsed());
             self.listen(due_in.min(left));
             if left.is_zero() {
-                return None;
+                return false;
             }
         }
     }
@@ -115,6 +130,28 @@ impl Watcher {
 
     /// As [`look`](Self::look), on a clock of your own.
     pub fn look_at(&mut self, now: SystemTime) -> Vec<Event> {
+        let mut events = Vec::new();
+        let Ok(()) = self.look_and_tell_at::<Infallible>(now, |event| {
+            events.push(event.clone());
+            Ok(())
+        });
+        events
+    }
+
+    /// As [`look`](Self::look), for events that must not get lost: the state file is saved only
+    /// once `tell` has taken them all.
+    ///
+    /// After an error, the next look offers the rest again. A watcher that starts anew from the
+    /// file finds all of them again.
+    pub fn look_and_tell<E>(&mut self, tell: impl FnMut(&Event) -> Result<(), E>) -> Result<(), E> {
+        self.look_and_tell_at(SystemTime::now(), tell)
+    }
+
+    fn look_and_tell_at<E>(
+        &mut self,
+        now: SystemTime,
+        mut tell: impl FnMut(&Event) -> Result<(), E>,
+    ) -> Result<(), E> {
         let began = Instant::now();
         #[cfg(feature = "snapshot")]
         self.take_acceptances();
@@ -125,10 +162,16 @@ impl Watcher {
             self.monitor.handle_phy(now + began.elapsed(), readings);
         }
         let now = now + began.elapsed();
-        let events = self.monitor.handle_sight(now, sight);
+        self.untold.extend(self.monitor.handle_sight(now, sight));
         #[cfg(feature = "snapshot")]
-        self.save_if_due(now, !events.is_empty());
-        events
+        let has_news = !self.untold.is_empty();
+        while let Some(event) = self.untold.front() {
+            tell(event)?;
+            self.untold.pop_front();
+        }
+        #[cfg(feature = "snapshot")]
+        self.save_if_due(now, has_news);
+        Ok(())
     }
 
     /// Keeps the connection only on success.

@@ -1,42 +1,84 @@
 //! A watcher's state file, and the file beside it through which another process accepts a loss.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::Watcher;
+use super::requests::Requests;
+use crate::format::lock::{Locked, lock_for_saving};
 use crate::format::{self, Error, ErrorKind};
 use crate::monitor::time::age;
 use crate::monitor::{Monitor, Settings};
 
 /// Without an event, little changes but the times of errors.
 const SAVE_EVERY: Duration = Duration::from_secs(5 * 60);
-const MAX_REQUESTS_SIZE: u64 = 16 << 20;
+/// A watcher that is being restarted gets this long to end.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) struct StateFile {
     path: PathBuf,
+    lock: Option<Locked>,
+    requests: Requests,
     /// When it was written, unless it is out of date.
     saved: Option<SystemTime>,
     is_failing: bool,
 }
 
-fn requests_path(state: &Path) -> PathBuf {
-    let mut name = state.as_os_str().to_owned();
-    name.push(".accept");
-    name.into()
+impl StateFile {
+    fn lock(&mut self, patience: Duration) -> Result<(), Error> {
+        if self.lock.is_none() {
+            self.lock = lock_for_saving(&self.path, patience).map_err(|error| {
+                let error = match error.kind() {
+                    kind @ io::ErrorKind::WouldBlock => {
+                        Error::new(ErrorKind::Io(kind), "another program keeps its state here")
+                    }
+                    _ => error.into(),
+                };
+                error.in_file(&self.path)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn save(&mut self, monitor: &Monitor) -> Result<(), Error> {
+        self.lock(Duration::ZERO)?;
+        format::save(&self.path, |out| monitor.write_state(out))?;
+        self.requests.remove_taken()
+    }
+}
+
+/// Whether the path is wrong. Other trouble, such as a full disk, may pass.
+fn is_misplaced(error: &Error) -> bool {
+    use io::ErrorKind::{IsADirectory, NotADirectory, NotFound, PermissionDenied, WouldBlock};
+    matches!(
+        error.kind(),
+        ErrorKind::Io(NotFound | NotADirectory | IsADirectory | PermissionDenied | WouldBlock)
+    )
 }
 
 impl Watcher {
     /// Remembers what the file at `path` holds, if it is there, and keeps it up to date.
     ///
-    /// It fails if the file is damaged or of another kind, which is then left as it is, or if it
-    /// cannot be written. Give each watcher a file of its own.
+    /// It fails if the file is damaged or of another kind, which is then left as it is, if another
+    /// watcher keeps it, or if it may not be written. A full disk is only a
+    /// [warning](Self::take_warnings).
     pub fn state_file(mut self, path: impl Into<PathBuf>) -> Result<Self, Error> {
         let path = path.into();
-        self.monitor.load(&path)?;
-        format::save(&path, |out| self.monitor.write_state(out))?;
-        Ok(Self { state: Some(StateFile { path, saved: None, is_failing: false }), ..self })
+        let requests = Requests::beside(&path)?;
+        let mut state = StateFile { path, lock: None, requests, saved: None, is_failing: false };
+        let locked = state.lock(PATIENCE);
+        self.monitor.load(&state.path)?;
+        match locked.and_then(|()| state.save(&self.monitor)) {
+            Ok(()) => {}
+            Err(error) if is_misplaced(&error) => return Err(error),
+            Err(error) => {
+                state.is_failing = true;
+                self.warn(format!("cannot save the state: {error}"));
+            }
+        }
+        Ok(Self { state: Some(state), ..self })
     }
 
     /// Has the watcher whose state file is at `path` [accept](Monitor::accept) these faults at its
@@ -66,29 +108,21 @@ impl Watcher {
                 return Err(Error::new(ErrorKind::Invalid, cause).in_file(path));
             }
         }
-        let (requests, lines) = (requests_path(path), accepted.iter().map(|id| format!("{id}\n")));
-        let file = File::options().append(true).create(true).open(&requests);
-        let written =
-            file.and_then(|mut file| file.write_all(lines.collect::<String>().as_bytes()));
-        written.map_err(|error| Error::from(error).in_file(&requests))?;
+        if !accepted.is_empty() {
+            Requests::beside(path)?.add(&accepted)?;
+        }
         Ok(accepted)
     }
 
     pub(super) fn take_acceptances(&mut self) {
         let Some(state) = &mut self.state else { return };
-        let path = requests_path(&state.path);
-        let taken = format::text::load(&path, MAX_REQUESTS_SIZE).and_then(|text| {
-            fs::remove_file(&path).map_err(|error| Error::from(error).in_file(&path))?;
-            Ok(text)
-        });
-        match taken {
-            Ok(text) => {
-                state.saved = None;
-                for (_, id) in format::text::entries(&text) {
-                    self.monitor.accept(id);
+        match state.requests.take() {
+            Ok(ids) => {
+                for id in ids {
+                    state.saved = None;
+                    self.monitor.accept(&id);
                 }
             }
-            Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::NotFound) => {}
             Err(error) => self.warn(format!("cannot take what was accepted: {error}")),
         }
     }
@@ -98,7 +132,7 @@ impl Watcher {
             has_news || state.saved.is_none_or(|it| age(it, now) >= SAVE_EVERY)
         };
         let Some(state) = self.state.as_mut().filter(is_due) else { return };
-        let outcome = format::save(&state.path, |out| self.monitor.write_state(out));
+        let outcome = state.save(&self.monitor);
         state.saved = outcome.is_ok().then_some(now);
         if let (false, Err(error)) =
             (std::mem::replace(&mut state.is_failing, outcome.is_err()), outcome)

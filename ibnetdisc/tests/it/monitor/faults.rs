@@ -16,7 +16,9 @@ fn a_dead_spine_stays_until_it_is_accepted_or_forgotten() {
     let mut rig = Rig::of(Simulator::new(&small()), settings);
     assert_eq!(rig.monitor.report().unwrap().verdict(), Verdict::Healthy);
     let opened = rig.events("power-off spine-1-2").remove(0).opens.unwrap();
-    assert_eq!(rig.after(6 * 24 * 60), NOTHING);
+    for _ in 0..6 {
+        assert_eq!(rig.after(24 * 60), NOTHING);
+    }
     assert_eq!(rig.monitor.faults(), std::slice::from_ref(&opened));
     assert_eq!(rig.monitor.report().unwrap().verdict(), Verdict::Critical);
     assert_eq!(rig.after(24 * 60), ["closed spine-1-2, missing-node after 7 days"]);
@@ -180,4 +182,27 @@ fn a_check_of_ones_own_opens_and_closes() {
         "opened spine-1-2, warning high-lid: over 99"
     );
     assert_eq!(rig.lines("move-lid spine-1-2 0 99")[1], "closed spine-1-2, high-lid after 30 s");
+}
+
+#[test]
+fn a_clock_that_jumps_closes_no_fault() {
+    let week = Duration::from_secs(7 * 24 * 3600);
+    for settings in [settings(), settings().forget_after(week)] {
+        let mut rig = Rig::of(Simulator::new(&small()), settings);
+        rig.events("power-off spine-1-2");
+        assert_eq!(rig.after(40 * 24 * 60), NOTHING);
+        assert_eq!(rig.after(1), NOTHING);
+        assert_eq!(rig.checks(), ["missing-node"]);
+    }
+}
+
+#[test]
+fn the_verdict_is_unknown_while_the_monitor_is_blind() {
+    let mut rig = Rig::new();
+    let verdict = |rig: &Rig| rig.monitor.report().unwrap().verdict();
+    rig.events("cut leaf-1-1 1");
+    assert_eq!(verdict(&rig), Verdict::Unknown);
+    assert!(rig.monitor.report().unwrap().summary().contains("no neighbour answers"));
+    rig.events("restore");
+    assert_eq!(verdict(&rig), Verdict::Healthy);
 }

@@ -79,6 +79,7 @@ fn another_process_accepts_a_loss_through_the_state_file() {
     assert_eq!(running.look()[0].kind, EventKind::FindingClosed);
     assert_eq!(Watcher::request_acceptance(&path, ["all"]).unwrap().len(), 1);
 
+    drop(running);
     let mut restarted = watcher(&rig, &path).unwrap();
     assert_eq!(restarted.look().len(), 1);
     assert!(restarted.monitor().faults().is_empty() && restarted.take_warnings().is_empty());
@@ -112,4 +113,42 @@ fn a_file_that_is_no_state_is_refused_and_left_alone() {
         assert!(error.kind() == kind && error.to_string().contains(cause), "{error}");
         assert_eq!((error.path(), fs::read_to_string(&path).unwrap()), (Some(&*path), content));
     }
+}
+
+#[test]
+fn a_second_watcher_is_refused_under_any_name_of_the_file() {
+    let (rig, folder) = (Rig::new(), tempfile::tempdir().unwrap());
+    let (path, link) = (folder.path().join("state"), folder.path().join("link"));
+    std::os::unix::fs::symlink(&path, &link).unwrap();
+    let mut first = watcher(&rig, &path).unwrap();
+    first.look();
+    let error = watcher(&rig, &link).unwrap_err();
+    assert!(error.to_string().contains("another program keeps its state here"), "{error}");
+    drop(first);
+    watcher(&rig, &link).unwrap();
+}
+
+#[test]
+fn what_was_not_told_is_offered_again_and_no_acceptance_is_lost() {
+    let (rig, folder) = (Rig::new(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("state");
+    let mut running = watcher(&rig, &path).unwrap();
+    running.look();
+    rig.perform("cut leaf-1-2 5;cut leaf-2-1 5;cut leaf-2-2 7");
+    assert_eq!(running.look_and_tell(|_| Err("full")), Err("full"));
+    assert_eq!(running.look().len(), 3);
+
+    // The second request arrives after the file has been read, and before it is removed.
+    let [first, second, third] =
+        [("leaf-1-2", 5), ("leaf-2-1", 5), ("leaf-2-2", 7)].map(|(at, port)| rig.cable(at, port));
+    Watcher::request_acceptance(&path, [&first]).unwrap();
+    running.look_and_tell(|_| Watcher::request_acceptance(&path, [&second]).map(drop)).unwrap();
+    assert_eq!(running.look()[0].closes.as_ref().unwrap().id(), second);
+
+    // This one is taken by a watcher that ends before it has saved.
+    Watcher::request_acceptance(&path, [&third]).unwrap();
+    assert_eq!(running.look_and_tell(|_| Err("full")), Err("full"));
+    drop(running);
+    assert_eq!(watcher(&rig, &path).unwrap().look()[0].closes.as_ref().unwrap().id(), third);
+    assert!(!folder.path().join("state.accept").exists());
 }
