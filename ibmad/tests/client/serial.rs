@@ -1,6 +1,7 @@
 //! The client's rule, on random subnets in trouble: whatever a serial client with the same timeout
 //! and retries would be answered, it is answered too, and a slow agent gets less, never more.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -12,6 +13,11 @@ use ibmad::types::Lid;
 use ibmad::wire::pma::PortCounters;
 use ibmad::wire::smp::PortInfo;
 use ibmad::wire::{DrPath, Status};
+use proptest::collection::vec;
+use proptest::option::weighted;
+use proptest::prelude::{Just, ProptestConfig, Strategy, any, prop_oneof};
+use proptest::sample::select;
+use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::agents::{QUICK, Sent, client};
 
@@ -66,44 +72,95 @@ enum Trouble {
     All,
 }
 
+/// What makes a [`Subnet`]. It shrinks to the few agents and questions that a failure needs.
+#[derive(Clone, Debug)]
+struct Design {
+    timeout: Duration,
+    retries: u8,
+    /// Each agent, and for each question to it a number that picks its route, and its lost attempts.
+    agents: Vec<(Habits, Vec<(u8, u8)>)>,
+    /// How many further agents never answer.
+    hung: usize,
+    has_loss: bool,
+    /// The seed that mixes the questions of all agents.
+    shuffle: Option<u64>,
+}
+
+/// The times of an [`Agent`], as shares of the time that a request is given.
+#[derive(Clone, Copy, Debug)]
+struct Habits {
+    is_smp: bool,
+    slowness: Option<f64>,
+    delay: Option<f64>,
+    outage: Option<f64>,
+    routes: Option<u8>,
+}
+
+fn designs() -> impl Strategy<Value = Design> {
+    let habits = (
+        any::<bool>(),
+        weighted(1.0 / 3.0, 0.0..1.0),
+        weighted(1.0 / 6.0, 0.0..1.1),
+        weighted(1.0 / 4.0, 0.0..1.1),
+        weighted(1.0 / 3.0, 2..=40_u8),
+    );
+    let habits = habits.prop_map(|(is_smp, slowness, delay, outage, routes)| Habits {
+        is_smp,
+        slowness,
+        delay,
+        outage,
+        routes,
+    });
+    let question = (any::<u8>(), prop_oneof![9 => Just(0), 1 => 1..=6_u8]);
+    let parts = (
+        select(&[200, 1000, 1000, 5000]).prop_map(Duration::from_millis),
+        select(&[0, 1, 3, 3, 5]),
+        vec((habits, vec(question, 1..50)), 1..12),
+        prop_oneof![7 => Just(0), 1 => Just(150)],
+        any::<bool>(),
+        weighted(0.5, any::<u64>().no_shrink()),
+    );
+    parts.prop_map(|(timeout, retries, agents, hung, has_loss, shuffle)| Design {
+        timeout,
+        retries,
+        agents,
+        hung,
+        has_loss,
+        shuffle,
+    })
+}
+
 impl Subnet {
-    fn random(seed: u64, trouble: Trouble) -> Self {
-        let mut random = Rng::with_seed(seed);
-        let timeout = Duration::from_millis([200, 1000, 1000, 5000][random.usize(..4)]);
-        let retries = [0, 1, 3, 3, 5][random.usize(..5)];
+    fn new(design: &Design, trouble: Trouble) -> Self {
+        let &Design { timeout, retries, .. } = design;
         let whole = timeout * (u32::from(retries) + 1);
         let is_any = trouble == Trouble::All;
-        let loss = if is_any && random.bool() { 0.1 } else { 0.0 };
-        let hung = if is_any && random.u8(..8) == 0 { 150 } else { 0 };
+        let quick = Agent { service: QUICK, is_smp: true, routes: 1, ..Agent::default() };
 
         let (mut agents, mut questions) = (Vec::new(), Vec::new());
-        for index in 0..random.usize(1..12) + hung {
-            let is_smp = index < hung || random.bool();
-            let mut agent = Agent { service: QUICK, is_smp, routes: 1, ..Agent::default() };
-            if index < hung {
-                agent.outage = Duration::MAX;
-            } else {
-                if random.u8(..3) == 0 {
-                    agent.service = timeout.mul_f64(0.99 * random.f64().powi(2)).max(QUICK);
-                }
-                if is_any && random.u8(..6) == 0 {
-                    agent.delay = whole.mul_f64(1.1 * random.f64());
-                }
-                if is_any && random.u8(..4) == 0 {
-                    agent.outage = whole.mul_f64(1.1 * random.f64());
-                }
-                if is_any && is_smp && random.u8(..3) == 0 {
-                    agent.routes = random.u8(2..=40);
-                }
+        for _ in 0..if is_any { design.hung } else { 0 } {
+            questions.push(Question { agent: agents.len(), route: 0, lost: 0 });
+            agents.push(Agent { outage: Duration::MAX, ..quick });
+        }
+        for (habits, asked) in &design.agents {
+            let mut agent = Agent { is_smp: habits.is_smp, ..quick };
+            if let Some(slowness) = habits.slowness {
+                agent.service = timeout.mul_f64(0.99 * slowness.powi(2)).max(QUICK);
             }
-            for _ in 0..if index < hung { 1 } else { random.usize(1..50) } {
-                let lost = if random.f64() < loss { random.u8(1..=retries + 1) } else { 0 };
-                questions.push(Question { agent: index, route: random.u8(..agent.routes), lost });
+            if is_any {
+                agent.delay = whole.mul_f64(habits.delay.unwrap_or(0.0));
+                agent.outage = whole.mul_f64(habits.outage.unwrap_or(0.0));
+                agent.routes = habits.routes.filter(|_| habits.is_smp).unwrap_or(1);
+            }
+            for &(route, lost) in asked {
+                let is_lost = is_any && design.has_loss && lost > 0;
+                let lost = if is_lost { 1 + (lost - 1) % (retries + 1) } else { 0 };
+                questions.push(Question { agent: agents.len(), route: route % agent.routes, lost });
             }
             agents.push(agent);
         }
-        if random.bool() {
-            random.shuffle(&mut questions);
+        if let Some(seed) = design.shuffle {
+            Rng::with_seed(seed).shuffle(&mut questions);
         }
         Self { timeout, retries, agents, questions }
     }
@@ -162,25 +219,35 @@ fn most_open_at_once<'a>(mads: impl Iterator<Item = &'a (Sent, Duration)>) -> i3
     counts.max().unwrap_or(0)
 }
 
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("IBMAD_SEEDS").map_or(300, |count| count.parse().unwrap())
+/// Runs `check` on the same subnets each time. A failure is shrunk before it is shown.
+fn for_each_subnet(trouble: Trouble, check: impl FnMut(&Subnet)) {
+    let cases = std::env::var("IBMAD_SEEDS").map_or(300, |count| count.parse().unwrap());
+    let (rng_seed, failure_persistence) = (RngSeed::Fixed(1), None);
+    let config = ProptestConfig { cases, rng_seed, failure_persistence, ..Default::default() };
+    let check = RefCell::new(check);
+    let outcome = TestRunner::new(config).run(&designs(), |design| {
+        check.borrow_mut()(&Subnet::new(&design, trouble));
+        Ok(())
+    });
+    if let Err(failure) = outcome {
+        panic!("{failure}");
+    }
 }
 
 #[test]
 fn whatever_a_serial_client_is_answered_we_are_answered_too() {
     let (mut owed, mut hopeless, mut peak) = (0, 0, 0);
-    for seed in seeds() {
-        let subnet = Subnet::random(seed, Trouble::All);
+    for_each_subnet(Trouble::All, |subnet| {
         let (answered, mads) = subnet.run();
         for (&question, is_answered) in subnet.questions.iter().zip(answered) {
             let is_owed = subnet.answers_serial_client(question);
             let (agent, limits) = (subnet.agents[question.agent], (subnet.timeout, subnet.retries));
-            assert!(is_answered || !is_owed, "seed {seed}: {question:?} {agent:?} {limits:?}");
+            assert!(is_answered || !is_owed, "{question:?} {agent:?} {limits:?}");
             *(if is_owed { &mut owed } else { &mut hopeless }) += 1;
         }
         let smps = mads.iter().filter(|(sent, _)| sent.header().class().is_smp());
         peak = peak.max(most_open_at_once(smps));
-    }
+    });
     assert_eq!(peak, 128, "the kernel holds back what is sent beyond that");
     assert!(owed > 10_000 && hopeless > 1000, "{owed} and {hopeless}");
 }
@@ -188,10 +255,9 @@ fn whatever_a_serial_client_is_answered_we_are_answered_too() {
 #[test]
 fn a_slow_agent_gets_less_and_never_more() {
     let mut slow_agents = 0;
-    for seed in seeds() {
-        let subnet = Subnet::random(seed, Trouble::Slowness);
+    for_each_subnet(Trouble::Slowness, |subnet| {
         let (answered, mads) = subnet.run();
-        assert!(answered.iter().all(|&is_answered| is_answered), "seed {seed}");
+        assert!(answered.iter().all(|&is_answered| is_answered));
         let mut by_agent: HashMap<usize, Vec<_>> = HashMap::new();
         for mad in &mads {
             let question = subnet.questions[mad.0.header().modifier() as usize];
@@ -202,13 +268,13 @@ fn a_slow_agent_gets_less_and_never_more() {
             let asked = subnet.questions.iter().filter(|question| question.agent == index).count();
             // Without retries, the second of the first two requests can expire in the queue.
             let spare = usize::from(subnet.retries == 0);
-            assert!(mads.len() <= asked + spare, "seed {seed}: {} for {asked}", mads.len());
+            assert!(mads.len() <= asked + spare, "{} for {asked}", mads.len());
             if agent.service > Duration::from_millis(25) {
                 slow_agents += 1;
                 let after_first_answer = mads.into_iter().skip(2);
-                assert!(most_open_at_once(after_first_answer) <= 1, "seed {seed}: {agent:?}");
+                assert!(most_open_at_once(after_first_answer) <= 1, "{agent:?}");
             }
         }
-    }
+    });
     assert!(slow_agents > 100, "{slow_agents}");
 }

@@ -3,25 +3,21 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::time::Duration;
 
-use fastrand::Rng;
 use ibnetdisc::ibmad::Client;
 use ibnetdisc::ibmad::transport::Faulty;
 use ibnetdisc::sim::Simulator;
 use ibnetdisc::types::Guid;
 use ibnetdisc::{Discovery, Fabric, Port, ProblemKind, Sweep};
+use proptest::prelude::{Strategy, any};
 
-use crate::fabrics::{cabling, random};
+use crate::fabrics::{cabling, designs, for_all};
 
-fn each_fabric(
-    seeds: std::ops::Range<u64>,
-    check: impl Fn(&Fabric, Faulty<ibnetdisc::sim::Attachment>),
-) {
-    for seed in seeds {
-        println!("seed {seed}");
-        let fabric = random(&mut Rng::with_seed(seed));
+fn each_fabric(cases: u32, check: impl Fn(&Fabric, Faulty<ibnetdisc::sim::Attachment>)) {
+    for_all(cases, (designs(), any::<u64>().no_shrink()), |(design, seed)| {
+        let fabric = design.build();
         let wire = Faulty::new(Simulator::new(&fabric).attach_origin().unwrap(), seed);
         check(&fabric, wire.duplicate_percent(10).max_delay(Duration::from_millis(40)));
-    }
+    });
 }
 
 /// Everything that the fabric was built with, in the fabric's own order.
@@ -34,7 +30,7 @@ fn outline(fabric: &Fabric) -> Vec<String> {
 
 #[test]
 fn duplication_reordering_and_light_loss_change_nothing() {
-    each_fabric(0..100, |fabric, wire| {
+    each_fabric(100, |fabric, wire| {
         let mut client = Client::new(wire.drop_percent(1));
         for both_ends in [true, false] {
             let found = client.run(Discovery::new().both_ends(both_ends)).unwrap();
@@ -48,7 +44,7 @@ fn duplication_reordering_and_light_loss_change_nothing() {
 #[test]
 fn heavy_loss_gives_a_part_and_problems_that_name_the_rest() {
     let partial = std::cell::Cell::new(0);
-    each_fabric(100..250, |fabric, wire| {
+    each_fabric(150, |fabric, wire| {
         let Ok(found) = Client::new(wire.drop_percent(25)).run(Discovery::new()) else { return };
         partial.set(partial.get() + usize::from(found.links().count() < fabric.links().count()));
         assert!(found.problems().all(|problem| problem.kind() == ProblemKind::NoAnswer));
@@ -95,7 +91,7 @@ fn distances(fabric: &Fabric) -> HashMap<Guid, u8> {
 
 #[test]
 fn a_hop_limit_gives_exactly_the_nodes_within_it() {
-    each_fabric(250..330, |fabric, wire| {
+    each_fabric(80, |fabric, wire| {
         let mut client = Client::new(wire);
         for limit in 0..5 {
             let found = client.run(Discovery::new().max_hops(limit)).unwrap();
@@ -109,7 +105,7 @@ fn a_hop_limit_gives_exactly_the_nodes_within_it() {
 
 #[test]
 fn any_port_can_be_the_start() {
-    each_fabric(330..370, |fabric, wire| {
+    each_fabric(40, |fabric, wire| {
         let mut client = Client::new(wire);
         let whole = client.run(Discovery::new()).unwrap();
         let starts =
@@ -130,7 +126,7 @@ fn any_port_can_be_the_start() {
 #[test]
 fn damaged_replies_end_in_a_fabric_whose_links_are_mutual() {
     let (links, ports) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
-    each_fabric(370..430, |_, wire| {
+    each_fabric(60, |_, wire| {
         let mut client = Client::new(wire.corrupt_percent(15));
         let Ok(found) = client.run(Discovery::new()) else { return };
         assert!(found.ports().all(|port| port.peer().is_none_or(|peer| peer.peer() == Some(port))));

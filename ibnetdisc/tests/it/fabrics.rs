@@ -11,6 +11,11 @@ use ibnetdisc::ibmad::{Client, Error, Transport};
 use ibnetdisc::sim::{Attachment, Simulator};
 use ibnetdisc::types::{Guid, LinkSpeed, LinkWidth, NodeType};
 use ibnetdisc::{Fabric, FabricBuilder, PortKey};
+use proptest::collection::vec;
+use proptest::prelude::{Just, Strategy, any, prop_oneof};
+use proptest::sample::{Index, select};
+use proptest::strategy::ValueTree;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 pub(crate) fn guid(number: u64) -> Guid {
     Guid::new(number << 8)
@@ -46,57 +51,132 @@ pub(crate) fn chain(switches: usize) -> Fabric {
     cabled(&nodes, &links)
 }
 
-/// A connected fabric with parallel cables, loops, loopback plugs, dual-port hosts, routers and
-/// 255-port switches, at every width and speed.
-pub(crate) fn random(rng: &mut Rng) -> Fabric {
-    use {LinkSpeed as S, LinkWidth as W};
-    let mut builder = FabricBuilder::new();
-    let mut free: Vec<(NodeId, u8)> = Vec::new();
-    let mut links = Vec::new();
-    let mut count = 0;
-    let mut add = |node_type, ports| {
-        count += 1;
-        let node = builder.add_node(guid(count), node_type, ports).unwrap();
-        builder.node_mut(node).description(format!("node {count}").as_str());
-        node
-    };
-    let mut first_switch = None;
-    for _ in 0..rng.usize(1..12) {
-        let ports = if rng.u8(..12) == 0 { 255 } else { rng.u8(4..13) };
-        let switch = add(NodeType::SWITCH, ports);
-        first_switch.get_or_insert((switch, 0));
-        let mut own: Vec<_> = (1..=ports).map(|number| (switch, number)).collect();
-        rng.shuffle(&mut own);
-        links.extend(free.pop().and_then(|far| Some((own.pop()?, far))));
-        free.append(&mut own);
-        rng.shuffle(&mut free);
+/// Runs `check` on so many values, the same ones each time. A failure is shrunk before it is shown.
+#[track_caller]
+pub(crate) fn for_all<S: Strategy>(cases: u32, values: S, check: impl Fn(S::Value)) {
+    let outcome = runner(cases, 1).run(&values, |value| {
+        check(value);
+        Ok(())
+    });
+    if let Err(failure) = outcome {
+        panic!("{failure}");
     }
-    let mut origins = Vec::from_iter(first_switch);
-    for _ in 0..rng.usize(..free.len().min(40)) {
-        let Some(near) = free.pop() else { break };
-        match rng.u8(..10) {
-            0 => links.push((near, near)),
-            1..=4 => links.extend(free.pop().map(|far| (near, far))),
-            kind => {
-                let node = add(if kind == 5 { NodeType::ROUTER } else { NodeType::CA }, 2);
-                let port = rng.u8(1..=2);
-                links.push((near, (node, port)));
-                links.extend(free.pop_if(|_| rng.bool()).map(|other| (other, (node, 3 - port))));
-                origins.push((node, port));
+}
+
+/// One value of a strategy, chosen by `seed`.
+pub(crate) fn sample<S: Strategy>(values: S, seed: u64) -> S::Value {
+    values.new_tree(&mut runner(1, seed)).unwrap().current()
+}
+
+fn runner(cases: u32, seed: u64) -> TestRunner {
+    let rng_seed = RngSeed::Fixed(seed);
+    TestRunner::new(Config { cases, rng_seed, failure_persistence: None, ..Config::default() })
+}
+
+/// A connected fabric with parallel cables, loops, loopback plugs, dual-port hosts, routers and
+/// 255-port switches, at every width and speed. Each `Index` picks one of the ports that are free
+/// by then, so the design still holds when shrinking takes parts out of it.
+#[derive(Clone, Debug)]
+pub(crate) struct Design {
+    /// Each switch's number of ports, and its cable to the switches before it.
+    switches: Vec<(u8, Wiring)>,
+    plugs: Vec<(Plug, Wiring)>,
+    origin: Index,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Wiring {
+    ends: [Index; 2],
+    width: LinkWidth,
+    speed: LinkSpeed,
+}
+
+/// What a free port of a switch leads to.
+#[derive(Clone, Copy, Debug)]
+enum Plug {
+    Endpoint { node_type: NodeType, port: u8, is_dual: bool },
+    Trunk,
+    Loopback,
+}
+
+pub(crate) fn designs() -> impl Strategy<Value = Design> {
+    use {LinkSpeed as S, LinkWidth as W};
+    let wiring = || {
+        let widths = select(&[W::X4, W::X1, W::X2, W::X8, W::X12]);
+        let speeds = select(&[S::SDR, S::QDR, S::FDR10, S::FDR, S::HDR, S::NDR, S::XDR]);
+        (any::<[Index; 2]>(), widths, speeds).prop_map(|(ends, width, speed)| Wiring {
+            ends,
+            width,
+            speed,
+        })
+    };
+    let ports = prop_oneof![11 => 4..13_u8, 1 => Just(255)];
+    let node_type = prop_oneof![4 => Just(NodeType::CA), 1 => Just(NodeType::ROUTER)];
+    let endpoint = (node_type, 1..=2_u8, any::<bool>())
+        .prop_map(|(node_type, port, is_dual)| Plug::Endpoint { node_type, port, is_dual });
+    let plug = prop_oneof![5 => endpoint, 4 => Just(Plug::Trunk), 1 => Just(Plug::Loopback)];
+    (vec((ports, wiring()), 1..12), vec((plug, wiring()), 0..30), any::<Index>())
+        .prop_map(|(switches, plugs, origin)| Design { switches, plugs, origin })
+}
+
+impl Design {
+    pub(crate) fn build(&self) -> Fabric {
+        let mut builder = FabricBuilder::new();
+        let (mut free, mut links, mut origins) = (Vec::new(), Vec::new(), Vec::new());
+        let mut count = 0;
+        let mut add = |node_type, ports| {
+            count += 1;
+            let node = builder.add_node(guid(count), node_type, ports).unwrap();
+            builder.node_mut(node).description(format!("node {count}").as_str());
+            node
+        };
+        for &(ports, wiring) in &self.switches {
+            let switch = add(NodeType::SWITCH, ports);
+            let mut own: Vec<_> = (1..=ports).map(|number| (switch, number)).collect();
+            match take(&mut free, wiring.ends[0]) {
+                Some(far) => links.push((take(&mut own, wiring.ends[1]).unwrap(), far, wiring)),
+                None => origins.push((switch, 0)),
+            }
+            free.append(&mut own);
+        }
+        for &(plug, wiring) in &self.plugs {
+            let Some(near) = take(&mut free, wiring.ends[0]) else { break };
+            match plug {
+                Plug::Loopback => links.push((near, near, wiring)),
+                Plug::Trunk => {
+                    if let Some(far) = take(&mut free, wiring.ends[1]) {
+                        links.push((near, far, wiring));
+                    }
+                }
+                Plug::Endpoint { node_type, port, is_dual } => {
+                    let node = add(node_type, 2);
+                    links.push((near, (node, port), wiring));
+                    origins.push((node, port));
+                    if is_dual && let Some(other) = take(&mut free, wiring.ends[1]) {
+                        links.push((other, (node, 3 - port), wiring));
+                    }
+                }
             }
         }
-    }
-    for (a, b) in links {
-        builder.link(a, b).unwrap();
-        let width = rng.choice([W::X1, W::X2, W::X4, W::X8, W::X12]).unwrap();
-        let speed = rng.choice([S::SDR, S::QDR, S::FDR10, S::FDR, S::HDR, S::NDR, S::XDR]).unwrap();
-        for (node, number) in [a, b] {
-            builder.port_mut(node, number).unwrap().width(width).speed(speed);
+        for (a, b, wiring) in links {
+            builder.link(a, b).unwrap();
+            for (node, number) in [a, b] {
+                builder.port_mut(node, number).unwrap().width(wiring.width).speed(wiring.speed);
+            }
         }
+        let &(node, number) = self.origin.get(&origins);
+        builder.set_origin(node, number).unwrap();
+        builder.build()
     }
-    let (node, number) = rng.choice(origins).unwrap();
-    builder.set_origin(node, number).unwrap();
-    builder.build()
+}
+
+fn take(free: &mut Vec<(NodeId, u8)>, which: Index) -> Option<(NodeId, u8)> {
+    (!free.is_empty()).then(|| free.swap_remove(which.index(free.len())))
+}
+
+/// The fabric of a [`Design`], for a test that draws more than the fabric from `rng`.
+pub(crate) fn random(rng: &mut Rng) -> Fabric {
+    sample(designs(), rng.u64(..)).build()
 }
 
 /// The links by the descriptions of their nodes, which differ even where GUIDs do not.

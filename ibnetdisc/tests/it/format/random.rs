@@ -7,6 +7,11 @@ use ibnetdisc::ibmad::wire::vendor::MlnxExtPortInfo;
 use ibnetdisc::ibmad::wire::{Attribute, DrPath, Layout, Status};
 use ibnetdisc::types::{Guid, Lid, LinkWidth, NodeType, PortState, Text};
 use ibnetdisc::{Fabric, FabricBuilder, PortKey, Problem, ProblemKind};
+use proptest::collection::vec;
+use proptest::prelude::{Strategy, any};
+use proptest::sample::select;
+
+use crate::fabrics::sample;
 
 /// What may be wrong with the fabric. Each level includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -27,20 +32,39 @@ const DESCRIPTIONS: [&[u8]; 6] = [
     &[b'w'; 64],
 ];
 
-/// A connected fabric with parallel cables, loops, dual-port hosts and routers.
+/// A connected fabric with parallel cables, loops, dual-port hosts and routers. Each node draws its
+/// attributes from a seed of its own, so it stays the same when shrinking takes others out.
+#[derive(Clone, Debug)]
+pub(super) struct Recipe {
+    seed: u64,
+    nodes: Vec<(NodeType, u64)>,
+    extra_cables: u8,
+}
+
+pub(super) fn recipes() -> impl Strategy<Value = Recipe> {
+    let types = select(&[NodeType::CA, NodeType::CA, NodeType::SWITCH, NodeType::ROUTER]);
+    let seeds = || any::<u64>().no_shrink();
+    (seeds(), vec((types, seeds()), 1..12), 0..4_u8)
+        .prop_map(|(seed, nodes, extra_cables)| Recipe { seed, nodes, extra_cables })
+}
+
 pub(super) fn discovered(seed: u64, flaws: Flaws) -> Fabric {
-    let rng = Rng::with_seed(seed);
+    made(&sample(recipes(), seed), flaws)
+}
+
+pub(super) fn made(recipe: &Recipe, flaws: Flaws) -> Fabric {
+    let rng = Rng::with_seed(recipe.seed);
     let mut maker = Maker { rng, flaws, builder: FabricBuilder::new(), free: Vec::new(), lid: 0 };
     let first = maker.add_node(0x100, NodeType::SWITCH);
     maker.builder.set_origin(first.0, 0).unwrap();
     maker.free = first.1;
-    for count in 2..maker.rng.u64(3..14) {
-        let types = [NodeType::SWITCH, NodeType::CA, NodeType::CA, NodeType::ROUTER];
-        let node_type = maker.rng.choice(types).unwrap();
+    for (count, &(node_type, seed)) in (2..).zip(&recipe.nodes) {
+        maker.rng.seed(seed);
         let twin = flaws == Flaws::Any && count > 2 && maker.rng.u8(..6) == 0;
         maker.attach(0x100 * (count - u64::from(twin)), node_type);
     }
-    for _ in 0..maker.rng.u8(..4) {
+    maker.rng.seed(!recipe.seed);
+    for _ in 0..recipe.extra_cables {
         if let (Some(a), Some(b)) = (maker.take_free(), maker.take_free()) {
             maker.builder.link(a, b).unwrap();
         }

@@ -29,7 +29,7 @@ fn girth(waits: &BTreeSet<(PortKey, PortKey)>) -> Option<usize> {
 #[test]
 fn counts_loads_and_the_shortest_loop_are_those_of_following_each_pair() {
     let (mut loops, mut cuts) = (0, 0);
-    for seed in 0..200 {
+    for seed in 0..300 {
         let rng = &mut Rng::with_seed(seed);
         let sim = Simulator::new(&random(rng));
         let fabric = discover(&sim);
