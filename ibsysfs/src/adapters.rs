@@ -33,7 +33,8 @@ impl Sysfs {
         let has_physical = physical.clone().next().is_some();
         let has_physical_infiniband = physical.any(may_be_infiniband);
 
-        let mut snapshot = self.empty_snapshot();
+        let mut snapshot =
+            Snapshot { unclaimed: self.unclaimed_controllers(), ..self.empty_snapshot() };
         for (device, function) in devices.iter().zip(functions) {
             let is_adapter = match function {
                 Ok(Function::Management) => false,

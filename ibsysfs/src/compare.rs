@@ -89,7 +89,12 @@ impl Snapshot {
             device
         });
         let devices = present.chain(gone).collect();
-        Self { devices, time: self.time, boot_id: self.boot_id.clone() }
+        Self {
+            devices,
+            unclaimed: self.unclaimed.clone(),
+            time: self.time,
+            boot_id: self.boot_id.clone(),
+        }
     }
 
     fn has_rebooted_since(&self, earlier: &Self) -> bool {

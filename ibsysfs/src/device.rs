@@ -118,12 +118,12 @@ impl Device {
 
     /// The PCI address, such as `0000:3b:00.0`.
     pub fn pci_address(&self) -> Result<String, Error> {
-        self.bus_property("PCI_SLOT_NAME")
+        bus_property(&self.path.join("device"), "PCI_SLOT_NAME")
     }
 
     /// The driver of the underlying device, such as `mlx5_core` or `hfi1`.
     pub fn driver(&self) -> Result<String, Error> {
-        self.bus_property("DRIVER")
+        bus_property(&self.path.join("device"), "DRIVER")
     }
 
     /// The nearest NUMA node. It is absent where the firmware names none.
@@ -141,16 +141,16 @@ impl Device {
             None => Ok(optional(self.read("parent"))?.into_iter().collect()),
         }
     }
+}
 
-    fn bus_property(&self, key: &str) -> Result<String, Error> {
-        let path = self.path.join("device/uevent");
-        let bytes = files::bytes(&path)?;
-        let mut lines = bytes.split(|&byte| byte == b'\n');
-        let value = lines.find_map(|line| line.strip_prefix(key.as_bytes())?.strip_prefix(b"="));
-        let value =
-            value.ok_or_else(|| Error::at(ErrorKind::Absent, &path, format!("no {key}")))?;
-        Ok(Text::new(value.trim_ascii()).to_string())
-    }
+/// A value from the `uevent` of a function on a bus.
+pub(crate) fn bus_property(function: &Path, key: &str) -> Result<String, Error> {
+    let path = function.join("uevent");
+    let bytes = files::bytes(&path)?;
+    let mut lines = bytes.split(|&byte| byte == b'\n');
+    let value = lines.find_map(|line| line.strip_prefix(key.as_bytes())?.strip_prefix(b"="));
+    let value = value.ok_or_else(|| Error::at(ErrorKind::Absent, &path, format!("no {key}")))?;
+    Ok(Text::new(value.trim_ascii()).to_string())
 }
 
 impl fmt::Display for Device {

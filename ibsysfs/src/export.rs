@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::optional;
-use crate::pci::MANAGEMENT_MARK;
+use crate::pci::{COPIED_BRIDGES, MANAGEMENT_MARK};
 use crate::{Device, Error, Function, Port, Sysfs, files};
 
 #[rustfmt::skip]
@@ -12,6 +12,8 @@ const DEVICE_FILES: [&str; 15] = [
     "hw_rev", "parent", "device/uevent", "device/numa_node", "device/current_link_width",
     "device/current_link_speed", "device/max_link_width", "device/max_link_speed",
 ];
+const BRIDGE_FILES: [&str; 5] =
+    ["uevent", "current_link_width", "current_link_speed", "max_link_width", "max_link_speed"];
 #[rustfmt::skip]
 const PORT_FILES: [&str; 10] = [
     "state", "phys_state", "rate", "link_layer", "lid", "lid_mask_count", "sm_lid", "sm_sl",
@@ -24,9 +26,12 @@ impl Sysfs {
     /// Written out under another root, they give the same [`Snapshot`](crate::Snapshot). A file or
     /// directory that cannot be read is handed over as its error. Of `device/vpd`, which holds serial
     /// numbers, it gets only the mark of a management function; of the link `device/physfn`, an
-    /// empty file.
+    /// empty file. The PCI bridges above a device go into its folder `pci_bridges`.
     pub fn export(&self, sink: impl FnMut(&Path, Result<&[u8], Error>)) -> Result<(), Error> {
         let mut export = Export { root: self.root(), sink };
+        for controller in self.unclaimed_controllers() {
+            export.files(&self.bus().join(controller.address), &["class", "uevent"]);
+        }
         self.devices()?.iter().for_each(|device| export.device(device));
         let nodes = export.entries(&self.root().join("class/infiniband_mad"));
         nodes.iter().for_each(|node| export.files(node, &["ibdev", "port"]));
@@ -60,10 +65,14 @@ impl<F: FnMut(&Path, Result<&[u8], Error>)> Export<'_, F> {
             }
             _ => {}
         }
-        // In a copy `device` is no link, so what lies above it is the device's own directory.
-        for name in ["max_link_width", "max_link_speed"] {
-            if let Ok(bytes) = files::bytes(&device.path().join("device/..").join(name)) {
-                self.hand(&device.path().join(name), &bytes);
+        // In a copy `device` is no link, so nothing lies above it.
+        let switches = device.pcie_uplinks().map_or(0, |uplinks| uplinks.len());
+        for distance in 1..=2 * switches + 1 {
+            let copy = device.path().join(format!("{COPIED_BRIDGES}/{distance}"));
+            for name in BRIDGE_FILES {
+                if let Ok(bytes) = files::bytes(&device.bridge(distance).join(name)) {
+                    self.hand(&copy.join(name), &bytes);
+                }
             }
         }
     }

@@ -60,6 +60,8 @@ pub mod types;
 #[cfg(feature = "std")]
 mod adapters;
 #[cfg(feature = "std")]
+mod bus;
+#[cfg(feature = "std")]
 mod clock;
 #[cfg(feature = "std")]
 mod compare;
@@ -92,12 +94,13 @@ mod sysfs;
 
 #[cfg(feature = "std")]
 pub use {
+    bus::Controller,
     counters::{Interval, Poller, Reading},
     device::Device,
     error::{Error, ErrorKind},
     event::{Event, EventKind},
     link::{LinkLayer, PortRate},
-    pci::{Function, Pcie, PcieLink},
+    pci::{Function, Pcie, PcieLink, PcieUplink},
     port::{GidEntry, PKeyEntry, Port},
     select::{Endpoint, PortSelector},
     snapshot::{DeviceSnapshot, PortSnapshot, Snapshot},

@@ -3,15 +3,22 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::device::bus_property;
 use crate::error::optional;
 use crate::types::{ParseError, Rate, parse_integer};
-use crate::{Device, Error, ErrorKind, files};
+use crate::{Device, Error, ErrorKind, bus, files};
 
 /// What NVIDIA writes into the vital product data of an NVSwitch's bridge.
 pub(crate) const MANAGEMENT_MARK: &[u8] = b"SMDL=SW_MNG";
 
 /// An adapter has one InfiniBand function for each of its ports; an NVSwitch's bridge has four.
 const MOST_ADAPTER_FUNCTIONS: usize = 2;
+
+/// No host has more PCIe switches in a row.
+const MOST_SWITCHES: usize = 8;
+
+/// The folder in which a copy of a tree has the bridges above a device, by their distance from it.
+pub(crate) const COPIED_BRIDGES: &str = "pci_bridges";
 
 /// What a device is for. It prints and serializes as `physical`, `virtual` or `management`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,6 +113,18 @@ impl Pcie {
     }
 }
 
+/// The link from a PCIe switch towards the processor. All devices below the switch share it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct PcieUplink {
+    /// The PCI address of the switch's upstream port.
+    pub address: Option<String>,
+    /// The link, with that port as its device.
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    pub pcie: Pcie,
+}
+
 impl Device {
     /// What the device is for.
     ///
@@ -139,8 +158,7 @@ impl Device {
         let Some((slot, own)) = slot else { return Vec::new() };
         let others = (0..8).map(|number| number.to_string()).filter(|number| number != own);
         let is_mate = |path: &PathBuf| {
-            files::text(&path.join("class")).is_ok_and(|class| class.starts_with("0x0207"))
-                && files::exists(&path.join("physfn")) == Ok(false)
+            bus::is_infiniband(path) && files::exists(&path.join("physfn")) == Ok(false)
         };
         let paths = others.map(|number| self.path().join(format!("device/../{slot}.{number}")));
         paths.filter(is_mate).collect()
@@ -150,13 +168,44 @@ impl Device {
     #[doc(alias = "current_link_width", alias = "current_link_speed")]
     pub fn pcie(&self) -> Result<Pcie, Error> {
         let own = self.path().join("device");
-        let current = link(&own, "current")?;
-        Ok(Pcie {
-            current: current.ok_or_else(|| Error::at(ErrorKind::Absent, &own, "no PCIe link"))?,
-            best: link(&own, "max")?,
-            slot: link(&own.join(".."), "max").ok().flatten(),
-        })
+        let pcie = link_between(&own, &self.bridge(1))?;
+        pcie.ok_or_else(|| Error::at(ErrorKind::Absent, &own, "no PCIe link"))
     }
+
+    /// The links of the PCIe switches between the device and its root port, nearest first.
+    ///
+    /// ```no_run
+    /// for uplink in ibsysfs::Sysfs::new().device("mlx5_0")?.pcie_uplinks()? {
+    ///     println!("{:?} runs {}", uplink.address, uplink.pcie.current);
+    /// }
+    /// # Ok::<(), ibsysfs::Error>(())
+    /// ```
+    pub fn pcie_uplinks(&self) -> Result<Vec<PcieUplink>, Error> {
+        let mut uplinks = Vec::new();
+        // A switch is two bridges: a downstream port, and above it the upstream port.
+        for distance in (1..=MOST_SWITCHES).map(|switch| 2 * switch) {
+            let upstream = self.bridge(distance);
+            let Some(pcie) = link_between(&upstream, &self.bridge(distance + 1))? else { break };
+            let address = bus_property(&upstream, "PCI_SLOT_NAME").ok();
+            uplinks.push(PcieUplink { address, pcie });
+        }
+        Ok(uplinks)
+    }
+
+    /// The folder of the bridge that is so many steps above the device.
+    pub(crate) fn bridge(&self, distance: usize) -> PathBuf {
+        let copied = self.path().join(format!("{COPIED_BRIDGES}/{distance}"));
+        match files::exists(&copied) {
+            Ok(true) => copied,
+            _ => self.path().join(format!("device{}", "/..".repeat(distance))),
+        }
+    }
+}
+
+fn link_between(function: &Path, slot: &Path) -> Result<Option<Pcie>, Error> {
+    let Some(current) = link(function, "current")? else { return Ok(None) };
+    let (best, slot) = (link(function, "max")?, link(slot, "max").ok().flatten());
+    Ok(Some(Pcie { current, best, slot }))
 }
 
 fn is_marked(data: &[u8]) -> bool {

@@ -3,7 +3,7 @@ use std::str::FromStr;
 
 use crate::sysfs::some_of;
 use crate::types::{CapabilityMask, Guid, ParseError, PortState, parse_integer};
-use crate::{Device, Error, ErrorKind, Port, Sysfs};
+use crate::{Device, Error, ErrorKind, Function, Port, Sysfs};
 
 /// Which local port to use. The default is the first active InfiniBand port.
 ///
@@ -125,6 +125,10 @@ impl Sysfs {
     /// Otherwise the choice is among InfiniBand ports that have a GUID and a link: active ones
     /// first, then those that can manage the subnet, then in natural order. An Omni-Path port is
     /// taken only if there is no such port.
+    ///
+    /// The [management functions](Function::Management) of an HGX B200 lead to its NVSwitches,
+    /// which are another subnet. They are chosen only where the host has no other InfiniBand
+    /// port, up or down.
     #[doc(alias = "umad_get_smi_gsi_pair_by_ca_name")]
     #[doc(alias = "umad_get_smi_gsi_pairs")]
     pub fn select(&self, selector: &PortSelector) -> Result<Endpoint, Error> {
@@ -168,11 +172,12 @@ fn best(
             Ok(Some(state)) if has_link(state) && port.guid() != Ok(Guid::new(0)) => {
                 let endpoint = pair(port, devices);
                 let rank = (
+                    is_adapter(port),
                     endpoint.is_omni_path() == omni_path,
                     is_active(state),
                     endpoint.smi.is_some(),
                 );
-                if rank == (true, true, true) {
+                if rank == (true, true, true, true) {
                     return Ok(endpoint);
                 }
                 if best.as_ref().is_none_or(|(best, _)| rank > *best) {
@@ -184,8 +189,12 @@ fn best(
             Err(error) => failure = Some(error),
         }
     }
+    if best.as_ref().is_some_and(|((is_adapter, ..), _)| !is_adapter) {
+        // An adapter that is down must not be passed over for a subnet that nobody asked about.
+        down.retain(|port| is_adapter(port));
+    }
     match (best, failure) {
-        (Some((_, endpoint)), _) => Ok(endpoint),
+        (Some(((is_adapter, ..), endpoint)), _) if is_adapter || down.is_empty() => Ok(endpoint),
         _ if !down.is_empty() => {
             let names = some_of(down.iter());
             let advice = "check the cable and the switch port";
@@ -213,6 +222,11 @@ fn no_such_port(selector: &PortSelector) -> Error {
         (_, None, None) => "no device has a port".to_owned(),
     };
     Error::new(ErrorKind::NoSuchPort, format!("{what}; ibstat lists the ports"))
+}
+
+/// Only root can be sure. For others, a device that looks like a management function is one.
+fn is_adapter(port: &Port) -> bool {
+    matches!(port.device().function(), Ok(Function::Physical | Function::Virtual))
 }
 
 fn is_active(state: PortState) -> bool {

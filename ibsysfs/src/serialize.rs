@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::clock::{self, Moment};
 use crate::counters::Values;
 use crate::types::{Counter, LinkSpeed, LinkWidth, Rate, Text};
-use crate::{DeviceSnapshot, Error, ErrorKind, PortRate, Reading, Snapshot};
+use crate::{Controller, DeviceSnapshot, Error, ErrorKind, PortRate, Reading, Snapshot};
 
 /// Raised only by a change that an earlier release would misread. Version 0.1.0 wrote none.
 const VERSION: u32 = 1;
@@ -22,6 +22,8 @@ struct SnapshotForm<Devices> {
     time_unix_micros: Option<u64>,
     boot_id: Option<String>,
     devices: Devices,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unclaimed: Vec<Controller>,
 }
 
 fn known_version<'de, D: Deserializer<'de>>(source: D) -> Result<u32, D::Error> {
@@ -37,7 +39,9 @@ impl Serialize for Snapshot {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (boot_id, devices) = (self.boot_id.clone(), &self.devices);
         let time_unix_micros = self.time.and_then(clock::to_micros);
-        SnapshotForm { version: VERSION, time_unix_micros, boot_id, devices }.serialize(serializer)
+        let unclaimed = self.unclaimed.clone();
+        SnapshotForm { version: VERSION, time_unix_micros, boot_id, devices, unclaimed }
+            .serialize(serializer)
     }
 }
 
@@ -45,7 +49,7 @@ impl<'de> Deserialize<'de> for Snapshot {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         let form = SnapshotForm::<Vec<DeviceSnapshot>>::deserialize(source)?;
         let time = form.time_unix_micros.and_then(clock::from_micros);
-        Ok(Self { devices: form.devices, time, boot_id: form.boot_id })
+        Ok(Self { devices: form.devices, unclaimed: form.unclaimed, time, boot_id: form.boot_id })
     }
 }
 

@@ -6,20 +6,22 @@ use crate::error::optional;
 use crate::sysfs::MadNode;
 use crate::types::{CapabilityMask, Counter, Guid, Lid, NodeType, PhysState, PortState};
 use crate::{
-    Device, Error, Function, GidEntry, LinkLayer, PKeyEntry, Pcie, Port, PortRate, Reading, Sysfs,
-    clock, files,
+    Controller, Device, Error, Function, GidEntry, LinkLayer, PKeyEntry, Pcie, PcieUplink, Port,
+    PortRate, Reading, Sysfs, clock, files,
 };
 
 /// Everything that sysfs says about the host's RDMA devices, as owned data.
 ///
 /// What is absent or unreadable is `None`, and each failed read is listed beside the rest. With
 /// the `serde` feature it serializes as `ibstat --json` prints it, and reads back from what any
-/// release has written, in a format that names its fields. Snapshots are equal if their devices are.
+/// release has written, in a format that names its fields. Time and boot do not count for equality.
 #[derive(Clone, Debug, Default, Eq)]
 #[non_exhaustive]
 pub struct Snapshot {
     /// The devices, in natural order.
     pub devices: Vec<DeviceSnapshot>,
+    /// The [controllers](Sysfs::unclaimed_controllers) that should be among them, and are not.
+    pub unclaimed: Vec<Controller>,
     /// When it was begun. Each [`Reading`] has a time of its own, for rates.
     pub time: Option<SystemTime>,
     /// What tells one boot of the host from the next, from the `proc` beside the tree's root.
@@ -28,7 +30,7 @@ pub struct Snapshot {
 
 impl PartialEq for Snapshot {
     fn eq(&self, other: &Self) -> bool {
-        self.devices == other.devices
+        self.devices == other.devices && self.unclaimed == other.unclaimed
     }
 }
 
@@ -87,6 +89,9 @@ pub struct DeviceSnapshot {
     pub function: Option<Function>,
     /// The PCIe link.
     pub pcie: Option<Pcie>,
+    /// The links of the PCIe switches above it, nearest first.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub pcie_uplinks: Vec<PcieUplink>,
 }
 
 /// What the methods of a [`Port`] returned.
@@ -163,7 +168,7 @@ impl PortSnapshot {
 impl Sysfs {
     /// Reads everything. It fails only if the devices cannot be listed, or there are none.
     pub fn snapshot(&self) -> Result<Snapshot, Error> {
-        self.snapshot_where(|_| true)
+        Ok(Snapshot { unclaimed: self.unclaimed_controllers(), ..self.snapshot_where(|_| true)? })
     }
 
     /// Reads everything about the devices that `keep` accepts, and no file of the others.
@@ -178,7 +183,7 @@ impl Sysfs {
 
     pub(crate) fn empty_snapshot(&self) -> Snapshot {
         let boot_id = files::text(&self.root().join("../proc/sys/kernel/random/boot_id")).ok();
-        Snapshot { devices: Vec::new(), time: clock::now(), boot_id }
+        Snapshot { time: clock::now(), boot_id, ..Snapshot::default() }
     }
 }
 
@@ -237,6 +242,7 @@ pub(crate) fn read_device(
         interfaces: failures.note(device.interfaces()).unwrap_or_default(),
         function: failures.note(function),
         pcie: failures.note(device.pcie()),
+        pcie_uplinks: failures.note(device.pcie_uplinks()).unwrap_or_default(),
         counters: match depth {
             Depth::All(_) => device.counters(),
             Depth::Health => Reading::empty(),

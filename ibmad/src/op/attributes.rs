@@ -1,6 +1,7 @@
 //! The `get` and `set` of each attribute, which know what its modifier means.
 
 use super::{Get, Request, Set};
+use crate::wire::adaptive::{ArInfo, VendorCapabilities};
 use crate::wire::cc::*;
 use crate::wire::pma::*;
 use crate::wire::smp::*;
@@ -44,6 +45,8 @@ operations! {
     PortInfo(port: u8) => port.into(), get;
     PortInfoExtended(port: u8) => port.into(), get set;
     MlnxExtPortInfo(port: u8) => port.into(), get set;
+    VendorCapabilities() => 4, get;
+    ArInfo() => 0, get;
     GuidInfo(block: u8) => block.into(), get set;
     /// Only switches heed `port`.
     PKeyTable(port: u8, block: u16) => halves(port, block), get set;

@@ -40,6 +40,7 @@ pub use status::Status;
 pub use style::Style;
 pub use value::Value;
 
+pub mod adaptive;
 pub mod cc;
 pub mod notice;
 pub mod pma;

@@ -129,12 +129,8 @@ fn a_pcie_link_is_degraded_only_below_both_its_ends() {
     }
 }
 
-#[test]
-fn an_export_keeps_functions_and_links_but_no_serial_number() {
-    let (host, copy) = (with_pcie(["8", "16 GT/s"], ["8", "16 GT/s"]), Tree::new());
-    plug(&host, "mlx5_1", "0000:06:00.0", &[MARK]);
-    plug(&host, "mlx5_2", "0000:06:00.1", &[]);
-    plug_virtual(&host, "mlx5_3", "0000:05:00.1");
+fn copy_of(host: &Tree) -> Tree {
+    let copy = Tree::new();
     let sink = |path: &Path, bytes: Result<&[u8], _>| {
         assert!(!path.to_str().unwrap().contains(".."));
         assert!(!String::from_utf8_lossy(bytes.as_ref().unwrap()).contains("MT2400X"));
@@ -143,8 +139,95 @@ fn an_export_keeps_functions_and_links_but_no_serial_number() {
         fs::write(path, bytes.unwrap()).unwrap();
     };
     host.sysfs().export(sink).unwrap();
+    copy
+}
+
+#[test]
+fn an_export_keeps_functions_and_links_but_no_serial_number() {
+    let host = with_pcie(["8", "16 GT/s"], ["8", "16 GT/s"]);
+    plug(&host, "mlx5_1", "0000:06:00.0", &[MARK]);
+    plug(&host, "mlx5_2", "0000:06:00.1", &[]);
+    plug_virtual(&host, "mlx5_3", "0000:05:00.1");
+    let copy = copy_of(&host);
     let [original, loaded] = [&host, &copy].map(|tree| tree.sysfs().snapshot().unwrap());
     assert_eq!(functions(&loaded), [Physical, Management, Management, Virtual].map(Some));
     assert!(original.devices[0].pcie.unwrap().slot.is_some());
     assert_eq!(loaded.devices[0].pcie, original.devices[0].pcie);
+}
+
+#[test]
+fn a_management_function_is_the_default_port_only_on_a_host_without_adapters() {
+    let chosen = |tree: &Tree, selector: &str| {
+        let endpoint = tree.sysfs().select(&selector.parse().unwrap());
+        endpoint.map(|endpoint| endpoint.gsi().to_string()).map_err(|error| error.kind())
+    };
+    for is_root in [true, false] {
+        let tree = Tree::new();
+        for number in 0..4 {
+            plug(&tree, &format!("mlx5_{number}"), &format!("0000:05:00.{number}"), &[MARK]);
+            if !is_root {
+                tree.spoil(&format!("mlx5_{number}/device/vpd"));
+            }
+        }
+        assert_eq!(chosen(&tree, "").unwrap(), "mlx5_0:1");
+        plug(&tree, "mlx5_4", "0000:18:00.0", &[]);
+        for state in ["4: ACTIVE", "2: INIT"] {
+            tree.write("mlx5_4/ports/1", &[("state", state)]);
+            assert_eq!(chosen(&tree, "").unwrap(), "mlx5_4:1");
+            assert_eq!(chosen(&tree, ":1").unwrap(), "mlx5_4:1");
+        }
+        tree.write("mlx5_4/ports/1", &[("state", "1: DOWN")]);
+        assert_eq!(chosen(&tree, ""), Err(ibsysfs::ErrorKind::PortDown));
+        assert_eq!(chosen(&tree, "mlx5_2").unwrap(), "mlx5_2:1");
+    }
+}
+
+#[test]
+fn the_links_above_a_device_are_read_up_to_the_root_port_and_copied() {
+    let (host, mut folder) = (Tree::new(), "../../devices/pci0000:00".to_owned());
+    // A root port, two switches of two bridges each, and the adapter.
+    for (bus, lanes) in ["4", "4", "8", "8", "16", "16"].into_iter().enumerate() {
+        let address = format!("0000:0{bus}:00.0");
+        folder = format!("{folder}/{address}");
+        host.write(&folder, &[("uevent", &format!("PCI_SLOT_NAME={address}"))]);
+        host.write(&folder, &[("current_link_width", lanes), ("max_link_width", "16")]);
+        host.write(&folder, &[("current_link_speed", "32 GT/s"), ("max_link_speed", "32 GT/s")]);
+    }
+    host.add("mlx5_0", 1, 1, &[]);
+    symlink(host.path(&folder), host.path("mlx5_0/device")).unwrap();
+    host.write("../../bus/pci/devices/0000:65:00.0", &[("class", "0x020700")]);
+    let snapshot = host.sysfs().snapshot().unwrap();
+    let uplinks = snapshot.devices[0].pcie_uplinks.iter();
+    let seen = uplinks.map(|it| (it.address.as_deref().unwrap(), it.pcie.current.lanes));
+    assert_eq!(Vec::from_iter(seen), [("0000:03:00.0", 8), ("0000:01:00.0", 4)]);
+
+    let loaded = copy_of(&host).sysfs().snapshot().unwrap();
+    assert_eq!(loaded.devices[0].pcie_uplinks, snapshot.devices[0].pcie_uplinks);
+    assert_eq!((loaded.unclaimed.len(), &loaded.unclaimed), (1, &snapshot.unclaimed));
+}
+
+#[test]
+fn only_a_controller_that_should_have_a_device_is_unclaimed() {
+    let tree = Tree::new();
+    let functions: [&[(&str, &str)]; 9] = [
+        &[],
+        &[("uevent", "DRIVER=mlx5_core"), ("driver_override", "(null)")],
+        &[("class", "0x020000")],
+        &[("uevent", "DRIVER=vfio-pci")],
+        &[("driver_override", "vfio-pci")],
+        &[("physfn", "")],
+        &[("infiniband/.in-another-namespace", "")],
+        &[],
+        &[],
+    ];
+    for (bus, files) in functions.into_iter().enumerate() {
+        let folder = format!("../../bus/pci/devices/0000:0{bus}:00.0");
+        tree.write(&folder, &[("class", "0x020700")]).write(&folder, files);
+    }
+    let driver = tree.path("../../bus/pci/devices/0000:07:00.0/driver");
+    symlink("../../../bus/pci/drivers/mlx5_vfio_pci", driver).unwrap();
+    plug(&tree, "mlx5_0", "0000:08:00.0", &[]);
+    let unclaimed = tree.sysfs().adapter_snapshot().unwrap().unclaimed;
+    let seen = Vec::from_iter(unclaimed.iter().map(|it| (&*it.address, it.driver.as_deref())));
+    assert_eq!(seen, [("0000:00:00.0", None), ("0000:01:00.0", Some("mlx5_core"))]);
 }

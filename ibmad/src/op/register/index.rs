@@ -94,12 +94,31 @@ macro_rules! port_maps {
 
 port_maps!(Plib Pllp Pmlp);
 
-impl Mgir {
-    /// Reads it.
-    pub fn read(device: Device) -> ReadRegister<Self> {
-        ReadRegister::new(device)
-    }
+macro_rules! of_devices {
+    ($($name:ident)*) => {$(
+        impl $name {
+            /// Reads it.
+            pub fn read(device: Device) -> ReadRegister<Self> {
+                ReadRegister::new(device)
+            }
+        }
+    )*};
 }
+
+of_devices!(Mgir Mcam Msgi Mfcr Fore Mtcap Mtwe Msps);
+
+macro_rules! of_fans {
+    ($($name:ident)*) => {$(
+        impl $name {
+            /// Reads it for one of the [tachometers](Mfcr::tachometers).
+            pub fn read(device: Device, tachometer: u8) -> ReadRegister<Self> {
+                ReadRegister::new(device).select(Self::TACHO, tachometer)
+            }
+        }
+    )*};
+}
+
+of_fans!(Mfsm Mfsl);
 
 impl Pcam {
     /// Reads the first 128 registers and features.

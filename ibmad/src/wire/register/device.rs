@@ -3,8 +3,8 @@
 use core::fmt;
 use core::str::FromStr;
 
-use super::{Feature, Register};
-use crate::types::ParseError;
+use super::{Feature, Register, is_set, text};
+use crate::types::{ParseError, Text};
 
 /// Defines a table that starts as MGIR does, as GeneralInfo does too.
 macro_rules! general_info {
@@ -159,10 +159,6 @@ impl Pcam {
     }
 }
 
-fn is_set(mask: [u32; 4], bit: usize) -> bool {
-    mask.iter().rev().nth(bit / 32).is_some_and(|word| word >> (bit % 32) & 1 != 0)
-}
-
 layout! {
     /// A temperature sensor.
     #[doc(alias = "MTMP")]
@@ -190,6 +186,16 @@ impl Mtmp {
     /// The temperature now.
     pub fn celsius(&self) -> f64 {
         f64::from(self.temperature()) / 8.0
+    }
+
+    /// The temperature above which the device warns, if it has one.
+    pub fn limit_celsius(&self) -> Option<f64> {
+        Some(f64::from(self.temperature_threshold_hi()) / 8.0).filter(|&limit| limit > 0.0)
+    }
+
+    /// The sensor's name.
+    pub fn name(&self) -> Text<'_> {
+        text(Self::SENSOR_NAME, self)
     }
 
     /// The highest temperature so far.

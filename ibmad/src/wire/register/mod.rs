@@ -1,4 +1,4 @@
-//! The registers of NVIDIA's devices that tell of cables, bit error rates and firmware.
+//! The registers of NVIDIA's devices that tell of cables, bit error rates, firmware and sensors.
 //!
 //! A register with several pages has one table for each. Fields have the names that `mstreg`
 //! prints, and methods beside them give real units. [`Device`](crate::op::register::Device) shows a read.
@@ -12,6 +12,7 @@ mod device;
 mod link;
 mod module;
 mod ports;
+mod sensors;
 
 use core::fmt;
 
@@ -27,6 +28,7 @@ pub use device::{FirmwareVersion, Mgir, Mtmp, Pcam};
 pub use link::{PddrLinkDown, PddrOperational, PddrTroubleshooting};
 pub use module::{PddrModule, PowerUnit};
 pub use ports::{Plib, Pllp, Pmlp};
+pub use sensors::{Fore, Mcam, Mfcr, Mfsl, Mfsm, Msgi, Msps, Mtcap, Mtwe, SupplyStatus};
 
 /// A register, or one page of it. Only this crate has any, so that no read has a side effect.
 pub trait Register: Layout + Copy + Default + fmt::Debug + sealed::Sealed {
@@ -57,8 +59,17 @@ registers! {
     0x504a: Pllp;
     0x5051: Ppbmp;
     0x507f: Pcam;
+    0x9001: Mfcr;
+    0x9003: Mfsm;
+    0x9004: Mfsl;
+    0x9007: Fore;
+    0x9009: Mtcap;
     0x900a: Mtmp;
+    0x900b: Mtwe;
+    0x900d: Msps;
     0x9020: Mgir;
+    0x9021: Msgi;
+    0x907f: Mcam;
 }
 
 /// A port, by a number of up to 10 bits. On a switch the two numberings differ.
@@ -76,4 +87,9 @@ pub(super) fn text<L: Layout>(field: Field<L>, layout: &L) -> Text<'_> {
     let bytes = &layout.bytes()[field.offset() / 8..][..field.width() / 8];
     let padding = bytes.iter().take_while(|&&byte| byte == 0).count();
     Text::new(Text::until_nul(&bytes[padding..]).as_bytes().trim_ascii())
+}
+
+/// A bit of a mask that has its most significant word first.
+fn is_set(mask: [u32; 4], bit: usize) -> bool {
+    mask.iter().rev().nth(bit / 32).is_some_and(|word| word >> (bit % 32) & 1 != 0)
 }

@@ -97,6 +97,15 @@ impl Case {
             ("PLLP", _) => self.compare(Pllp::read(device, number)),
             ("PMLP", _) => self.compare(Pmlp::read(device, number).plane(plane)),
             ("MGIR", _) => self.compare(Mgir::read(device)),
+            ("MCAM", _) => self.compare(Mcam::read(device)),
+            ("MSGI", _) => self.compare(Msgi::read(device)),
+            ("MFCR", _) => self.compare(Mfcr::read(device)),
+            ("MFSM", _) => self.compare(Mfsm::read(device, self.index("tacho"))),
+            ("MFSL", _) => self.compare(Mfsl::read(device, self.index("tacho"))),
+            ("FORE", _) => self.compare(Fore::read(device)),
+            ("MTCAP", _) => self.compare(Mtcap::read(device)),
+            ("MTWE", _) => self.compare(Mtwe::read(device)),
+            ("MSPS", _) => self.compare(Msps::read(device)),
             ("MTMP", _) => {
                 let sensor = Mtmp::read(device, self.index("sensor_index"));
                 self.compare(sensor.slot(self.index("slot_index")).chip(self.index("asic_index")))

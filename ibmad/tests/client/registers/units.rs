@@ -122,3 +122,50 @@ fn masks_count_from_their_last_word() {
     sensor.set_temperature(-20);
     assert_eq!(sensor.celsius(), -2.5);
 }
+
+#[test]
+fn the_masks_of_a_switch_name_its_fans_and_sensors() {
+    let fans = Vec::from_iter(recorded::<Mfcr>("mfcr").tachometers());
+    assert_eq!(fans, [1, 2, 3, 4, 6, 7, 8, 9, 11, 12, 14]);
+    let alarms = recorded::<Fore>("fore");
+    assert_eq!(alarms.too_slow(), 1 << 2 | 1 << 7 | 1 << 11);
+    assert_eq!(alarms.too_fast(), 1 << 3 | 1 << 4 | 1 << 14);
+    assert_eq!(Vec::from_iter(recorded::<Mtcap>("mtcap").sensors()), [0, 1, 2, 33]);
+    let warnings = recorded::<Mtwe>("mtwe");
+    assert_eq!(Vec::from_iter((0..=255).filter(|&n| warnings.warns_of(n))), [0, 2, 33, 70, 127]);
+    let offered = recorded::<Mcam>("mcam");
+    assert!(offered.has_register::<Mfcr>() && offered.has_register::<Msgi>());
+    assert!(!offered.has_register::<Pcam>() && !Mcam::default().has_register::<Mfcr>());
+    let label = recorded::<Msgi>("msgi");
+    assert_eq!((label.part(), label.revision()), ("PN9790-NS2F-01234567".into(), "B7".into()));
+}
+
+#[test]
+fn a_code_of_a_supply_that_nobody_has_seen_is_unknown() {
+    let [good, dead] = recorded::<Msps>("msps").supplies();
+    assert_eq!((good.has_power(), good.watts(), good.is_fan_good()), (Some(true), Some(154), true));
+    assert_eq!((dead.is_present(), dead.has_power()), (true, Some(false)));
+    for words in [[0x5000_0031_u32, 2, 0], [0x4000_0001, 2, 0], [0x5000_0001, 2, 0x8000_0050]] {
+        let mut register = Msps::default();
+        register.bytes_mut()[..12].copy_from_slice(words.map(u32::to_be_bytes).as_flattened());
+        let [odd, blank] = register.supplies();
+        assert_eq!((odd.has_power(), blank.is_blank()), (None, true), "{words:x?}");
+    }
+}
+
+/// No tool has confirmed these, so the bytes are laid out by hand from NVIDIA's header.
+#[test]
+fn adaptive_routing_is_on_for_all_levels_or_for_some() {
+    use ibmad::wire::adaptive::{ArInfo, VendorCapabilities};
+
+    for (start, levels) in [([0, 0], 0), ([0x10, 0], 0), ([0, 1], 0xffff), ([0x10, 1], 0x8003)] {
+        let mut info = ArInfo::default();
+        info.bytes_mut()[..10].copy_from_slice(&[start[0], 0, 0, start[1], 0, 0, 0, 0, 0x80, 3]);
+        assert_eq!(info.adaptive_levels(), levels);
+    }
+    let mut offered = VendorCapabilities::default();
+    offered.bytes_mut()[3] = 0x02;
+    assert!(offered.has_adaptive_routing() && !offered.has_ext_port_info());
+    offered.bytes_mut()[2] = 0x02;
+    assert!(offered.has_ext_port_info());
+}
