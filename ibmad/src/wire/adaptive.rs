@@ -17,8 +17,8 @@
 
 use core::fmt;
 
+use super::Layout;
 use super::vendor::MlnxExtPortInfo;
-use super::{Attribute, Class, Layout};
 
 layout! {
     /// Which of NVIDIA's subnet management attributes a node has: part 4 of its GeneralInfo.

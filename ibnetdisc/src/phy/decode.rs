@@ -33,7 +33,8 @@ pub(super) fn port(
     match answer {
         Answer::State(page) => state(port, &page),
         Answer::Errors(group) => port.errors = Some(errors(&group, port.lanes(), memory)),
-        Answer::Limit(monitor) => {
+        // A monitor without a window is off, and its limits are whatever was left in them.
+        Answer::Limit(monitor) if monitor.time_window() != 0 => {
             let limit = |rate| ber(rate).filter(|rate| rate.get() > 0.0);
             let (warning, alarm) = (limit(monitor.warning()), limit(monitor.alarm()));
             let slot = match question {

@@ -33,6 +33,41 @@ impl fmt::Display for Ber {
     }
 }
 
+/// Where in a receiver errors are counted. It prints as `raw`, `effective` or `symbol`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+pub enum Stage {
+    /// Before forward error correction (FEC).
+    Raw,
+    /// After FEC.
+    Effective,
+    /// After FEC and retransmission. These errors cost packets.
+    Symbol,
+}
+
+impl Stage {
+    /// Whether so many errors are more than bad luck gives a link from which `expected` are due.
+    ///
+    /// Errors come in bursts: one codeword that FEC cannot repair has some 16 bad symbols of 10
+    /// bits each. So the bursts are what falls at random, and the margin is three standard
+    /// deviations of their number, and three bursts more.
+    pub(crate) fn is_beyond_chance(self, errors: f64, expected: f64) -> bool {
+        let burst = if self == Self::Symbol { 16.0 } else { 160.0 };
+        errors > expected + 3.0 * (burst * expected).sqrt() + 3.0 * burst
+    }
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Raw => "raw",
+            Self::Effective => "effective",
+            Self::Symbol => "symbol",
+        })
+    }
+}
+
 record! {
     /// The errors that a port received since its counters were cleared, or [over an
     /// interval](Self::since).
@@ -41,7 +76,7 @@ record! {
         pub seconds: f64,
         /// The bits received. At 400 Gb/s the count wraps after 534 days.
         pub bits: u64,
-        /// The rate before forward error correction (FEC). A sound link has 1e-6 or so.
+        /// The rate before forward error correction (FEC). A sound NDR link has 1e-8 or so.
         pub raw_ber: Option<Ber>,
         /// The rate after FEC.
         pub effective_ber: Option<Ber>,
@@ -65,7 +100,8 @@ record! {
         pub raw_errors: u64,
     }
 
-    /// The rates at which a port's own firmware takes its link for bad.
+    /// The rates at which a port's own firmware takes its link for bad. A monitor that is off has
+    /// none.
     #[derive(Copy, Default)]
     pub struct BerLimits {
         /// Before FEC.
@@ -113,7 +149,37 @@ record! {
     }
 }
 
+impl BerLimits {
+    /// Those of one stage.
+    pub fn of(&self, stage: Stage) -> Option<BerLimit> {
+        match stage {
+            Stage::Raw => self.raw,
+            Stage::Effective => self.effective,
+            Stage::Symbol => self.symbol,
+        }
+    }
+}
+
 impl BitErrors {
+    /// The errors of one stage.
+    pub fn count(&self, stage: Stage) -> Option<u64> {
+        match stage {
+            Stage::Raw => self.raw_errors,
+            Stage::Effective => self.effective_errors,
+            Stage::Symbol => self.symbol_errors,
+        }
+    }
+
+    /// The rate of one stage: the firmware's, or else that of its count.
+    pub fn rate(&self, stage: Stage) -> Option<Ber> {
+        let given = match stage {
+            Stage::Raw => self.raw_ber,
+            Stage::Effective => self.effective_ber,
+            Stage::Symbol => self.symbol_ber,
+        };
+        given.or_else(|| Ber::of(self.count(stage)?, self.bits))
+    }
+
     /// The errors since an earlier reading of the same port, with no need to clear it. `None` if
     /// it was cleared in between, or received nothing.
     pub fn since(&self, earlier: &Self) -> Option<Self> {

@@ -51,7 +51,7 @@ mod stored;
 mod sweep;
 mod visit;
 
-pub use errors::{Ber, BerLimit, BerLimits, Bin, BitErrors, LaneErrors, Retransmissions};
+pub use errors::{Ber, BerLimit, BerLimits, Bin, BitErrors, LaneErrors, Retransmissions, Stage};
 pub use ibmad::wire::register::{Blame, CableType, DownReason, FecMode, FormFactor};
 pub use module::{Gauge, Lane, Module, dbm};
 pub use readings::{Advice, LinkDown, NodePhy, PhyReadings, PortPhy};

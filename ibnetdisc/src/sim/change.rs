@@ -52,6 +52,9 @@ pub enum Change {
     /// rate is 100 times that, and lane 2 has the raw errors. [`Ber::NO_ERRORS`] stops the counts,
     /// and leaves them. Only registers show it.
     BitErrors(PortKey, Ber),
+    /// As `BitErrors`, with the raw, the effective and the symbol rate each given. The raw rate
+    /// stays at least that of a sound link, which is about 5e-9.
+    ErrorRates(PortKey, [Ber; 3]),
     /// Lets lane 2 of a port receive so many microwatts of light. The module's limits are 126 and 3,981.
     Light(PortKey, u16),
     /// Gives the module in a port so many degrees Celsius. Its limits are -10 and 80.
@@ -75,6 +78,7 @@ impl Change {
             | Self::Grow(port, ..)
             | Self::Traffic(port, _)
             | Self::BitErrors(port, _)
+            | Self::ErrorRates(port, _)
             | Self::Light(port, _)
             | Self::Heat(port, _)
             | Self::MoveLid(port, _) => subnet.find_port(port).map(drop),
@@ -134,6 +138,7 @@ impl Change {
             Self::Protect(node, key, level) => protect(subnet, node, key, level)?,
             Self::LidRoutedSmps(work) => subnet.drops_lid_routed_smps = !work,
             Self::BitErrors(port, rate) => subnet.set_bit_errors(subnet.find_link(port)?, rate),
+            Self::ErrorRates(port, rates) => subnet.set_error_rates(subnet.find_link(port)?, rates),
             Self::Light(port, microwatts) => {
                 subnet.receiver_mut(subnet.find_link(port)?).microwatts = Some(microwatts);
             }

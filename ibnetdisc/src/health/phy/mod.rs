@@ -2,6 +2,7 @@
 
 mod ber;
 mod firmware;
+pub(super) mod limits;
 mod modules;
 
 use ibmad::ErrorKind;

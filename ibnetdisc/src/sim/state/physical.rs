@@ -34,7 +34,7 @@ pub(crate) struct Receiver {
     pub(crate) counts: Counts,
     /// Up to when the counts go. `None` is when the link came up, before the subnet's time.
     counted_until: Option<Duration>,
-    symbol_error_rate: f64,
+    rates: Rates,
     /// Of its weak lane.
     pub(crate) microwatts: Option<u16>,
     pub(crate) celsius: Option<i8>,
@@ -50,12 +50,26 @@ pub(crate) struct Counts {
     pub(crate) bits: f64,
     /// Those of the weak lane, beyond what a sound one has.
     pub(crate) raw_errors: f64,
+    pub(crate) effective_errors: f64,
     pub(crate) symbol_errors: f64,
 }
 
-/// Errors on the weak lane, for each bit of the link. FEC makes a small rise here a steep one after it.
-fn raw_error_rate(symbol_error_rate: f64) -> f64 {
-    symbol_error_rate.powf(0.35) / 4.0
+/// Errors for each bit of the link.
+#[derive(Clone, Copy, Default)]
+struct Rates {
+    /// On the weak lane, beyond what a sound one has.
+    raw: f64,
+    effective: f64,
+    symbol: f64,
+}
+
+/// The raw rate of a sound lane: from 1e-9 to 8e-9, as is usual for NDR.
+pub(crate) fn sound_lane_rate(port: PortId, lane: usize) -> f64 {
+    f64::from(1 + port.0.wrapping_add(lane as u32 * 3) % 8) * 1e-9
+}
+
+fn fraction(rate: Ber) -> f64 {
+    rate.rate().unwrap_or(0.0).min(1.0)
 }
 
 impl Subnet {
@@ -87,8 +101,9 @@ impl Subnet {
             let counts = &mut receiver.counts;
             counts.time = counts.time.saturating_add(passed);
             counts.bits += bits;
-            counts.raw_errors += bits * raw_error_rate(receiver.symbol_error_rate);
-            counts.symbol_errors += bits * receiver.symbol_error_rate;
+            counts.raw_errors += bits * receiver.rates.raw;
+            counts.effective_errors += bits * receiver.rates.effective;
+            counts.symbol_errors += bits * receiver.rates.symbol;
         }
         receiver
     }
@@ -99,21 +114,37 @@ impl Subnet {
         self.physical.receivers.entry(port).insert_entry(receiver).into_mut()
     }
 
-    /// The counts rise at once to what that rate would have made of them, and never fall.
-    pub(crate) fn set_bit_errors(&mut self, port: PortId, rate: Ber) {
-        let rate = rate.rate().unwrap_or(0.0).min(1.0);
-        let Receiver { counts, symbol_error_rate, .. } = self.receiver_mut(port);
-        *symbol_error_rate = rate;
-        counts.raw_errors = counts.raw_errors.max(counts.bits * raw_error_rate(rate));
-        counts.symbol_errors = counts.symbol_errors.max(counts.bits * rate);
+    /// Sets the symbol rate, and the other two as a bad cable would have them. FEC makes a small
+    /// rise of the raw rate a steep one after it.
+    pub(crate) fn set_bit_errors(&mut self, port: PortId, symbol: Ber) {
+        let symbol = fraction(symbol);
+        let raw = symbol.powf(0.35) / 4.0;
+        let effective = (symbol * 100.0).min(raw.max(symbol));
+        self.set_rates(port, Rates { raw, effective, symbol });
+    }
+
+    pub(crate) fn set_error_rates(&mut self, port: PortId, rates: [Ber; 3]) {
+        let [raw, effective, symbol] = rates.map(fraction);
+        let sound = (0..4).map(|lane| sound_lane_rate(port, lane)).sum::<f64>() / 4.0;
+        self.set_rates(port, Rates { raw: (raw - sound).max(0.0), effective, symbol });
+    }
+
+    /// The counts rise at once to what these rates would have made of them, and never fall.
+    fn set_rates(&mut self, port: PortId, new: Rates) {
+        let Receiver { counts, rates, .. } = self.receiver_mut(port);
+        *rates = new;
+        counts.raw_errors = counts.raw_errors.max(counts.bits * new.raw);
+        counts.effective_errors = counts.effective_errors.max(counts.bits * new.effective);
+        counts.symbol_errors = counts.symbol_errors.max(counts.bits * new.symbol);
     }
 
     /// Ends the faults of a port's cable. One that had errors is counted anew.
     pub(crate) fn mend(&mut self, port: PortId) {
         let receiver = self.receiver_mut(port);
-        if receiver.counts.raw_errors > 0.0 {
+        let Counts { raw_errors, effective_errors, symbol_errors, .. } = receiver.counts;
+        if raw_errors + effective_errors + symbol_errors > 0.0 {
             receiver.counts = Counts::default();
         }
-        (receiver.symbol_error_rate, receiver.microwatts, receiver.celsius) = (0.0, None, None);
+        (receiver.rates, receiver.microwatts, receiver.celsius) = (Rates::default(), None, None);
     }
 }

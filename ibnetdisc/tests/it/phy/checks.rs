@@ -1,6 +1,8 @@
 //! Each check has a planted fault that it must find, and a look-alike that it must leave alone.
 
 use ibnetdisc::health::{Check, Checkup, Outcome, Report, Severity, Verdict};
+use ibnetdisc::ibmad::wire::register::Ber;
+use ibnetdisc::sim::Change;
 use ibnetdisc::{Survey, types::LinkSpeed};
 use serde_json::{Value, json};
 
@@ -55,7 +57,7 @@ fn a_sound_fabric_passes() {
 
 #[test]
 fn the_published_limits_go_by_speed_and_fec() {
-    use Severity::{Critical, Warning};
+    use Severity::{Critical, Info, Warning};
     let site = Site::new();
     for (speed, fec, stage, rate, severity) in [
         (LinkSpeed::NDR, 14, "symbol", 5e-15, None),
@@ -66,7 +68,9 @@ fn the_published_limits_go_by_speed_and_fec() {
         (LinkSpeed::NDR, 7, "effective", 4e-12, Some(Critical)),
         (LinkSpeed::NDR, 12, "effective", 4e-12, None),
         (LinkSpeed::NDR, 14, "raw", 1e-4, None),
-        (LinkSpeed::HDR, 13, "symbol", 1e-13, None),
+        (LinkSpeed::HDR, 13, "symbol", 1e-15, None),
+        (LinkSpeed::HDR, 13, "symbol", 1e-13, Some(Info)),
+        (LinkSpeed::XDR, 5, "symbol", 1e-10, Some(Critical)),
         (LinkSpeed::HDR, 13, "symbol", 2e-12, Some(Warning)),
         (LinkSpeed::EDR, 0, "effective", 2e-12, Some(Warning)),
     ] {
@@ -83,23 +87,87 @@ fn the_published_limits_go_by_speed_and_fec() {
 }
 
 #[test]
-fn a_port_s_own_limits_come_first() {
+fn the_stricter_of_a_port_s_own_limit_and_the_published_counts() {
     let site = Site::new();
-    let judge = |stage: &str, rate| {
+    let judge = |stage: &str, [warning, alarm]: [f64; 2], rate| {
         site.judge(|port, is_marked| {
-            port["limits"][stage] = json!({ "warning": 1e-10, "alarm": 1e-8 });
+            port["limits"][stage] = json!({ "warning": warning, "alarm": alarm });
             set_rate(port, stage, if is_marked { rate } else { 0.0 }, 4e15);
         })
     };
-    assert_eq!(found(&judge("symbol", 1e-11)), []);
-    assert_eq!(found(&judge("symbol", 1e-7)), [(Check::HighBer, Severity::Critical)]);
-    // FEC repairs these.
-    assert_eq!(found(&judge("raw", 1e-7)), [(Check::HighBer, Severity::Warning)]);
-    let line = judge("symbol", 1e-9).findings()[0].to_string();
-    assert!(
-        line.contains("1e-9 at leaf-1-2 port 3") && line.contains("own limit of 1e-10"),
-        "{line}"
-    );
+    let (mild, strict) = ([1e-10, 1e-8], [1e-13, 1e-12]);
+    for (report, severity, words) in [
+        (judge("symbol", mild, 1e-11), Severity::Critical, "the published limit of 1e-14"),
+        (judge("effective", strict, 2e-13), Severity::Warning, "own limit of 1e-13"),
+        (judge("effective", strict, 6e-12), Severity::Critical, "own limit of 1e-12"),
+        // FEC repairs these.
+        (judge("raw", mild, 1e-7), Severity::Warning, "1e-7 at leaf-1-2 port 3"),
+    ] {
+        assert_eq!(found(&report), [(Check::HighBer, severity)], "{words}");
+        assert!(report.findings()[0].to_string().contains(words), "{words}: {report:?}");
+    }
+}
+
+#[test]
+fn the_limits_of_a_monitor_that_is_off_neither_hide_nor_condemn() {
+    // The alarm and the warning of each monitor, and no window.
+    let found_with = |site: Site, exponent: u8| {
+        let (phy, _) = site.spy(site.sweep(), move |it, mad| {
+            if it.register == PPBMP {
+                put(mad, 4, &[1, exponent, 1, exponent, 0, 0, 0, 0, 0, 0, 0, 0]);
+            }
+            true
+        });
+        assert!(phy.ports().all(|port| port.limits == Default::default()));
+        found(&Checkup::new(&site.fabric).phy(&phy).run())
+    };
+    assert_eq!(found_with(Site::new(), 12), []);
+    let bad = Site::new().after(&["bit-errors leaf-1-2 3 1e-11"]);
+    assert_eq!(found_with(bad, 3), [(Check::HighBer, Severity::Critical)]);
+}
+
+#[test]
+fn one_burst_is_no_high_rate() {
+    let site = Site::new();
+    let after = |seconds: f64, stage: &str, errors: f64| {
+        let report = site.judge(|port, is_marked| {
+            if is_marked {
+                let bits = 4e11 * seconds;
+                set_rate(port, stage, errors / bits, bits);
+                port["errors"]["seconds"] = json!(seconds);
+            }
+        });
+        (report.worst(), report.reason(Check::HighBer).is_some())
+    };
+    let (too_early, critical) = ((None, true), (Some(Severity::Critical), false));
+    assert_eq!(after(1800.0, "symbol", 10.0), too_early);
+    assert_eq!(after(1800.0, "symbol", 200.0), critical);
+    assert_eq!(after(2.0, "effective", 160.0), too_early);
+    assert_eq!(after(2.0, "effective", 1600.0), critical);
+    // After 125 minutes, a rate counts as it stands.
+    assert_eq!(after(7400.0, "symbol", 40.0), too_early);
+    assert_eq!(after(7600.0, "symbol", 40.0), critical);
+}
+
+/// The median and the worst hundredth of a public table of NDR ports in service, on every port.
+#[test]
+fn the_usual_rates_of_a_real_fabric_pass() {
+    let site = Site::new();
+    let usual = [Ber::new(4, 9), Ber::new(5, 17), Ber::NO_ERRORS];
+    let poor = [Ber::new(1, 7), Ber::new(1, 14), Ber::new(1, 16)];
+    let ends = site.fabric.links().flat_map(|link| link.ends());
+    for (end, rates) in ends.zip([usual, poor].into_iter().cycle()) {
+        site.sim.apply(Change::ErrorRates(end.key(), rates)).unwrap();
+    }
+    let report = site.report();
+    assert_eq!((found(&report), report.reason(Check::HighBer)), (vec![], None));
+
+    let (key, worst) = (site.key("leaf-1-2", 3), [Ber::new(5, 4), Ber::new(5, 8), Ber::NO_ERRORS]);
+    site.sim.apply(Change::ErrorRates(key, worst)).unwrap();
+    let errors = site.read().port(key).unwrap().errors.clone().unwrap();
+    let rates = [errors.raw_ber, errors.effective_ber, errors.symbol_ber];
+    assert_eq!(rates.map(|rate| rate.unwrap().to_string()), ["5e-4", "5e-8", "0"]);
+    assert_eq!(found(&site.report()), [(Check::HighBer, Severity::Critical)]);
 }
 
 #[test]
@@ -132,9 +200,9 @@ fn a_count_of_bits_that_wrapped_is_no_young_link() {
 }
 
 #[test]
-fn xdr_without_limits_of_its_own_is_not_judged() {
+fn a_link_of_unknown_speed_without_limits_of_its_own_is_not_judged() {
     let report = Site::new().judge(|port, _| {
-        (port["limits"], port["speed"]) = (json!({}), json!(LinkSpeed::XDR));
+        (port["limits"], port["speed"]) = (json!({}), Value::Null);
     });
     assert_eq!(report.summary(), "could not check: no limit of the bit error rate is known");
 }

@@ -5,7 +5,7 @@ use std::array;
 use ibmad::wire::register::*;
 
 use super::{model, registers};
-use crate::sim::state::{PortId, Receiver, Subnet, fitting};
+use crate::sim::state::{PortId, Receiver, Subnet, fitting, sound_lane_rate};
 
 const BINS: u8 = 16;
 const CODEWORD_BITS: f64 = 2720.0;
@@ -34,13 +34,10 @@ impl Errors {
         let (receiver, (lanes, weak)) = (subnet.receiver(port), model::lanes(subnet, port));
         let lane_bits = receiver.counts.bits / lanes as f64;
         let raw = (0..lanes).map(|lane| {
-            let sound = f64::from(1 + port.0.wrapping_add(lane as u32 * 3) % 8) * 1e-9 * lane_bits;
+            let sound = sound_lane_rate(port, lane) * lane_bits;
             if lane == weak { sound + receiver.counts.raw_errors } else { sound }
         });
-        let effective = |receiver: Receiver| {
-            let counts = receiver.counts;
-            (counts.symbol_errors * 100.0).min(counts.raw_errors.max(counts.symbol_errors))
-        };
+        let effective = |receiver: Receiver| receiver.counts.effective_errors;
         Self {
             receiver,
             fec: registers::fec(subnet, port),
@@ -151,6 +148,7 @@ pub(super) fn limits(monitor: &mut Ppbmp) -> Option<()> {
     monitor.set_warning_th_exp(alarm + 1);
     monitor.set_normal_th_exp(alarm + 1);
     fitting(|| {
+        monitor.set_time_window(1000)?;
         monitor.set_alarm_th_mantissa(1)?;
         monitor.set_warning_th_mantissa(5)?;
         monitor.set_normal_th_mantissa(1)
