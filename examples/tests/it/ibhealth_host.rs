@@ -71,11 +71,10 @@ fn a_bad_state_file_is_named_and_left_as_it_is() {
     host.exits(0, REMEMBER);
     let good = host.read("state");
     for (text, cause) in [
-        (&good[..good.len() / 2], "is damaged"),
-        ("", "is damaged"),
+        (&good[..good.len() / 2], "no whole state of a host"),
         (&good.replace("baseline", "b"), "is damaged"),
-        (&good.replacen("\"version\": 1", "\"version\": 2", 1), "has version 2"),
-        ("{\"nodes\": []}", "not the state of a host"),
+        (&good.replacen("\"version\": 1", "\"version\": 2", 1), "of version 2; upgrade"),
+        ("{\"nodes\": []}", "no state of a host"),
     ] {
         host.write("state", text);
         let (_, error) = host.exits(3, REMEMBER);

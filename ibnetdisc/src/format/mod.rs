@@ -39,6 +39,7 @@ mod save;
 mod scan;
 #[cfg(feature = "snapshot")]
 pub mod snapshot;
+pub(crate) mod stored;
 mod stream;
 mod subnet_list;
 mod system;

@@ -6,6 +6,7 @@ use super::tally::{Tally, plural};
 use super::{Check, Congestion, Finding, Place, Severity};
 use crate::format::Thresholds;
 use crate::format::thresholds::is_watched;
+use crate::sweep::Growth;
 use crate::types::{Change, Count, Counter, Counters};
 
 pub(super) const CHECKS: [Check; 4] =
@@ -129,20 +130,20 @@ impl<'a> Symptoms<'a> {
         let advice = counter.advice().unwrap_or_default();
 
         let earlier = patient.before.and_then(|before| before.get(counter));
-        let growth = match change {
-            Some(Change::Grew(growth)) => growth,
-            // It grew by at least as much as it took to get stuck.
-            Some(Change::Saturated) => earlier.map_or(0, |was| value.saturating_sub(was.value())),
-            _ => 0,
-        };
-        let growing = (growth > 0).then(|| {
+        let growth = earlier.map_or(0, |earlier| Growth::between(earlier, count).at_least());
+        // A reboot clears the counters too, and its link then starts with a few errors.
+        let harmless = if change == Some(Change::Reset) { FEW } else { 0 };
+        let growing = (growth > harmless).then(|| {
             let is_fault = limit.map_or(is_loss, |limit| value > limit);
             // A reboot takes a link down once or twice, and brings a few errors.
             let is_severe = if is_downs { growth > 2 } else { is_physical && growth > FEW };
             let severity =
                 if is_fault && is_severe { Severity::Critical } else { warn_if(is_fault) };
             let check = if is_downs { Check::LinkFlap } else { Check::CounterGrowing };
-            let evidence = format!("{counter} grew by {growth} to {value} at {place}");
+            let mut evidence = format!("{counter} grew by {growth} to {value} at {place}");
+            if change == Some(Change::Reset) {
+                evidence.push_str(", since it was cleared");
+            }
             Finding::new(check, severity, evidence, advice).weighing(growth)
         });
         // The totals of a port without a link are the story of a cable that is gone.

@@ -2,25 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 use ibmad::op::Batch;
-use ibmad::types::{Counter, LinkSpeed, Rate};
+use ibmad::types::{Guid, LinkSpeed, Rate};
 use ibmad::wire::Address;
 use ibmad::wire::pma::PortSamplesControl;
 use ibmad::{Error, Operation};
 
 use super::Job;
-use crate::format::thresholds::is_watched;
-use crate::survey::Load;
+use crate::survey::{Load, Usage, Waiting};
 use crate::{Link, Observation, Port};
-
-/// The errors that a link causes itself. The others may come from anywhere on a packet's way.
-const OWN_ERRORS: [Counter; 6] = [
-    Counter::SYMBOL_ERRORS,
-    Counter::LINK_ERROR_RECOVERIES,
-    Counter::LINK_DOWNED,
-    Counter::RCV_ERRORS,
-    Counter::LOCAL_LINK_INTEGRITY_ERRORS,
-    Counter::EXCESSIVE_BUFFER_OVERRUNS,
-];
 
 const NVIDIA: u32 = 0x02c9;
 /// The tick of the Quantum chips, which is for the whole port and not for each lane.
@@ -30,21 +19,20 @@ const QUANTUM_TICK_BYTES: u32 = 8;
 #[derive(Clone, Copy, Debug)]
 pub struct LinkUse<'a> {
     link: Link<'a>,
-    /// Errors a second: its own, and the others.
-    errors: [f64; 2],
-    is_read: bool,
-    /// Whether a counter of its own errors is stuck, and whether any is.
-    is_stuck: [bool; 2],
+    usage: Usage,
     wait: Option<Wait<'a>>,
     load: Option<Load<'a>>,
 }
 
+/// The waiting of one end, and the part of the time that it is, once the tick is known.
 #[derive(Clone, Copy, Debug)]
 struct Wait<'a> {
-    sender: Port<'a>,
-    ticks_per_second: f64,
+    waiting: Waiting<'a>,
     share: Option<f64>,
 }
+
+/// The ports of one node at one rate have one tick.
+type Clock = (Guid, Option<Rate>);
 
 impl<'a> LinkUse<'a> {
     /// The link, in the fabric of the later observation.
@@ -52,20 +40,26 @@ impl<'a> LinkUse<'a> {
         self.link
     }
 
+    /// Its sums, seen from its first end.
+    pub fn usage(&self) -> &Usage {
+        &self.usage
+    }
+
     /// The errors and discards that both ends counted, each second. If an end could not be read
     /// twice, and the other counted none, that is not known.
     pub fn errors_per_second(&self) -> Option<f64> {
-        Some(self.errors[0] + self.errors[1]).filter(|&errors| self.is_read || errors > 0.0)
+        let errors = self.usage.errors_per_second()?;
+        (errors > 0.0 || !self.usage.has_unread_end()).then_some(errors)
     }
 
     /// Whether an error counter is stuck at its maximum, so that there may be more errors.
     pub fn is_saturated(&self) -> bool {
-        self.is_stuck[1]
+        self.usage.are_errors_saturated()
     }
 
     /// The end that waited longer to send, and the growth of its PortXmitWait each second.
     pub fn waiting(&self) -> Option<(Port<'a>, f64)> {
-        self.wait.map(|wait| (wait.sender, wait.ticks_per_second))
+        self.wait.map(|wait| (wait.waiting.sender(), wait.waiting.ticks_per_second()))
     }
 
     /// The part of the time that this end had data and could not send, where 1 is all of it. It is
@@ -80,43 +74,52 @@ impl<'a> LinkUse<'a> {
     }
 
     fn rank(&self) -> [f64; 5] {
+        let [own, other] = self.usage.errors();
         let wait = self.wait.map_or(0.0, Wait::weight);
         let load = self.load.and_then(|load| load.share()).unwrap_or(0.0);
-        [self.errors[0], u8::from(self.is_stuck[0]).into(), self.errors[1], wait, load]
+        [own.per_second, u8::from(own.is_saturated).into(), other.per_second, wait, load]
     }
 }
 
-impl Wait<'_> {
+impl<'a> Wait<'a> {
+    fn new(waiting: Waiting<'a>, tick: Option<u8>) -> Self {
+        if waiting.ticks_per_second() == 0.0 {
+            return Self { waiting, share: Some(0.0) };
+        }
+        let bytes = tick.and_then(|tick| bytes_per_tick(waiting.sender(), tick));
+        let share = bytes.and_then(|bytes| waiting.share(bytes));
+        // Far more than all the time shows that the device counts otherwise.
+        Self { waiting, share: share.filter(|&share| share < 1.1).map(|share| share.min(1.0)) }
+    }
+
     /// The share or, only to order it, what that would be with the tick of today's switches.
     fn weight(self) -> f64 {
-        self.share.or_else(|| self.share_with(QUANTUM_TICK_BYTES)).unwrap_or(self.ticks_per_second)
+        let share = self.share.or_else(|| self.waiting.share(QUANTUM_TICK_BYTES));
+        share.unwrap_or(self.waiting.ticks_per_second())
     }
 
-    fn share_with(self, bytes_per_tick: u32) -> Option<f64> {
-        let rate = self.sender.link()?.rate().map(Rate::bits_per_second)?;
-        Some(self.ticks_per_second * f64::from(bytes_per_tick) * 8.0 / rate as f64)
+    /// The end of a link that waited longer.
+    fn longer(ends: [Option<Self>; 2]) -> Option<Self> {
+        let longer = ends.into_iter().flatten().max_by(|a, b| a.weight().total_cmp(&b.weight()))?;
+        // That one end did not wait says nothing of the other.
+        let are_both_known = ends.iter().all(Option::is_some);
+        (longer.waiting.ticks_per_second() > 0.0 || are_both_known).then_some(longer)
     }
+}
 
-    /// A tick is so many times, plus one, the time that a lane takes for a byte.
-    fn with_tick(self, tick: Option<u8>) -> Self {
-        let share = |tick: u8| {
-            let (link, bytes) = (self.sender.link()?, u32::from(tick) + 1);
-            let bytes = match bytes {
-                // An agent that cannot sample leaves the field empty.
-                1 if link.speed() != Some(LinkSpeed::SDR) => return None,
-                QUANTUM_TICK_BYTES if self.sender.node().vendor_id() == Some(NVIDIA) => bytes,
-                _ => bytes * u32::from(link.width()?.lanes()?),
-            };
-            // Far more than all the time shows that the device counts otherwise.
-            self.share_with(bytes).filter(|&share| share < 1.1).map(|share| share.min(1.0))
-        };
-        Self { share: self.share.or_else(|| share(tick?)), ..self }
+/// A tick is so many times, plus one, the time that a lane takes for a byte.
+fn bytes_per_tick(port: Port<'_>, tick: u8) -> Option<u32> {
+    let (link, bytes) = (port.link()?, u32::from(tick) + 1);
+    match bytes {
+        // An agent that cannot sample leaves the field empty.
+        1 if link.speed() != Some(LinkSpeed::SDR) => None,
+        QUANTUM_TICK_BYTES if port.node().vendor_id() == Some(NVIDIA) => Some(bytes),
+        _ => Some(bytes * u32::from(link.width()?.lanes()?)),
     }
+}
 
-    /// The ports of one node at one rate have one tick.
-    fn clock(self) -> impl Copy + Eq + std::hash::Hash + use<> {
-        (self.sender.node().guid(), self.sender.link().and_then(Link::rate))
-    }
+fn clock(port: Port<'_>) -> Clock {
+    (port.node().guid(), port.link().and_then(Link::rate))
 }
 
 impl Job {
@@ -129,41 +132,24 @@ impl Job {
         earlier: &Observation,
         later: &'a Observation,
     ) -> impl Operation<Output = Vec<LinkUse<'a>>, Error = Error> + use<'a> {
-        let loads = later.loads(earlier).into_iter();
-        let loads: HashMap<_, _> = loads.filter_map(|it| Some((it.sender().link()?, it))).collect();
-        let links = self.part.links();
-        let links = links.filter_map(|link| later.fabric().port(link.ends()[0].key())?.link());
-        let measured = links.map(|link| {
-            let waits = link.ends().map(|end| wait(end, earlier, later));
-            (LinkUse { load: loads.get(&link).copied(), ..errors(link, earlier, later) }, waits)
-        });
-        let measured: Vec<_> = measured.collect();
+        let (before, now) = (earlier.readings(), later.readings());
+        let mut measured = Vec::new();
+        for link in self.part.links() {
+            let end = later.fabric().port(link.ends()[0].key());
+            let Some(link) = end.and_then(Port::link) else { continue };
+            let usage = later.usage(earlier, [link.ends()[0]]);
+            let used = LinkUse { link, usage, wait: None, load: Load::busier(link, before, now) };
+            measured.push((used, link.ends().map(|end| Waiting::between(end, before, now))));
+        }
 
-        let moved: HashMap<_, _> = later.readings().moved().collect();
-        let mut asked = HashSet::default();
-        let waits = measured.iter().flat_map(|(_, waits)| waits.iter().flatten());
-        let (clocks, questions): (Vec<_>, Vec<_>) = waits
-            .filter(|wait| wait.share.is_none() && asked.insert(wait.clock()))
-            .filter_map(|wait| {
-                let port = wait.sender;
-                let lid = moved.get(&port.end_port().key()).copied().or(port.lid())?;
-                let to = Address::from(lid).with_sl(later.service_levels().get(lid).unwrap_or(0));
-                Some((wait.clock(), PortSamplesControl::get(to, port.number())))
-            })
-            .unzip();
-        Batch::new(questions).map(move |answers| {
-            let ticks = answers.into_iter().map(|answer| answer.ok().map(|it| it.tick()));
-            let ticks: HashMap<_, _> = clocks.into_iter().zip(ticks).collect();
-            let timed = |it: Wait<'a>| it.with_tick(ticks.get(&it.clock()).copied().flatten());
-            let uses = measured.into_iter().map(|(used, waits)| {
-                let known = waits.into_iter().flatten().map(timed);
-                let wait = known.max_by(|a, b| a.weight().total_cmp(&b.weight()));
-                // That one end did not wait says nothing of the other.
-                let is_telling =
-                    |it: &Wait<'_>| it.ticks_per_second > 0.0 || waits.iter().all(Option::is_some);
-                LinkUse { wait: wait.filter(is_telling), ..used }
-            });
-            let mut uses: Vec<_> = uses.collect();
+        let waits = measured.iter().flat_map(|(_, ends)| ends.iter().flatten());
+        let senders = waits.filter(|it| it.ticks_per_second() > 0.0).map(Waiting::sender);
+        ticks(senders.collect(), later).map(move |ticks| {
+            let timed = |it: Waiting<'a>| Wait::new(it, ticks.get(&clock(it.sender())).copied());
+            let mut uses = Vec::new();
+            for (used, ends) in measured {
+                uses.push(LinkUse { wait: Wait::longer(ends.map(|end| end.map(timed))), ..used });
+            }
             // The bits of numbers that are not negative are in their order.
             uses.sort_by_cached_key(|used| std::cmp::Reverse(used.rank().map(f64::to_bits)));
             uses
@@ -171,34 +157,26 @@ impl Job {
     }
 }
 
-fn wait<'a>(sender: Port<'a>, earlier: &Observation, later: &Observation) -> Option<Wait<'a>> {
-    let rates = later.readings().rates(sender.key(), earlier.readings())?;
-    let ticks_per_second = rates.per_second(Counter::XMIT_WAIT)?;
-    Some(Wait { sender, ticks_per_second, share: (ticks_per_second == 0.0).then_some(0.0) })
-}
-
-fn errors<'a>(link: Link<'a>, earlier: &Observation, later: &Observation) -> LinkUse<'a> {
-    let (errors, is_stuck) = ([0.0; 2], [false; 2]);
-    let mut used = LinkUse { link, errors, is_read: true, is_stuck, wait: None, load: None };
-    let (earlier, later) = (earlier.readings(), later.readings());
-    for end in link.ends().map(Port::key) {
-        let (Some(before), Some(now), Some(rates)) =
-            (earlier.get(end), later.get(end), later.rates(end, earlier))
-        else {
-            used.is_read = false;
-            continue;
-        };
-        for (counter, count) in
-            now.iter().filter(|it| is_watched(it.0) && it.0 != Counter::XMIT_WAIT)
+/// Asks for the tick of these ports, once for each clock.
+fn ticks(
+    ports: Vec<Port<'_>>,
+    found: &Observation,
+) -> impl Operation<Output = HashMap<Clock, u8>, Error = Error> + use<> {
+    let moved: HashMap<_, _> = found.readings().moved().collect();
+    let mut asked = HashSet::default();
+    let (mut clocks, mut questions) = (Vec::new(), Vec::new());
+    for port in ports {
+        let lid = moved.get(&port.end_port().key()).copied().or(port.lid());
+        if let Some(lid) = lid
+            && asked.insert(clock(port))
         {
-            let Some(was) = before.get(counter) else { continue };
-            let is_own = OWN_ERRORS.contains(&counter);
-            // After a reset, all of the count is new.
-            let growth = count.value().checked_sub(was.value()).unwrap_or(count.value());
-            used.errors[usize::from(!is_own)] += growth as f64 / rates.elapsed().as_secs_f64();
-            used.is_stuck[0] |= count.is_saturated() && is_own;
-            used.is_stuck[1] |= count.is_saturated();
+            let to = Address::from(lid).with_sl(found.service_levels().get(lid).unwrap_or(0));
+            clocks.push(clock(port));
+            questions.push(PortSamplesControl::get(to, port.number()));
         }
     }
-    used
+    Batch::new(questions).map(move |answers| {
+        let answers = clocks.into_iter().zip(answers);
+        answers.filter_map(|(clock, answer)| Some((clock, answer.ok()?.tick()))).collect()
+    })
 }

@@ -6,9 +6,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Blame, CableType, DownReason, FecMode, FormFactor, PhyReadings};
 use crate::PortKey;
-use crate::sweep::stored::UnixMicros;
+use crate::format::stored::{Form, Name, UnixMicros, Version};
 
-const VERSION: u32 = 1;
+impl Form for PhyReadings {
+    const NAME: &str = "ibnetdisc-phy";
+    const VERSION: u32 = 1;
+    const NOUN: &str = "set of PHY readings";
+}
 
 /// A code of the firmware. Its name is for people, and is not read back.
 #[derive(Serialize, Deserialize)]
@@ -69,8 +73,10 @@ pub(super) mod optional_code {
 
 #[derive(Serialize, Deserialize)]
 struct Stored<Node, Port> {
-    #[serde(deserialize_with = "known_version")]
-    version: u32,
+    /// The first release wrote none.
+    #[serde(default)]
+    format: Name<PhyReadings>,
+    version: Version<PhyReadings>,
     time_us: Option<UnixMicros>,
     nodes: Vec<Node>,
     ports: Vec<Port>,
@@ -84,15 +90,6 @@ struct Failure {
     error: Error,
 }
 
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(de::Error::custom(format_args!(
-            "these readings have version {other}, and this release reads version {VERSION}"
-        ))),
-    }
-}
-
 impl Serialize for PhyReadings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let failure = |(port, error): (PortKey, &Error)| Failure {
@@ -101,7 +98,8 @@ impl Serialize for PhyReadings {
             error: error.clone(),
         };
         let stored = Stored {
-            version: VERSION,
+            format: Name::default(),
+            version: Version::default(),
             time_us: self.time.map(UnixMicros::of),
             nodes: self.nodes().collect(),
             ports: self.ports().collect(),

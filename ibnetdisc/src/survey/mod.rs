@@ -39,7 +39,7 @@ mod stored;
 mod usage;
 
 pub use levels::ServiceLevels;
-pub use load::Load;
+pub use load::{Load, Waiting};
 pub use managers::Managers;
 pub use observation::Observation;
 use run::Run;

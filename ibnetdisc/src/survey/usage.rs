@@ -3,10 +3,21 @@
 use foldhash::HashSet;
 use ibmad::types::{Counter, Rate};
 
-use super::Observation;
+use super::load::{capacity, own_rates};
+use super::{Load, Observation, Waiting};
 use crate::Port;
 use crate::format::thresholds::is_watched;
 use crate::sweep::Rates;
+
+/// The errors that a link causes itself. The others may come from anywhere on a packet's way.
+const LINK_ERRORS: [Counter; 6] = [
+    Counter::SYMBOL_ERRORS,
+    Counter::LINK_ERROR_RECOVERIES,
+    Counter::LINK_DOWNED,
+    Counter::RCV_ERRORS,
+    Counter::LOCAL_LINK_INTEGRITY_ERRORS,
+    Counter::EXCESSIVE_BUFFER_OVERRUNS,
+];
 
 /// The traffic, waiting and errors on the links at some ports, such as those of one host.
 ///
@@ -20,28 +31,40 @@ pub struct Usage {
     received: Flow,
     peak: Option<f64>,
     waiting: Option<f64>,
-    errors: Option<f64>,
     is_waiting_partial: bool,
-    are_errors_partial: bool,
+    /// Whether any error counter was read twice, and whether some end was not.
+    has_errors: bool,
+    has_unread_end: bool,
+    link_errors: Errors,
+    other_errors: Errors,
+}
+
+/// The sum of some error counters.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Errors {
+    pub(crate) per_second: f64,
+    pub(crate) is_saturated: bool,
+    was_cleared: bool,
 }
 
 /// One direction, in bits a second.
 #[derive(Clone, Copy, Debug, Default)]
 struct Flow {
     rate: Option<f64>,
-    /// Of the links whose nominal rate is known too.
+    /// The rate and the capacity of the links whose capacity is known too.
     rated: f64,
-    nominal: f64,
+    capacity: f64,
 }
 
 impl Flow {
-    /// Gives the link's own share.
-    fn add(&mut self, rate: Option<Rate>, nominal: Option<Rate>) -> Option<f64> {
-        let rate = rate?.bits_per_second() as f64;
+    fn add(&mut self, load: Option<Load<'_>>) {
+        let Some(load) = load else { return };
+        let rate = load.rate().bits_per_second() as f64;
         *self.rate.get_or_insert(0.0) += rate;
-        let nominal = nominal?.bits_per_second() as f64;
-        (self.rated, self.nominal) = (self.rated + rate, self.nominal + nominal);
-        Some(rate / nominal)
+        if let Some(capacity) = capacity(load.sender()) {
+            self.rated += rate;
+            self.capacity += capacity.bits_per_second() as f64;
+        }
     }
 
     fn rate(self) -> Option<Rate> {
@@ -49,7 +72,7 @@ impl Flow {
     }
 
     fn share(self) -> Option<f64> {
-        (self.nominal > 0.0).then(|| self.rated / self.nominal)
+        (self.capacity > 0.0).then(|| self.rated / self.capacity)
     }
 }
 
@@ -74,7 +97,7 @@ impl Usage {
         self.received.rate()
     }
 
-    /// The part of the links' nominal rate that was [sent](Self::sent), where 1 is all of it.
+    /// The part of the links' data rate that was [sent](Self::sent), where 1 is all of it.
     pub fn sent_share(&self) -> Option<f64> {
         self.sent.share()
     }
@@ -96,33 +119,64 @@ impl Usage {
 
     /// The errors and discards each second, at both ends.
     pub fn errors_per_second(&self) -> Option<f64> {
-        self.errors
+        self.has_errors.then_some(self.link_errors.per_second + self.other_errors.per_second)
     }
 
     /// Whether there may have been more errors: an end was not read both times, or has a counter
     /// that was cleared in between or is stuck at its maximum.
     pub fn are_errors_partial(&self) -> bool {
-        self.are_errors_partial
+        let was_cleared = self.link_errors.was_cleared || self.other_errors.was_cleared;
+        self.has_unread_end || was_cleared || self.are_errors_saturated()
     }
 
-    /// The same for waiting, which some ports do not count at all.
+    /// Whether an error counter is stuck at its maximum.
+    pub fn are_errors_saturated(&self) -> bool {
+        self.link_errors.is_saturated || self.other_errors.is_saturated
+    }
+
+    /// Whether there may have been more waiting, which some ports do not count at all.
     pub fn is_waiting_partial(&self) -> bool {
         self.is_waiting_partial
     }
 
-    fn count(&mut self, rates: Option<&Rates>) {
-        for counter in Counter::all().filter(|&counter| is_watched(counter)) {
-            let growth = rates.and_then(|rates| rates.per_second(counter));
-            let sum = if counter == Counter::XMIT_WAIT {
-                self.is_waiting_partial |= growth.is_none();
-                &mut self.waiting
-            } else {
-                self.are_errors_partial |= rates.is_none_or(|rates| rates.has_lost(counter));
-                &mut self.errors
-            };
-            if let Some(growth) = growth {
-                *sum.get_or_insert(0.0) += growth;
-            }
+    /// The errors that the links cause themselves, and all others.
+    pub(crate) fn errors(&self) -> [Errors; 2] {
+        [self.link_errors, self.other_errors]
+    }
+
+    pub(crate) fn has_unread_end(&self) -> bool {
+        self.has_unread_end
+    }
+
+    fn add_link(&mut self, sent: Option<Load<'_>>, received: Option<Load<'_>>) {
+        self.links += 1;
+        self.measured += usize::from(sent.is_some() && received.is_some());
+        self.sent.add(sent);
+        self.received.add(received);
+        for share in [sent, received].iter().flatten().filter_map(Load::share) {
+            self.peak = Some(self.peak.map_or(share, |peak| peak.max(share)));
+        }
+    }
+
+    fn add_end(&mut self, end: Port<'_>, rates: Option<&Rates>) {
+        let waiting = rates.and_then(|rates| Waiting::of(end, rates));
+        self.is_waiting_partial |= waiting.is_none_or(|waiting| !waiting.is_exact());
+        if let Some(waiting) = waiting {
+            *self.waiting.get_or_insert(0.0) += waiting.ticks_per_second();
+        }
+
+        let Some(rates) = rates else {
+            self.has_unread_end = true;
+            return;
+        };
+        for counter in Counter::all().filter(|&it| is_watched(it) && it != Counter::XMIT_WAIT) {
+            let Some(growth) = rates.growth(counter) else { continue };
+            let is_own = LINK_ERRORS.contains(&counter);
+            let errors = if is_own { &mut self.link_errors } else { &mut self.other_errors };
+            errors.per_second += rates.at_least_per_second(counter).unwrap_or(0.0);
+            errors.is_saturated |= growth.is_saturated();
+            errors.was_cleared |= growth.was_cleared();
+            self.has_errors = true;
         }
     }
 }
@@ -147,26 +201,17 @@ impl Observation {
     /// # Ok::<(), ibnetdisc::ibmad::Error>(())
     /// ```
     pub fn usage<'a>(&self, earlier: &Self, ports: impl IntoIterator<Item = Port<'a>>) -> Usage {
-        // Readings go by GUID, so they belong to the first node that has it.
-        let rates = |port: Port<'_>| {
-            let is_first = port.node().fabric().port(port.key()) == Some(port);
-            self.readings.rates(port.key(), &earlier.readings).filter(|_| is_first)
-        };
         let (mut usage, mut counted) = (Usage::default(), HashSet::default());
-        for (port, peer) in ports.into_iter().filter_map(|port| Some((port, port.peer()?))) {
-            let (near, far) = (rates(port), rates(peer));
-            let flow = |from: &Option<Rates>, to: &Option<Rates>| {
-                from.as_ref().and_then(Rates::sent).or_else(|| to.as_ref()?.received())
-            };
-            let nominal = port.link().and_then(|link| link.rate());
-            let (sent, received) = (flow(&near, &far), flow(&far, &near));
-            let shares = [usage.sent.add(sent, nominal), usage.received.add(received, nominal)];
-            usage.peak = shares.into_iter().flatten().chain(usage.peak).reduce(f64::max);
-            usage.links += 1;
-            usage.measured += usize::from(sent.and(received).is_some());
+        for port in ports {
+            let Some(peer) = port.peer() else { continue };
+            let near = own_rates(port, &earlier.readings, &self.readings);
+            let far = own_rates(peer, &earlier.readings, &self.readings);
+            let (near, far) = (near.as_ref(), far.as_ref());
+            usage.add_link(Load::of(port, near, far), Load::of(peer, far, near));
+            // Both ends of a link may be among the ports.
             for (end, rates) in [(port, near), (peer, far)] {
                 if counted.insert(end) {
-                    usage.count(rates.as_ref());
+                    usage.add_end(end, rates);
                 }
             }
         }

@@ -31,15 +31,17 @@ use crate::{Fabric, Node, Port, PortKey};
 mod agent;
 mod amend;
 mod clear;
+mod growth;
 mod identity;
 mod plan;
 mod rates;
 mod readings;
 mod run;
 #[cfg(feature = "serde")]
-pub(crate) mod stored;
+mod stored;
 
 pub(crate) use agent::{Agent, SharedLids};
+pub use growth::Growth;
 use plan::Plan;
 pub use rates::Rates;
 pub use readings::Readings;

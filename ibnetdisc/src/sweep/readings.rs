@@ -61,6 +61,16 @@ impl Readings {
         Some(self.unpack(self.packed(port)?))
     }
 
+    /// One counter of one port, if it was read.
+    pub fn count(&self, port: PortKey, counter: Counter) -> Option<Count> {
+        let packed = self.packed(port).filter(|packed| packed.present.contains(counter))?;
+        let mut value = 0;
+        if let Some(position) = packed.nonzero.iter().position(|other| other == counter) {
+            value = self.values[packed.first_value as usize + position];
+        }
+        Some(Count::new(value, if packed.wide.contains(counter) { 64 } else { counter.bits() }))
+    }
+
     /// Every port that was read, healthy or not, in the fabric's order.
     pub fn iter(&self) -> impl Iterator<Item = (PortKey, Counters)> {
         self.nodes.iter().flat_map(move |node| {

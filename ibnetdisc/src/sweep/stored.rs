@@ -2,7 +2,6 @@
 //! layout for which counters it has.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, SystemTime};
 
 use foldhash::HashMap;
 use ibmad::Error;
@@ -13,23 +12,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::Readings;
 use super::plan::CounterSet;
 use super::readings::{Failure, Packed};
+use crate::format::stored::UnixMicros;
 use crate::{Fabric, PortKey};
-
-/// A time, as microseconds since 1970.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct UnixMicros(u64);
-
-impl UnixMicros {
-    pub(crate) fn of(time: SystemTime) -> Self {
-        let since = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        Self(u64::try_from(since.as_micros()).unwrap_or(u64::MAX))
-    }
-
-    pub(crate) fn time(self) -> Result<SystemTime, &'static str> {
-        let time = SystemTime::UNIX_EPOCH.checked_add(Duration::from_micros(self.0));
-        time.ok_or("the time is out of range")
-    }
-}
 
 #[derive(Serialize, Deserialize)]
 struct Stored {

@@ -138,6 +138,20 @@ impl LinkSpeed {
         Some(Rate::from_bits_per_second(megabits * 1_000_000))
     }
 
+    /// The data that such a link can carry in each direction, which is what the line code leaves.
+    ///
+    /// That is 80% of the [nominal rate](Self::rate) up to QDR, 54.5 Gb/s of 4x FDR's 56, and all
+    /// of it for the other speeds.
+    pub fn data_rate(self, width: LinkWidth) -> Option<Rate> {
+        let (data_bits, code_bits) = match self {
+            Self::SDR | Self::DDR | Self::QDR => (8, 10),
+            Self::FDR => (64, 66),
+            _ => return self.rate(width),
+        };
+        let lane = self.lane_signalling_rate().bits_per_second() * data_bits / code_bits;
+        Some(Rate::from_bits_per_second(lane * u64::from(width.lanes()?)))
+    }
+
     /// The signalling rate of one lane, encoding included: 53.125 Gb/s for HDR.
     #[doc(alias = "ibnd_dump_agg_linkspeedext", alias = "ibnd_dump_agg_linkspeedexten")]
     #[doc(alias = "ibnd_dump_agg_linkspeedextsup", alias = "ibnd_dump_agg_linkspeedext_bits")]

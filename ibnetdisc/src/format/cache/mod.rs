@@ -24,7 +24,13 @@ pub use read::parse;
 pub use write::write;
 
 pub(super) const MAGIC: [u8; 4] = 0x8fe7_832b_u32.to_le_bytes();
-const VERSION: u32 = 1;
+
+impl super::stored::Form for Header {
+    #[cfg(feature = "serde")]
+    const NAME: &str = "libibnetdisc-cache";
+    const VERSION: u32 = 1;
+    const NOUN: &str = "cache";
+}
 
 /// The file is this, then the nodes, then the ports. An attribute that is all zeros is absent.
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]

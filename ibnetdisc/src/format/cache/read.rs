@@ -4,9 +4,9 @@ use ibmad::wire::Attribute;
 use ibmad::wire::smp::{PortInfo, SwitchInfo};
 use zerocopy::{FromBytes, Immutable, KnownLayout};
 
-use super::{Header, MAGIC, NodeRecord, PortName, PortRecord, VERSION};
+use super::{Header, MAGIC, NodeRecord, PortName, PortRecord};
 use crate::fabric::NodeId;
-use crate::format::{Error, ErrorKind};
+use crate::format::{Error, stored};
 use crate::{Fabric, FabricBuilder, PortKey, Problem, ProblemKind};
 
 /// Reads a cache. A switch port that it lacks counts as one that did not answer.
@@ -15,10 +15,7 @@ pub fn parse(mut bytes: &[u8]) -> Result<Fabric, Error> {
     if header.magic != MAGIC {
         return Err(Error::invalid("this is not a libibnetdisc cache"));
     }
-    if header.version != VERSION {
-        let cause = format!("the cache is of version {}, not {VERSION}", header.version);
-        return Err(Error::new(ErrorKind::Unsupported, cause));
-    }
+    stored::check_version::<Header>(header.version.get())?;
     if header.nodes == 0 {
         return Err(Error::no_nodes());
     }

@@ -4,7 +4,8 @@ use std::io::Write;
 use ibmad::types::{Guid, Lid};
 use zerocopy::IntoBytes;
 
-use super::{Header, MAGIC, NodeRecord, PortName, PortRecord, VERSION};
+use super::{Header, MAGIC, NodeRecord, PortName, PortRecord};
+use crate::format::stored::Form;
 use crate::format::{Error, ErrorKind};
 use crate::{Fabric, Node, Port};
 
@@ -20,7 +21,7 @@ pub fn write(fabric: &Fabric, mut out: impl Write) -> Result<(), Error> {
     let hops = fabric.nodes().filter_map(Node::route).map(|route| route.hops()).max();
     let header = Header {
         magic: MAGIC,
-        version: VERSION.into(),
+        version: Header::VERSION.into(),
         nodes: (nodes.len() as u32).into(),
         ports: (fabric.nodes().flat_map(stored_ports).count() as u32).into(),
         origin: origin.node().guid().get().into(),

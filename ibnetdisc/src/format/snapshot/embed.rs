@@ -6,11 +6,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::assemble::Assembly;
 use super::list::{self, List};
-use super::schema::{MAX_PROBLEMS, PortRef, ProblemObject, Route, check_version};
+use super::schema::{MAX_PROBLEMS, PortRef, ProblemObject, Route};
 use super::write::{node_object, port_ref};
-use super::{FORMAT, VERSION};
 use crate::Fabric;
 use crate::format::Error;
+use crate::format::stored::{Form, Name, Version};
 
 /// Serializes as a [snapshot](crate::format::snapshot).
 impl Serialize for Fabric {
@@ -20,8 +20,8 @@ impl Serialize for Fabric {
         let optional = [self.is_from_sa(), origin.is_some(), route.is_some()];
         let keys = 4 + optional.map(usize::from).iter().sum::<usize>();
         let mut map = serializer.serialize_map(Some(keys))?;
-        map.serialize_entry("format", FORMAT)?;
-        map.serialize_entry("version", &VERSION)?;
+        map.serialize_entry("format", Self::NAME)?;
+        map.serialize_entry("version", &Self::VERSION)?;
         if self.is_from_sa() {
             map.serialize_entry("from_sa", &true)?;
         }
@@ -51,10 +51,11 @@ impl<'de> Deserialize<'de> for Fabric {
 
 #[derive(Deserialize)]
 struct Document {
-    format: String,
+    #[serde(rename = "format")]
+    _format: Name<Fabric>,
     /// It comes before the nodes, which another version may spell otherwise.
-    #[serde(rename = "version", deserialize_with = "version")]
-    _version: (),
+    #[serde(rename = "version")]
+    _version: Version<Fabric>,
     from_sa: Option<bool>,
     origin: Option<PortRef>,
     origin_route: Option<Route>,
@@ -65,9 +66,6 @@ struct Document {
 
 impl Document {
     fn into_fabric(self) -> Result<Fabric, Error> {
-        if self.format != FORMAT {
-            return Err(Error::expected(FORMAT, &self.format));
-        }
         let mut assembly = self.nodes;
         assembly.add_cables().map_err(|(_, error)| error)?;
         if let Some(origin) = self.origin {
@@ -82,10 +80,6 @@ impl Document {
         assembly.builder.set_from_sa(self.from_sa == Some(true));
         Ok(assembly.builder.build())
     }
-}
-
-fn version<'de, D: Deserializer<'de>>(source: D) -> Result<(), D::Error> {
-    check_version(u32::deserialize(source)?).map_err(D::Error::custom)
 }
 
 fn nodes<'de, D: Deserializer<'de>>(source: D) -> Result<Assembly, D::Error> {

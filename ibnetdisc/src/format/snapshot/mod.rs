@@ -32,5 +32,11 @@ pub use read::parse;
 pub(super) use stream::Parser;
 pub use write::write;
 
-const FORMAT: &str = "ibnetdisc-snapshot";
-const VERSION: u32 = 1;
+use super::stored::Form;
+use crate::Fabric;
+
+impl Form for Fabric {
+    const NAME: &str = "ibnetdisc-snapshot";
+    const VERSION: u32 = 1;
+    const NOUN: &str = "snapshot";
+}

@@ -1,11 +1,11 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::FORMAT;
 use super::assemble::Assembly;
 use super::list::{List, OVER_THE_LIMIT};
-use super::schema::{MAX_PROBLEMS, ProblemObject, Route, check_version};
+use super::schema::{MAX_PROBLEMS, ProblemObject, Route};
 use crate::Fabric;
+use crate::format::stored::{Form, check_version};
 use crate::format::{Error, ErrorKind, known, text};
 
 /// Nodes stay text until their turn, which bounds memory and gives each error a line.
@@ -78,7 +78,9 @@ impl<'a> Source<'a> {
             return Err(error.at_line(self.line(second)));
         }
         match (document.format.as_deref(), document.version) {
-            (Some(FORMAT), Some(version)) => check_version(version).map(|()| document),
+            (Some(Fabric::NAME), Some(version)) => {
+                check_version::<Fabric>(version).map(|()| document)
+            }
             _ => Err(Error::invalid("this JSON is no snapshot: `ibnetdiscover --json` writes one")),
         }
     }

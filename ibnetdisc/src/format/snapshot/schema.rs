@@ -6,18 +6,12 @@ use ibmad::wire::vendor::MlnxExtPortInfo;
 use ibmad::wire::{DrPath, Layout, Status};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::VERSION;
 use super::list::List;
+use crate::format::Error;
 use crate::format::maybe::Maybe;
-use crate::format::{Error, ErrorKind};
 use crate::{Fabric, PortKey, Problem, ProblemKind};
 
 pub(super) const MAX_PROBLEMS: usize = Fabric::MAX_PORTS;
-
-pub(super) fn check_version(version: u32) -> Result<(), Error> {
-    let cause = || format!("the snapshot is of version {version}, not {VERSION}");
-    if version == VERSION { Ok(()) } else { Err(Error::new(ErrorKind::Unsupported, cause())) }
-}
 
 /// Defines an object whose optional keys are left out when they have no value.
 macro_rules! object {

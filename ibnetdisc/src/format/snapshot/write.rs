@@ -4,12 +4,12 @@ use serde::Serialize;
 
 use super::list::List;
 use super::schema::{Hex, NodeObject, PortObject, PortRef, ProblemObject};
-use super::{FORMAT, VERSION};
+use crate::format::stored::Form;
 use crate::{Fabric, Node, Port};
 
 /// Writes a snapshot, with one line for each node and problem. `out` should be buffered.
 pub fn write(fabric: &Fabric, mut out: impl Write) -> io::Result<()> {
-    write!(out, r#"{{"format":"{FORMAT}","version":{VERSION},"#)?;
+    write!(out, r#"{{"format":"{}","version":{},"#, Fabric::NAME, Fabric::VERSION)?;
     if fabric.is_from_sa() {
         write!(out, r#""from_sa":true,"#)?;
     }

@@ -1,15 +1,13 @@
 //! What a host's check remembers from one run to the next.
 
-use std::io;
 use std::path::Path;
 
 use ibsysfs::Snapshot;
 use serde::{Deserialize, Serialize};
 
-use crate::format::{self, Error, ErrorKind, text};
+use crate::format::stored::{self, Form, Name, Version};
+use crate::format::{self, Error};
 
-const FORMAT: &str = "ibhealth-host-state";
-const VERSION: u32 = 1;
 /// An adapter takes about 3 KiB.
 const MAX_SIZE: u64 = 16 << 20;
 
@@ -37,32 +35,27 @@ pub struct HostState {
     baseline: Option<Snapshot>,
 }
 
-/// What is read first, so that another kind of file is not called damaged.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default, expecting = "the state of a host")]
-struct Head {
-    format: String,
-    version: u32,
+impl Form for HostState {
+    const NAME: &str = "ibhealth-host-state";
+    const VERSION: u32 = 1;
+    const NOUN: &str = "state of a host";
 }
 
 #[derive(Serialize, Deserialize)]
-struct Form {
-    #[serde(flatten)]
-    head: Head,
+struct Stored {
+    format: Name<HostState>,
+    version: Version<HostState>,
     /// It may be null, but not absent.
     #[serde(deserialize_with = "Option::deserialize")]
     baseline: Option<Snapshot>,
 }
 
 impl HostState {
-    /// Reads the file at `path`. If there is none, the state is that of a first run.
+    /// Reads the file at `path`. If there is none, or it is empty, the state is that of a first run.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        match text::load_with(path.as_ref(), MAX_SIZE, parse) {
-            Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::NotFound) => {
-                Ok(Self::default())
-            }
-            loaded => loaded,
-        }
+        let parse = |text: &str| stored::parse::<Self, Stored>(text);
+        let stored = stored::load_kept(path.as_ref(), MAX_SIZE, parse)?;
+        Ok(Self { baseline: stored.and_then(|stored| stored.baseline) })
     }
 
     /// What to [compare](super::HostCheckup::since) a snapshot with, unless this is the first run.
@@ -77,27 +70,11 @@ impl HostState {
 
     /// Replaces the file at `path` in one step.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let head = Head { format: FORMAT.to_owned(), version: VERSION };
-        let form = Form { head, baseline: self.baseline.clone() };
+        let baseline = self.baseline.clone();
+        let stored = Stored { format: Name::default(), version: Version::default(), baseline };
         format::save(path, |out| {
-            serde_json::to_writer_pretty(&mut *out, &form)?;
+            serde_json::to_writer_pretty(&mut *out, &stored)?;
             writeln!(out)
         })
     }
-}
-
-fn parse(text: &str) -> Result<HostState, Error> {
-    let text = text::tidy(text);
-    let damaged = |cause| Error::invalid(format_args!("the host's state is damaged: {cause}"));
-    let head: Head = serde_json::from_str(&text).map_err(damaged)?;
-    if head.format != FORMAT {
-        return Err(Error::invalid("this is not the state of a host"));
-    }
-    if head.version != VERSION {
-        let cause =
-            format!("the state has version {}, and this release reads {VERSION}", head.version);
-        return Err(Error::new(ErrorKind::Unsupported, cause));
-    }
-    let Form { baseline, .. } = serde_json::from_str(&text).map_err(damaged)?;
-    Ok(HostState { baseline })
 }

@@ -75,7 +75,7 @@ fn a_damaged_snapshot_names_its_line() {
     for (old, new, message) in [
         ("XDR", "ZZZ", "line 5: expected a link speed such as HDR"),
         ("b00010\",\"port", "b00099\",\"port", "line 5: node 0x0002c90300b00099 is not in `nodes`"),
-        ("\"version\":1", "\"version\":2", "the snapshot is of version 2, not 1"),
+        ("\"version\":1", "\"version\":2", "the snapshot is of version 2; upgrade to read it"),
         (
             "\"format\"",
             "\"findings\"",

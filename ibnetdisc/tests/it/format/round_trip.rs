@@ -162,5 +162,5 @@ fn serde_gives_and_takes_the_snapshot() {
     }
     let later = pinned.replace("\"version\":1", "\"version\":2").replace("\"guid\"", "\"id\"");
     let error = serde_json::from_str::<Fabric>(&later).unwrap_err().to_string();
-    assert!(error.starts_with("the snapshot is of version 2, not 1"), "{error}");
+    assert!(error.starts_with("the snapshot is of version 2; upgrade"), "{error}");
 }

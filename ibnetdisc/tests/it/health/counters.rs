@@ -97,7 +97,7 @@ fn only_new_errors_count_when_that_is_asked() {
     assert_findings(&since(read([500, 3, u64::MAX])), &[stuck, "info counter-threshold"]);
     let news = [
         "warning counter-growing: leaf-1 port 2 <-> host-2 mlx5_0 port 1: SymbolErrorCounter grew by 2",
-        "warning counter-threshold: leaf-1 port 3 <-> host-3 mlx5_0 port 1: SymbolErrorCounter is 99",
+        "critical counter-growing: leaf-1 port 3 <-> host-3 mlx5_0 port 1: SymbolErrorCounter grew by 99",
         stuck,
     ];
     assert_findings(&since(read([502, 99, u64::MAX])), &news);

@@ -269,3 +269,46 @@ fn a_longer_timeout_gives_the_table_of_paths_more_time() {
     };
     assert_eq!((levels(60), levels(1)), (3, 0));
 }
+
+#[test]
+fn a_full_link_is_fully_loaded_at_any_speed() {
+    use ibnetdisc::types::{LinkSpeed, LinkWidth};
+    for (speed, megabits) in [
+        (LinkSpeed::SDR, 8_000),
+        (LinkSpeed::QDR, 32_000),
+        (LinkSpeed::FDR10, 40_000),
+        (LinkSpeed::FDR, 54_545),
+        (LinkSpeed::HDR, 200_000),
+    ] {
+        let sim = subnet();
+        sim.apply(Change::Degrade(key(4, 1), LinkWidth::X4, speed)).unwrap();
+        let rate = Rate::from_bits_per_second(megabits * 1_000_000);
+        sim.apply(Change::Traffic(key(4, 1), rate)).unwrap();
+        let mut client = client(&sim);
+        let before = client.run(Survey::new()).unwrap();
+        sim.advance(Duration::from_secs(10));
+        let now = client.run(Survey::again(&before)).unwrap();
+
+        let usage = now.usage(&before, now.fabric().port(key(4, 1)));
+        for share in [now.loads(&before)[0].share(), usage.sent_share(), usage.peak_share()] {
+            assert!((share.unwrap() - 1.0).abs() < 0.001, "{speed}: {share:?}");
+        }
+    }
+}
+
+#[test]
+fn what_was_counted_after_a_clear_is_a_lower_bound_everywhere() {
+    let (sim, port) = (subnet(), key(4, 1));
+    let mut client = client(&sim);
+    sim.apply(Change::SetCounter(port, Counter::SYMBOL_ERRORS, 5000)).unwrap();
+    let before = client.run(Survey::new()).unwrap();
+    sim.advance(Duration::from_secs(10));
+    sim.apply(Change::SetCounter(port, Counter::SYMBOL_ERRORS, 900)).unwrap();
+    let now = client.run(Survey::again(&before)).unwrap();
+
+    let growth = now.readings().growth(port, Counter::SYMBOL_ERRORS, before.readings()).unwrap();
+    assert!(growth.was_cleared() && growth.at_least() == 900);
+    let usage = now.usage(&before, now.fabric().port(port));
+    assert_eq!(usage.errors_per_second().map(f64::round), Some(90.0));
+    assert!(usage.are_errors_partial() && !usage.are_errors_saturated());
+}

@@ -25,7 +25,7 @@ const KINDS: [(NodeType, &str, &str); 3] = [
 type LaneRate = fn(LinkSpeed) -> Option<Rate>;
 
 const RATES: [(&str, &str, LaneRate); 2] = [
-    ("rate_bytes_per_second", "The link's rate of data.", lane_data_rate),
+    ("rate_bytes_per_second", "The link's rate of data.", |speed| speed.data_rate(LinkWidth::X1)),
     ("raw_rate_bytes_per_second", "The link's signalling rate.", |speed| {
         Some(speed.lane_signalling_rate())
     }),
@@ -294,16 +294,4 @@ fn write_failures(
 /// As `ibnetdiscover -p` shows it. All the ports of a switch have that of its port 0.
 fn port_guid(port: Port<'_>) -> Guid {
     port.guid().unwrap_or(port.node().guid())
-}
-
-/// What the line code leaves of a lane. From FDR10 on, but for FDR, that is the nominal rate.
-fn lane_data_rate(speed: LinkSpeed) -> Option<Rate> {
-    let signalling = speed.lane_signalling_rate().bits_per_second();
-    match speed {
-        LinkSpeed::SDR | LinkSpeed::DDR | LinkSpeed::QDR => {
-            Some(Rate::from_bits_per_second(signalling * 8 / 10))
-        }
-        LinkSpeed::FDR => Some(Rate::from_bits_per_second(signalling * 64 / 66)),
-        _ => speed.rate(LinkWidth::X1),
-    }
 }

@@ -29,6 +29,7 @@ struct Row {
     rate_gbps: Option<f64>,
     errors_per_second: Option<f64>,
     errors_saturated: bool,
+    errors_partial: bool,
     waiting: Option<Waiting>,
     load: Option<Load>,
 }
@@ -103,6 +104,7 @@ impl Row {
             rate_gbps: used.link().rate().map(Rate::gigabits_per_second),
             errors_per_second: used.errors_per_second(),
             errors_saturated: used.is_saturated(),
+            errors_partial: used.usage().are_errors_partial(),
             waiting: used.waiting().map(|(sender, ticks_per_second)| Waiting {
                 sender: end(sender),
                 ticks_per_second,
@@ -119,14 +121,14 @@ impl Row {
     /// Management packets alone do not show as traffic.
     fn is_idle(&self) -> bool {
         self.errors_per_second == Some(0.0)
-            && !self.errors_saturated
+            && !self.errors_partial
             && self.waiting.as_ref().is_none_or(|it| it.ticks_per_second == 0.0)
             && self.load.as_ref().is_none_or(|it| it.gbps < 0.05)
     }
 
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let shown = |text: Option<String>| text.unwrap_or_else(|| "?".to_owned());
-        let more = if self.errors_saturated { "+" } else { "" };
+        let more = if self.errors_partial { "+" } else { "" };
         let errors = shown(self.errors_per_second.map(|it| format!("{}{more}", figure(it))));
         let stalled = shown(self.waiting.as_ref().map(|it| match it.share {
             Some(share) => format!("{}%", figure(share * 100.0)),

@@ -1,0 +1,181 @@
+//! The one envelope of all that is stored: is this file ours, and of which version?
+//!
+//! A stored object opens with the keys `format` and `version`. A release reads every version up to
+//! its own, and refuses a later one by name, since its keys may mean something else.
+//!
+//! To add a stored form, implement [`Form`] for its type, and give its serde struct a [`Name`] and
+//! a [`Version`] as the first two fields. They check themselves as they are read, also where the
+//! object is part of another document. To add a version, raise [`Form::VERSION`], give each new key
+//! a default, and pin a sample in `tests/data`.
+
+use super::{Error, ErrorKind};
+
+#[cfg(feature = "snapshot")]
+pub(crate) use json::{load_kept, parse, write};
+#[cfg(feature = "serde")]
+pub(crate) use keys::{Name, UnixMicros, Version};
+
+/// A kind of stored object.
+pub(crate) trait Form {
+    /// The value of the key `format`.
+    #[cfg(feature = "serde")]
+    const NAME: &str;
+    /// The version that this release writes. The first is 1.
+    const VERSION: u32;
+    /// What messages call it, as in "this is no whole observation".
+    const NOUN: &str;
+}
+
+/// Refuses a version that this release does not know.
+pub(crate) fn check_version<F: Form>(version: u32) -> Result<(), Error> {
+    let noun = F::NOUN;
+    if version == 0 {
+        return Err(Error::invalid(format_args!("the {noun} is damaged: there is no version 0")));
+    }
+    if version > F::VERSION {
+        let cause = format!("the {noun} is of version {version}; upgrade to read it");
+        return Err(Error::new(ErrorKind::Unsupported, cause));
+    }
+    Ok(())
+}
+
+/// Refuses an object of another kind.
+#[cfg(feature = "serde")]
+pub(crate) fn check_name<F: Form>(name: &str) -> Result<(), Error> {
+    if name == F::NAME {
+        return Ok(());
+    }
+    Err(Error::invalid(format_args!("this is no {}, but `{name:.40}`", F::NOUN)))
+}
+
+#[cfg(feature = "serde")]
+mod keys {
+    use std::marker::PhantomData;
+    use std::time::{Duration, SystemTime};
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+    use super::{Form, check_name, check_version};
+
+    /// The value of `format`.
+    pub(crate) struct Name<F>(PhantomData<F>);
+
+    /// The value of `version`. It is written as the current one.
+    pub(crate) struct Version<F>(PhantomData<F>);
+
+    impl<F> Default for Name<F> {
+        fn default() -> Self {
+            Self(PhantomData)
+        }
+    }
+
+    impl<F> Default for Version<F> {
+        fn default() -> Self {
+            Self(PhantomData)
+        }
+    }
+
+    impl<F: Form> Serialize for Name<F> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            F::NAME.serialize(serializer)
+        }
+    }
+
+    impl<F: Form> Serialize for Version<F> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            F::VERSION.serialize(serializer)
+        }
+    }
+
+    impl<'de, F: Form> Deserialize<'de> for Name<F> {
+        fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+            check_name::<F>(&String::deserialize(source)?).map_err(de::Error::custom)?;
+            Ok(Self::default())
+        }
+    }
+
+    impl<'de, F: Form> Deserialize<'de> for Version<F> {
+        fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+            check_version::<F>(u32::deserialize(source)?).map_err(de::Error::custom)?;
+            Ok(Self::default())
+        }
+    }
+
+    /// A time, as microseconds since 1970.
+    #[derive(Clone, Copy, Serialize, Deserialize)]
+    pub(crate) struct UnixMicros(u64);
+
+    impl UnixMicros {
+        pub(crate) fn of(time: SystemTime) -> Self {
+            let since = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+            Self(u64::try_from(since.as_micros()).unwrap_or(u64::MAX))
+        }
+
+        pub(crate) fn time(self) -> Result<SystemTime, &'static str> {
+            let time = SystemTime::UNIX_EPOCH.checked_add(Duration::from_micros(self.0));
+            time.ok_or("the time is out of range")
+        }
+    }
+}
+
+#[cfg(feature = "snapshot")]
+mod json {
+    use std::io::{self, Write};
+    use std::path::Path;
+
+    use serde::{Deserialize, Serialize};
+
+    use super::{Error, ErrorKind, Form, check_name, check_version};
+    use crate::format::text;
+
+    #[derive(Deserialize)]
+    #[serde(expecting = "an object")]
+    struct Envelope {
+        format: Option<String>,
+        version: Option<u32>,
+    }
+
+    /// Refuses what is no whole JSON of this form, in a version that can be read.
+    fn check<F: Form>(text: &str) -> Result<(), Error> {
+        let envelope = serde_json::from_str(text).map_err(|error| {
+            Error::invalid(format_args!("this is no whole {}: {error}", F::NOUN))
+        })?;
+        let Envelope { format: Some(name), version: Some(version) } = envelope else {
+            return Err(Error::invalid(format_args!("this JSON is no {}", F::NOUN)));
+        };
+        check_name::<F>(&name)?;
+        check_version::<F>(version)
+    }
+
+    /// Reads a `T` that has the [`Name`](super::Name) and [`Version`](super::Version) of `F`.
+    pub(crate) fn parse<'a, F: Form, T: Deserialize<'a>>(text: &'a str) -> Result<T, Error> {
+        serde_json::from_str(text).or_else(|error| {
+            // Another form or version explains any other fault, wherever its key stands.
+            check::<F>(text)?;
+            Err(Error::invalid(format_args!("the {} is damaged: {error}", F::NOUN)))
+        })
+    }
+
+    /// Parses a file in which a program keeps its state. One that is not there yet has nothing to
+    /// tell, and nor has an empty one, such as `mktemp` makes.
+    pub(crate) fn load_kept<T>(
+        path: &Path,
+        max_size: u64,
+        parse: impl FnOnce(&str) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        let loaded = text::load_with(path, max_size, |text| match text.trim() {
+            "" => Ok(None),
+            _ => parse(text).map(Some),
+        });
+        match loaded {
+            Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::NotFound) => Ok(None),
+            loaded => loaded,
+        }
+    }
+
+    /// Writes an object as one line.
+    pub(crate) fn write(object: &impl Serialize, mut out: impl Write) -> io::Result<()> {
+        serde_json::to_writer(&mut out, object)?;
+        writeln!(out)
+    }
+}
