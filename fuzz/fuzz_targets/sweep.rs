@@ -10,9 +10,10 @@ use ibfuzz::{accept, inspect, show};
 use ibmad::Client;
 use ibmad::types::{Counter, Lid};
 use ibnetdisc::format::{NameMap, Thresholds};
-use ibnetdisc::health::{Checkup, Managers};
+use ibnetdisc::health::Checkup;
+use ibnetdisc::survey::Managers;
 use ibnetdisc::phy::{PhyReadings, PhySweep};
-use ibnetdisc::routes::{ForwardingTables, ReadTables, Trace, identify};
+use ibnetdisc::routes::{ForwardingTables, ReadTables, Routing, Trace, identify};
 use ibnetdisc::sim::{Shape, Simulator};
 use ibnetdisc::{Discovery, Sweep};
 
@@ -36,7 +37,7 @@ fn tables(client: &mut Client, read: ReadTables, [from, to]: [Lid; 2]) -> Option
         inspect((table, table.entries().count(), table.groups().count(), table.entry(to)));
     }
     tables.faults(&SAMPLE).for_each(show);
-    check(&Checkup::new(&SAMPLE).routes(&tables));
+    check(&Checkup::new(&SAMPLE).routing(&Routing::from(&tables)));
     let from = SAMPLE.port_by_lid(from)?;
     inspect(accept(tables.trace(from, to)));
     accept(tables.trace_multicast(from, GROUP, SAMPLE.port_by_lid(to)?)).map(inspect)

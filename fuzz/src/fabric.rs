@@ -7,10 +7,11 @@ use ibmad::Client;
 use ibnetdisc::diff::diff;
 use ibnetdisc::format::ibdiscover::Cabling;
 use ibnetdisc::format::{self, NameMap, Reader, cache, ports, snapshot, topology};
-use ibnetdisc::health::{Checkup, Managers};
+use ibnetdisc::health::Checkup;
+use ibnetdisc::survey::Managers;
 use ibnetdisc::job::Job;
 use ibnetdisc::names::Directory;
-use ibnetdisc::routes::ReadTables;
+use ibnetdisc::routes::{ReadTables, Routing};
 use ibnetdisc::sim::Simulator;
 use ibnetdisc::structure::Structure;
 use ibnetdisc::{Discovery, Fabric, Sweep};
@@ -142,7 +143,7 @@ fn simulate(fabric: &Fabric) {
     let low_lids = ibmad::types::Lid::new(0)..=ibmad::types::Lid::new(127);
     let tables = client.run(ReadTables::new(&found).lids(low_lids)).unwrap();
     let checkup = Checkup::new(&found).expected(fabric);
-    check(&checkup.readings(&readings).managers(&managers).routes(&tables));
+    check(&checkup.readings(&readings).managers(&managers).routing(&Routing::from(&tables)));
     check_job(&mut client, fabric);
 }
 

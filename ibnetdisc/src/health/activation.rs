@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::tally::plural;
-use super::{Check, Exam, Finding, Severity, addressable};
+use super::symptom::ActivationSymptom;
+use super::{Check, Exam, Finding, Severity, Symptom, addressable};
 use crate::types::PortState;
 use crate::{Link, Port};
 
@@ -21,9 +21,9 @@ impl<'a> Exam<'a> {
     pub(super) fn check_activation(&mut self) {
         let fabric = self.given.fabric;
         if let Some(origin) = fabric.origin().filter(|origin| origin.is_down()) {
-            let evidence = "the local port has no link, so nothing else can be seen";
+            let symptom = ActivationSymptom::LocalPortDown {};
             let advice = "check its cable, or choose another local port";
-            let finding = Finding::new(Check::LinkInactive, Severity::Critical, evidence, advice);
+            let finding = Finding::new(Check::LinkInactive, Severity::Critical, symptom, advice);
             self.tally.add(finding.at([self.given.port(origin)]));
         }
         let reported = self.check_link_states();
@@ -49,12 +49,13 @@ impl<'a> Exam<'a> {
         self.unreachable.extend(addressable(fabric).filter(is_cut_off).map(Port::key));
 
         let findings = links.iter().map(|&(link, state)| {
-            let evidence = format!("the link is up, but in state {state}, so it carries no data");
-            Finding::new(Check::LinkInactive, Severity::Warning, evidence, INACTIVE_ADVICE)
+            let symptom = ActivationSymptom::Inactive { state };
+            Finding::new(Check::LinkInactive, Severity::Warning, symptom, INACTIVE_ADVICE)
                 .at(given.link(link))
         });
-        let is_reported =
-            self.add_unconfigured(findings.collect(), "link", "are up but not active");
+        let is_reported = self.add_unconfigured(findings.collect(), |links| {
+            ActivationSymptom::ManyInactive { links }
+        });
         if is_reported { ports } else { HashSet::new() }
     }
 
@@ -71,15 +72,19 @@ impl<'a> Exam<'a> {
             let Some(lid) = port.reported_lid().filter(|_| !is_explained && !port.is_down()) else {
                 continue;
             };
-            let evidence = format!("{} has LID {lid}, so no packet reaches it", given.port(port));
-            let finding = Finding::new(Check::NoLid, Severity::Warning, evidence, INACTIVE_ADVICE);
+            let symptom = Symptom::at(given.port(port), ActivationSymptom::NoLid { lid });
+            let finding = Finding::new(Check::NoLid, Severity::Warning, symptom, INACTIVE_ADVICE);
             findings.push(finding.at(given.ends(port)));
         }
-        self.add_unconfigured(findings, "port", "have no LID, so no packet reaches them");
+        self.add_unconfigured(findings, |ports| ActivationSymptom::ManyWithoutLid { ports });
     }
 
     /// Tells whether they were reported.
-    fn add_unconfigured(&mut self, mut findings: Vec<Finding>, noun: &str, fault: &str) -> bool {
+    fn add_unconfigured(
+        &mut self,
+        mut findings: Vec<Finding>,
+        summary: fn(usize) -> ActivationSymptom,
+    ) -> bool {
         if !findings.first().is_some_and(|first| self.tally.admit(first.check)) {
             return false;
         }
@@ -94,7 +99,7 @@ impl<'a> Exam<'a> {
             finding.severity = Severity::Critical;
             finding.advice = "unless they are booting, the subnet manager is stuck or refuses them; read its log".into();
         }
-        self.tally.add_alike("all", findings, |all| format!("{} {fault}", plural(all.len(), noun)));
+        self.tally.add_alike("all", findings, |all| summary(all.len()));
         true
     }
 }

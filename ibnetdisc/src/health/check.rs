@@ -38,7 +38,7 @@ impl fmt::Display for Severity {
 }
 
 macro_rules! checks {
-    ($($rank:literal, $variant:ident, $name:literal, $summary:literal;)*) => {
+    ($($variant:ident, $name:literal, $summary:literal;)*) => {
         /// One kind of fault. It prints as its [name](Self::name), and parses from it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
@@ -52,7 +52,7 @@ macro_rules! checks {
         }
 
         impl Check {
-            /// Every check, in order.
+            /// Every check, from that of the most far-reaching fault to the least.
             pub fn all() -> impl Iterator<Item = Self> + Clone {
                 [$(Self::$variant),*].into_iter()
             }
@@ -70,62 +70,55 @@ macro_rules! checks {
                     $(Self::$variant => $summary),*
                 }
             }
-
-            /// Orders findings from the most far-reaching fault to the least.
-            pub(super) const fn rank(self) -> u16 {
-                match self {
-                    $(Self::$variant => $rank),*
-                }
-            }
         }
     };
 }
 
-// A variant's position is its released discriminant, so new rows go last.
+// Findings of one severity come in this order, from the most far-reaching fault to the least.
 checks! {
-    10, NoMasterSm, "no-master-sm", "no subnet manager is master";
-    20, SeveralMasterSms, "several-master-sms", "several subnet managers are master";
-    30, DuplicateGuid, "duplicate-guid", "two nodes or ports have one GUID";
-    40, DuplicateLid, "duplicate-lid", "two ports answer to one LID";
-    50, RouteLoop, "route-loop", "packets go round in a circle";
-    60, RouteUnreachable, "route-unreachable", "a switch cannot reach a LID";
-    70, MissingNode, "missing-node", "an expected node is gone";
-    80, MissingCable, "missing-cable", "an expected cable is gone";
-    90, MissingPort, "missing-port", "an expected port of this host is not active";
-    100, NoAnswer, "no-answer", "a node does not answer";
-    110, LinkInactive, "link-inactive", "a link is up but not active";
-    120, NoLid, "no-lid", "a port has no LID";
-    130, LinkFlap, "link-flap", "a link keeps going down";
-    140, CounterGrowing, "counter-growing", "errors are being counted now";
-    150, LinkDegraded, "link-degraded", "a link is slower than both ends have enabled";
-    160, SlowerThanExpected, "slower-than-expected", "a link is slower than expected";
-    170, SlowerThanSiblings, "slower-than-siblings", "a link is slower than its like on the switch";
-    180, LinkMismatch, "link-mismatch", "the ends of a link disagree";
-    190, CounterSaturated, "counter-saturated", "an error counter is stuck at its maximum";
-    200, CounterThreshold, "counter-threshold", "an error counter is over its threshold";
-    210, MovedCable, "moved-cable", "a cable is in another port than expected";
-    220, ExtraCable, "extra-cable", "a cable or node is not expected";
-    230, ReplacedNode, "replaced-node", "a node with a new GUID took over the cables";
-    240, DuplicateDescription, "duplicate-description", "two hosts have one description";
-    250, LinkLimited, "link-limited", "a link is configured below what both ends support";
-    260, Incomplete, "incomplete", "part of the fabric was not seen";
-    255, Custom, "custom", "what a check of the caller's own looks for";
-    85, MissingDevice, "missing-device", "an expected adapter of this host is gone";
-    95, UnreadableDevice, "unreadable-device", "an adapter of this host cannot be read";
-    155, PcieDegraded, "pcie-degraded", "a PCIe link is below its best width or speed";
-    235, FirmwareMismatch, "firmware-mismatch", "devices of one type differ in firmware";
-    144, MissingUplink, "missing-uplink", "a switch has fewer cables upwards than its peers";
-    143, WrongRail, "wrong-rail", "an adapter is on the leaf of another rail";
-    142, MissingAdapter, "missing-adapter", "a host has fewer adapters than its peers";
-    245, UnnamedAdapter, "unnamed-adapter", "an adapter still has its factory name";
-    246, SelfCable, "self-cable", "a switch is cabled to itself";
-    225, UnclearPlan, "unclear-plan", "a line of the plan fits several nodes, or no port";
-    135, HighBer, "high-ber", "a link's bit error rate is over its limit";
-    147, ModuleLight, "module-light", "a module's light is outside its limits";
-    148, ModuleTemperature, "module-temperature", "a module's temperature is outside its limits";
-    62, CreditLoop, "credit-loop", "the routes can deadlock";
-    64, MulticastTree, "multicast-tree", "a multicast group has a loop, or misses a member";
-    205, RouteImbalance, "route-imbalance", "routes crowd on some links, or take detours";
+    NoMasterSm, "no-master-sm", "no subnet manager is master";
+    SeveralMasterSms, "several-master-sms", "several subnet managers are master";
+    DuplicateGuid, "duplicate-guid", "two nodes or ports have one GUID";
+    DuplicateLid, "duplicate-lid", "two ports answer to one LID";
+    RouteLoop, "route-loop", "packets go round in a circle";
+    RouteUnreachable, "route-unreachable", "a switch cannot reach a LID";
+    CreditLoop, "credit-loop", "the routes can deadlock";
+    MulticastTree, "multicast-tree", "a multicast group has a loop, or misses a member";
+    MissingNode, "missing-node", "an expected node is gone";
+    MissingCable, "missing-cable", "an expected cable is gone";
+    MissingDevice, "missing-device", "an expected adapter of this host is gone";
+    MissingPort, "missing-port", "an expected port of this host is not active";
+    UnreadableDevice, "unreadable-device", "an adapter of this host cannot be read";
+    NoAnswer, "no-answer", "a node does not answer";
+    LinkInactive, "link-inactive", "a link is up but not active";
+    NoLid, "no-lid", "a port has no LID";
+    LinkFlap, "link-flap", "a link keeps going down";
+    HighBer, "high-ber", "a link's bit error rate is over its limit";
+    CounterGrowing, "counter-growing", "errors are being counted now";
+    MissingAdapter, "missing-adapter", "a host has fewer adapters than its peers";
+    WrongRail, "wrong-rail", "an adapter is on the leaf of another rail";
+    MissingUplink, "missing-uplink", "a switch has fewer cables upwards than its peers";
+    ModuleLight, "module-light", "a module's light is outside its limits";
+    ModuleTemperature, "module-temperature", "a module's temperature is outside its limits";
+    LinkDegraded, "link-degraded", "a link is slower than both ends have enabled";
+    PcieDegraded, "pcie-degraded", "a PCIe link is below its best width or speed";
+    SlowerThanExpected, "slower-than-expected", "a link is slower than expected";
+    SlowerThanSiblings, "slower-than-siblings", "a link is slower than its like on the switch";
+    LinkMismatch, "link-mismatch", "the ends of a link disagree";
+    CounterSaturated, "counter-saturated", "an error counter is stuck at its maximum";
+    CounterThreshold, "counter-threshold", "an error counter is over its threshold";
+    RouteImbalance, "route-imbalance", "routes crowd on some links, or take detours";
+    MovedCable, "moved-cable", "a cable is in another port than expected";
+    ExtraCable, "extra-cable", "a cable or node is not expected";
+    UnclearPlan, "unclear-plan", "a line of the plan fits several nodes, or no port";
+    ReplacedNode, "replaced-node", "a node with a new GUID took over the cables";
+    FirmwareMismatch, "firmware-mismatch", "devices of one type differ in firmware";
+    DuplicateDescription, "duplicate-description", "two hosts have one description";
+    UnnamedAdapter, "unnamed-adapter", "an adapter still has its factory name";
+    SelfCable, "self-cable", "a switch is cabled to itself";
+    LinkLimited, "link-limited", "a link is configured below what both ends support";
+    Custom, "custom", "what a check of the caller's own looks for";
+    Incomplete, "incomplete", "part of the fabric was not seen";
 }
 
 impl fmt::Display for Check {

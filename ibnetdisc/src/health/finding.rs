@@ -2,32 +2,47 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fmt;
 
 use super::work::Work;
-use super::{Check, Severity};
+use super::{Check, Severity, Symptom};
 use crate::types::{Guid, Text};
 use crate::{Node, Port, PortKey};
 
 /// One fault, with all the symptoms that it is known to explain.
 ///
-/// It prints as one line. All its text is safe to print, and its wording may change.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+/// It prints as one line. All its text is safe to print, and its wording may change, so a program
+/// reads its [symptoms](Self::symptoms). Its serde form is what every tool prints with `--json`.
+///
+/// ```
+/// use ibnetdisc::{Survey, health::Checkup, ibmad::Client, sim::Simulator};
+///
+/// let observation = Client::new(Simulator::demo().attach_origin()?).run(Survey::new())?;
+/// for finding in Checkup::of(&observation).run().findings() {
+///     let kinds: Vec<_> = finding.symptoms().iter().map(|symptom| symptom.kind()).collect();
+///     println!("{}: {kinds:?}, look at {:?}", finding.id(), finding.culprits());
+/// }
+/// # Ok::<(), ibnetdisc::ibmad::Error>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Finding {
     pub(super) check: Check,
     /// The name of the caller's own check.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub(super) name: Option<String>,
     pub(super) severity: Severity,
     pub(super) subject: String,
     pub(super) ends: Vec<Place>,
     pub(super) affected: Vec<Place>,
+    /// Only where they are not the usual ones.
+    pub(super) culprits: Option<Vec<Place>>,
+    pub(super) hosts: Vec<String>,
+    pub(super) symptoms: Vec<Symptom>,
+    /// The sentences of the symptoms, but for those that another sums up.
     pub(super) evidence: Vec<String>,
     pub(super) advice: Cow<'static, str>,
     /// Ranks the findings of one check and severity.
     pub(super) weight: u64,
-    #[cfg_attr(feature = "serde", serde(default))]
     pub(super) work: Work,
 }
 
@@ -35,9 +50,10 @@ impl Finding {
     pub(super) fn new(
         check: Check,
         severity: Severity,
-        evidence: impl Into<String>,
+        symptom: impl Into<Symptom>,
         advice: impl Into<Cow<'static, str>>,
     ) -> Self {
+        let symptom = symptom.into();
         Self {
             check,
             name: None,
@@ -45,7 +61,10 @@ impl Finding {
             subject: "all".to_owned(),
             ends: Vec::new(),
             affected: Vec::new(),
-            evidence: vec![evidence.into()],
+            culprits: None,
+            hosts: Vec::new(),
+            evidence: vec![symptom.to_string()],
+            symptoms: vec![symptom],
             advice: advice.into(),
             weight: 0,
             work: Work::default(),
@@ -70,8 +89,11 @@ impl Finding {
     /// A node is called by its description. Only a [monitor](crate::monitor::Settings::check) then
     /// applies its name map.
     #[must_use]
-    pub fn at(self, ends: impl IntoIterator<Item = impl Into<Place>>) -> Self {
+    pub fn at(mut self, ends: impl IntoIterator<Item = impl Into<Place>>) -> Self {
         let ends: Vec<Place> = ends.into_iter().map(Into::into).collect();
+        for symptom in self.symptoms.iter_mut().filter(|symptom| symptom.place.is_none()) {
+            symptom.place = ends.first().cloned();
+        }
         let subject = ends.iter().min().map_or(self.subject, Place::subject);
         Self { subject, ends, ..self }
     }
@@ -80,6 +102,13 @@ impl Finding {
     #[must_use]
     pub fn affecting(self, places: impl IntoIterator<Item = impl Into<Place>>) -> Self {
         Self { affected: places.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Names the [culprits](Self::culprits), where they are not the usual ones. Each should also
+    /// be among the [places](Self::places).
+    #[must_use]
+    pub fn blaming(self, places: impl IntoIterator<Item = impl Into<Place>>) -> Self {
+        Self { culprits: Some(places.into_iter().map(Into::into).collect()), ..self }
     }
 
     /// The check and what it is about, as `link-degraded:0x0002c90300230020/1`. The same fault has
@@ -119,7 +148,34 @@ impl Finding {
         self.ends.iter().chain(&self.affected)
     }
 
-    /// What was seen, most telling first. There is at least one entry.
+    /// The places that have the fault, and so are the ones to repair. Usually these are its
+    /// [ends](Self::ends) or, for a fault of many places, all the [affected](Self::affected).
+    pub fn culprits(&self) -> &[Place] {
+        match &self.culprits {
+            Some(culprits) => culprits,
+            None if self.ends.is_empty() => &self.affected,
+            None => &self.ends,
+        }
+    }
+
+    /// The [affected](Self::affected) places that only suffer, such as the hosts of a dead leaf.
+    pub fn victims(&self) -> impl Iterator<Item = &Place> {
+        let culprits: HashSet<_> = self.culprits().iter().collect();
+        self.affected.iter().filter(move |place| !culprits.contains(place))
+    }
+
+    /// The names of the hosts that have the fault or suffer from it.
+    pub fn hosts(&self) -> &[String] {
+        &self.hosts
+    }
+
+    /// What was seen, as data, most telling first. There is at least one. A finding of many places
+    /// begins with a symptom that sums them up, and has those of each place after it.
+    pub fn symptoms(&self) -> &[Symptom] {
+        &self.symptoms
+    }
+
+    /// The [symptoms](Self::symptoms) in words. There is at least one sentence.
     pub fn evidence(&self) -> &[String] {
         &self.evidence
     }
@@ -127,6 +183,46 @@ impl Finding {
     /// What to do.
     pub fn advice(&self) -> &str {
         &self.advice
+    }
+
+    /// Adds symptoms, each with its sentence. One without a place is at the first end.
+    pub(super) fn with(mut self, symptoms: impl IntoIterator<Item = impl Into<Symptom>>) -> Self {
+        for symptom in symptoms {
+            self.push(symptom);
+        }
+        self
+    }
+
+    /// As [`with`](Self::with), for one.
+    pub(super) fn push(&mut self, symptom: impl Into<Symptom>) {
+        let mut symptom = symptom.into();
+        if symptom.place.is_none() {
+            symptom.place = self.ends.first().cloned();
+        }
+        self.evidence.push(symptom.to_string());
+        self.symptoms.push(symptom);
+    }
+
+    /// Adds symptoms that need no sentence, as another sums them up.
+    pub(super) fn with_details(
+        mut self,
+        symptoms: impl IntoIterator<Item = impl Into<Symptom>>,
+    ) -> Self {
+        self.symptoms.extend(symptoms.into_iter().map(Into::into));
+        self
+    }
+
+    /// Takes over the symptoms and the work of another finding with the same cause.
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.symptoms.extend(other.symptoms);
+        self.evidence.extend(other.evidence);
+        self.work.append(other.work);
+    }
+
+    /// The most telling symptom, as a summary of many findings cites that of the worst.
+    #[allow(dead_code)]
+    pub(super) fn lead(&self) -> Box<Symptom> {
+        Box::new(self.symptoms[0].clone())
     }
 
     /// Names a finding by something other than its place.
@@ -139,7 +235,7 @@ impl Finding {
     }
 
     pub(super) fn rank(&self) -> impl Ord + use<> {
-        (Reverse(self.severity), self.check.rank(), Reverse(self.weight))
+        (Reverse(self.severity), self.check, Reverse(self.weight))
     }
 
     /// Worst first, and the same in each run.
@@ -148,6 +244,20 @@ impl Finding {
             .sort_by(|a, b| (a.rank(), &a.name, &a.subject).cmp(&(b.rank(), &b.name, &b.subject)));
     }
 }
+
+/// The weight only orders a report, and is not stored.
+impl PartialEq for Finding {
+    fn eq(&self, other: &Self) -> bool {
+        (self.check, &self.name, &self.subject) == (other.check, &other.name, &other.subject)
+            && (self.severity, &self.advice) == (other.severity, &other.advice)
+            && (&self.ends, &self.affected) == (&other.ends, &other.affected)
+            && (self.culprits(), &self.hosts) == (other.culprits(), &other.hosts)
+            && (&self.symptoms, &self.evidence) == (&other.symptoms, &other.evidence)
+            && self.work == other.work
+    }
+}
+
+impl Eq for Finding {}
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -162,7 +272,6 @@ impl fmt::Display for Finding {
 
 /// A node, or one of its ports. It prints as `leaf-3 port 7`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Place {
     pub(super) node: Option<Guid>,
     pub(super) port: Option<u8>,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::tally::plural;
+use super::symptom::IdentitySymptom;
 use super::{Check, Exam, Finding, Severity};
 use crate::job::Job;
 pub(super) use crate::names::host_name;
@@ -49,15 +49,15 @@ impl<'a> Exam<'a> {
             // The GUID cannot tell them apart, so name the ports that they hang on.
             let near = twins.iter().filter_map(|twin| twin.ports().find_map(Port::peer));
             let names: Vec<_> = twins.iter().map(|&twin| given.node(twin).name).collect();
-            let evidence = format!("node GUID {guid} is used twice or more: {}", names.join(", "));
-            let finding = Finding::new(Check::DuplicateGuid, Severity::Critical, evidence, advice);
+            let symptom = IdentitySymptom::NodeGuid { guid: *guid, names };
+            let finding = Finding::new(Check::DuplicateGuid, Severity::Critical, symptom, advice);
             self.tally.add(finding.about(guid).affecting(near.map(|port| given.port(port))));
             self.unreachable.extend(twins.iter().flat_map(|twin| twin.end_ports()).map(Port::key));
         }
         for (guid, keys) in ports {
-            let evidence = format!("{} have port GUID {guid}", plural(keys.len(), "port"));
+            let symptom = IdentitySymptom::PortGuid { guid, ports: keys.len() };
             let places = keys.iter().filter_map(|&key| fabric.port(key)).map(|p| given.port(p));
-            let finding = Finding::new(Check::DuplicateGuid, Severity::Critical, evidence, advice);
+            let finding = Finding::new(Check::DuplicateGuid, Severity::Critical, symptom, advice);
             self.tally.add(finding.about(guid).affecting(places));
             self.unreachable.extend(keys);
         }
@@ -81,11 +81,10 @@ impl<'a> Exam<'a> {
         clashes.retain(|_, (_, keys)| keys.iter().any(|key| given.covers(key.node())));
         for (lid, keys) in clashes.into_values() {
             let ports: Vec<_> = keys.iter().filter_map(|&key| fabric.port(key)).collect();
-            let overlaps = ports.iter().any(|port| port.lmc().is_some_and(|lmc| lmc > 0));
-            let how = if overlaps { ", as their LMC ranges overlap" } else { "" };
-            let evidence = format!("{} answer to LID {lid}{how}", plural(ports.len(), "port"));
+            let is_by_lmc = ports.iter().any(|port| port.lmc().is_some_and(|lmc| lmc > 0));
+            let symptom = IdentitySymptom::Lid { lid, ports: ports.len(), is_by_lmc };
             let advice = "have the subnet manager assign LIDs anew, and look for a second one";
-            let finding = Finding::new(Check::DuplicateLid, Severity::Critical, evidence, advice);
+            let finding = Finding::new(Check::DuplicateLid, Severity::Critical, symptom, advice);
             self.tally.add(finding.about(lid).affecting(ports.iter().map(|&p| given.port(p))));
             self.unreachable.extend(keys);
         }
@@ -112,8 +111,7 @@ impl<'a> Exam<'a> {
             // A bare host name is also what the several adapters of one host may have.
             let severity =
                 if description.contains(' ') { Severity::Warning } else { Severity::Info };
-            let evidence =
-                format!("{} are called \"{description}\"", plural(nodes.len(), "adapter"));
+            let symptom = IdentitySymptom::Description { description, adapters: nodes.len() };
             let advice =
                 "give each its own node description, or reports will point at the wrong host";
             let lowest = nodes.iter().map(|node| node.guid()).min().unwrap_or(nodes[0].guid());
@@ -121,7 +119,7 @@ impl<'a> Exam<'a> {
                 Some(near) => given.port(near),
                 None => given.node(*node),
             };
-            let finding = Finding::new(Check::DuplicateDescription, severity, evidence, advice);
+            let finding = Finding::new(Check::DuplicateDescription, severity, symptom, advice);
             self.tally.add(finding.about(lowest).affecting(nodes.iter().map(place)));
         }
     }

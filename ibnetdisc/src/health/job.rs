@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::routing::{ROUTE_AGAIN, lost_packets};
+use super::symptom::RouteSymptom;
 use super::{Check, Checkup, Exam, Finding, Severity};
 use crate::Fabric;
 use crate::job::Job;
@@ -19,7 +21,7 @@ impl<'a> Checkup<'a> {
     pub fn job(self, job: impl Into<Option<&'a Job>>) -> Self {
         let Some(job) = job.into() else { return self };
         let (fabric, expected) = (job.fabric(), job.kept_part());
-        Self { job: Some(job), fabric, expected, plan: None, tables: None, routing: None, ..self }
+        Self { job: Some(job), fabric, expected, plan: None, routing: None, ..self }
     }
 
     /// The fabric to compare with. A job's part is too small to show a pattern.
@@ -57,12 +59,14 @@ impl Exam<'_> {
         }
         for ((switch, is_loop), faults) in by_switch {
             let check = if is_loop { Check::RouteLoop } else { Check::RouteUnreachable };
-            let mut evidence = format!("the job's packets are lost: {}", faults[0]);
-            evidence.extend((faults.len() > 1).then(|| format!(", and {} more", faults.len() - 1)));
-            let advice = "have the subnet manager sweep and route again, and read its log";
-            let finding = Finding::new(check, Severity::Critical, evidence, advice)
-                .at(fabric.node(switch).map(|node| given.node(node)))
-                .affecting(faults.iter().filter_map(|it| owner(it)).map(|it| given.port(it)));
+            let lids = Vec::from_iter(faults.iter().map(|fault| fault.lid()));
+            let first = owner(faults[0]).map(|port| given.port(port));
+            let lost = lost_packets(faults[0].kind(), lids, first, 1, faults[0].port());
+            let finding =
+                Finding::new(check, Severity::Critical, RouteSymptom::OfJob {}, ROUTE_AGAIN)
+                    .with([lost])
+                    .at(fabric.node(switch).map(|node| given.node(node)))
+                    .affecting(faults.iter().filter_map(|it| owner(it)).map(|it| given.port(it)));
             self.tally.add(finding.weighing(faults.len() as u64));
         }
     }

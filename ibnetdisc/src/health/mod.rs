@@ -31,6 +31,8 @@ mod capacity;
 mod check;
 mod counters;
 mod finding;
+#[cfg(feature = "serde")]
+mod form;
 mod host;
 mod identity;
 mod job;
@@ -43,6 +45,7 @@ mod report;
 mod routing;
 mod silence;
 mod structure;
+pub mod symptom;
 mod symptoms;
 mod tally;
 mod work;
@@ -52,13 +55,14 @@ use std::collections::{BTreeSet, HashSet};
 pub use check::{Check, Severity};
 pub use finding::{Finding, Place};
 pub use host::*;
-pub use outcome::{Outcome, Verdict};
+pub use outcome::{Coverage, Outcome, Verdict};
 pub use report::{Congestion, Report};
+pub use symptom::Symptom;
 pub use work::{Action, Plug, Task, WorkList};
 
 use crate::format::{NameMap, Thresholds};
-use crate::routes::{ForwardingTables, Routing};
-pub use crate::survey::Managers;
+use crate::routes::Routing;
+use crate::survey::Managers;
 use crate::{Fabric, Link, Node, Observation, Port, PortKey, Readings};
 pub(crate) use remembered::is_blind;
 use tally::Tally;
@@ -73,6 +77,8 @@ const NOT_OF_FABRICS: [Check; 5] = [
 ];
 
 /// The checks of a fabric. Each thing that it is given lets more of them run.
+///
+/// Each setter of data also takes an `Option`, where `None` changes nothing.
 #[derive(Clone, Debug)]
 #[must_use = "a checkup does nothing until it is run"]
 pub struct Checkup<'a> {
@@ -85,7 +91,6 @@ pub struct Checkup<'a> {
     managers: Option<&'a Managers>,
     expected: Option<&'a Fabric>,
     plan: Option<&'a crate::plan::Plan>,
-    tables: Option<&'a ForwardingTables>,
     job: Option<&'a crate::job::Job>,
     routing: Option<&'a Routing>,
     names: Option<&'a NameMap>,
@@ -108,7 +113,6 @@ impl<'a> Checkup<'a> {
             managers: None,
             expected: None,
             plan: None,
-            tables: None,
             job: None,
             routing: None,
             names: None,
@@ -127,13 +131,13 @@ impl<'a> Checkup<'a> {
     }
 
     /// Also checks these counters, and ranks congestion.
-    pub fn readings(self, readings: &'a Readings) -> Self {
-        Self { readings: Some(readings), ..self }
+    pub fn readings(self, readings: impl Into<Option<&'a Readings>>) -> Self {
+        Self { readings: readings.into().or(self.readings), ..self }
     }
 
     /// Also checks how the [readings](Self::readings) grew since these earlier ones.
-    pub fn since(self, earlier: &'a Readings) -> Self {
-        Self { earlier: Some(earlier), ..self }
+    pub fn since(self, earlier: impl Into<Option<&'a Readings>>) -> Self {
+        Self { earlier: earlier.into().or(self.earlier), ..self }
     }
 
     /// Passes over what the [earlier readings](Self::since) had counted already, so that each
@@ -145,33 +149,28 @@ impl<'a> Checkup<'a> {
     /// Makes a count over its threshold a warning, and a count within it no finding.
     ///
     /// For a counter with no threshold, only more than 10 physical errors are a warning.
-    pub fn thresholds(self, thresholds: &'a Thresholds) -> Self {
-        Self { thresholds: Some(thresholds), ..self }
+    pub fn thresholds(self, thresholds: impl Into<Option<&'a Thresholds>>) -> Self {
+        Self { thresholds: thresholds.into().or(self.thresholds), ..self }
     }
 
     /// Also checks that exactly one subnet manager is master.
-    pub fn managers(self, managers: &'a Managers) -> Self {
-        Self { managers: Some(managers), ..self }
+    pub fn managers(self, managers: impl Into<Option<&'a Managers>>) -> Self {
+        Self { managers: managers.into().or(self.managers), ..self }
     }
 
     /// Also checks the cabling against this fabric, which can name the nodes that do not answer.
-    pub fn expected(self, expected: &'a Fabric) -> Self {
-        Self { expected: Some(expected), ..self }
+    pub fn expected(self, expected: impl Into<Option<&'a Fabric>>) -> Self {
+        Self { expected: expected.into().or(self.expected), ..self }
     }
 
     /// Also checks the routes: for dead ends, loops, credit loops, balance and multicast trees.
     pub fn routing(self, routing: impl Into<Option<&'a Routing>>) -> Self {
-        Self { routing: routing.into(), ..self }
-    }
-
-    /// As [`routing`](Self::routing), with these tables alone.
-    pub fn routes(self, tables: &'a ForwardingTables) -> Self {
-        Self { tables: Some(tables), ..self }
+        Self { routing: routing.into().or(self.routing), ..self }
     }
 
     /// Takes the names of nodes from this map.
-    pub fn names(self, names: &'a NameMap) -> Self {
-        Self { names: Some(names), ..self }
+    pub fn names(self, names: impl Into<Option<&'a NameMap>>) -> Self {
+        Self { names: names.into().or(self.names), ..self }
     }
 
     /// Turns these checks off.
@@ -234,7 +233,7 @@ impl<'a> Checkup<'a> {
         let given = [
             (self.readings.is_some(), Check::CounterThreshold),
             (self.earlier.is_some(), Check::CounterGrowing),
-            (self.tables.is_some() || self.routing.is_some(), Check::RouteUnreachable),
+            (self.routing.is_some(), Check::RouteUnreachable),
             (self.expected.is_some() || self.plan.is_some(), Check::MovedCable),
         ];
         given.into_iter().filter_map(|(is_given, check)| is_given.then_some(check))

@@ -35,65 +35,69 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// What came of one check.
+/// What came of one check. How much it could look at is its [`Coverage`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Outcome {
     /// It ran, and has nothing of its own to report.
     Passed,
     /// It found something, which may be part of another check's finding.
     Found,
-    /// It lacked data, for this reason. A report that was deserialized has the reason only in
-    /// [`Report::reason`](super::Report::reason).
-    Skipped(&'static str),
+    /// It lacked data, and [`Report::reason`](super::Report::reason) says which.
+    Skipped,
     /// The caller turned it off.
     Ignored,
 }
 
-/// An outcome with its reason, in a form that reads back.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Record {
-    pub(super) outcome: State,
-    pub(super) reason: Option<String>,
-    /// The reason as [`Outcome::Skipped`] needs it, which no input can give.
-    #[cfg_attr(feature = "serde", serde(skip))]
-    pub(super) cause: Option<&'static str>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How much of what a check is about it could look at, whatever it found there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
-pub(super) enum State {
-    Passed,
-    Found,
-    Skipped,
-    Ignored,
+pub enum Coverage {
+    /// Nothing, or too little to judge by.
+    None,
+    /// It had to leave some ports, links or switches out.
+    Part,
+    /// All of it.
+    Whole,
+}
+
+/// Whether a check looked and whether it found something are two facts, and neither undoes the
+/// other.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Record {
+    pub(super) coverage: Coverage,
+    pub(super) has_found: bool,
+    pub(super) is_ignored: bool,
+    /// What it lacked, left out or assumed.
+    pub(super) reason: Option<String>,
 }
 
 impl Record {
-    pub(super) fn new(outcome: State) -> Self {
-        Self { outcome, reason: None, cause: None }
+    pub(super) fn looked() -> Self {
+        Self { coverage: Coverage::Whole, has_found: false, is_ignored: false, reason: None }
     }
 
-    pub(super) fn skipped(reason: &'static str) -> Self {
-        Self { outcome: State::Skipped, reason: Some(reason.to_owned()), cause: Some(reason) }
+    pub(super) fn ignored() -> Self {
+        Self { coverage: Coverage::None, is_ignored: true, ..Self::looked() }
+    }
+
+    pub(super) fn skipped(reason: &str) -> Self {
+        Self { coverage: Coverage::None, reason: Some(reason.to_owned()), ..Self::looked() }
     }
 
     pub(super) fn outcome(&self) -> Outcome {
-        match self.outcome {
-            State::Passed => Outcome::Passed,
-            State::Found => Outcome::Found,
-            State::Skipped => Outcome::Skipped(self.cause.unwrap_or("it lacked data")),
-            State::Ignored => Outcome::Ignored,
+        if self.is_ignored {
+            Outcome::Ignored
+        } else if self.has_found {
+            Outcome::Found
+        } else if self.coverage == Coverage::None {
+            Outcome::Skipped
+        } else {
+            Outcome::Passed
         }
     }
 }
-
-impl PartialEq for Record {
-    fn eq(&self, other: &Self) -> bool {
-        (self.outcome, &self.reason) == (other.outcome, &other.reason)
-    }
-}
-
-impl Eq for Record {}

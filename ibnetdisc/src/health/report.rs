@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::outcome::{Record, State};
+use super::outcome::Record;
 use super::tally::plural;
-use super::{Check, Finding, Outcome, Place, Severity, Verdict};
+use super::{Check, Coverage, Finding, Outcome, Place, Severity, Verdict};
 use crate::types::Count;
 
 /// The findings of a checkup, and what came of each check. It borrows nothing.
@@ -17,8 +17,8 @@ pub struct Report {
     pub(super) findings: Vec<Finding>,
     pub(super) outcomes: BTreeMap<Check, Record>,
     pub(super) congestion: Vec<Congestion>,
-    /// The checks without which nothing is known to be healthy.
-    pub(super) required: BTreeSet<Check>,
+    /// The checks without which nothing is known to be healthy, and how much each must see.
+    pub(super) required: BTreeMap<Check, Coverage>,
     pub(super) ignored_names: BTreeSet<String>,
     /// Why nothing of the fabric was seen.
     pub(super) blindness: Option<String>,
@@ -28,7 +28,7 @@ impl Report {
     /// The answer in one word.
     ///
     /// It is healthy only if the checkup saw a link, and each check ran that it was given data
-    /// for or was [required](super::Checkup::require) to run.
+    /// for or was [required](super::Checkup::require) to run. Routes must be known whole.
     pub fn verdict(&self) -> Verdict {
         match (self.worst(), self.unchecked()) {
             (Some(Severity::Critical), _) => Verdict::Critical,
@@ -72,6 +72,11 @@ impl Report {
         self.outcomes.iter().map(|(&check, record)| (check, record.outcome()))
     }
 
+    /// How much `check` could look at.
+    pub fn coverage(&self, check: Check) -> Coverage {
+        self.outcomes.get(&check).map_or(Coverage::None, |record| record.coverage)
+    }
+
     /// Why `check` was skipped or, if it ran, how many ports or links it had to leave out.
     pub fn reason(&self, check: Check) -> Option<&str> {
         self.outcomes.get(&check)?.reason.as_deref()
@@ -83,9 +88,13 @@ impl Report {
     }
 
     fn unchecked(&self) -> Option<&str> {
-        let mut required = self.required.iter().filter_map(|check| self.outcomes.get(check));
-        let skipped = required.find(|record| record.outcome == State::Skipped);
-        self.blindness.as_deref().or(skipped.and_then(|record| record.reason.as_deref()))
+        if let Some(blindness) = &self.blindness {
+            return Some(blindness);
+        }
+        self.required.iter().find_map(|(check, &least)| {
+            let record = self.outcomes.get(check).filter(|record| !record.is_ignored)?;
+            record.reason.as_deref().filter(|_| record.coverage < least)
+        })
     }
 }
 
@@ -97,9 +106,9 @@ impl Extend<Finding> for Report {
             if self.ignored_names.contains(finding.name()) {
                 continue;
             }
-            let record = self.outcomes.entry(finding.check).or_insert(Record::new(State::Found));
-            if record.outcome != State::Ignored {
-                record.outcome = State::Found;
+            let record = self.outcomes.entry(finding.check).or_insert_with(Record::looked);
+            if !record.is_ignored {
+                record.has_found = true;
                 self.findings.push(finding);
             }
         }

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::outcome::{Record, State};
-use super::{Check, Congestion, Finding, Report};
+use super::outcome::Record;
+use super::{Check, Congestion, Coverage, Finding, Report, Symptom};
 
 const CONGESTED_PORTS: usize = 10;
 
@@ -15,7 +15,7 @@ pub(super) struct Tally {
     cables: HashMap<String, usize>,
     /// `None` until the check has said whether it looked.
     outcomes: BTreeMap<Check, Option<Record>>,
-    required: BTreeSet<Check>,
+    required: BTreeMap<Check, Coverage>,
     pub(super) congestion: Vec<Congestion>,
 }
 
@@ -23,19 +23,26 @@ impl Tally {
     /// Each of `checks` counts as skipped until it says that it looked, or finds something.
     pub(super) fn new(checks: impl Iterator<Item = Check>, ignored: &BTreeSet<Check>) -> Self {
         let custom = ignored.get(&Check::Custom).copied();
-        let start = |check| ignored.contains(&check).then(|| Record::new(State::Ignored));
+        let start = |check| ignored.contains(&check).then(Record::ignored);
         Self {
             findings: Vec::new(),
             cables: HashMap::new(),
             outcomes: checks.chain(custom).map(|check| (check, start(check))).collect(),
-            required: BTreeSet::new(),
+            required: BTreeMap::new(),
             congestion: Vec::new(),
         }
     }
 
     /// The verdict is not healthy if one of these is skipped.
     pub(super) fn require(&mut self, checks: impl IntoIterator<Item = Check>) {
-        self.required.extend(checks);
+        for check in checks {
+            self.required.entry(check).or_insert(Coverage::Part);
+        }
+    }
+
+    /// The verdict is not healthy if one of these leaves anything out.
+    pub(super) fn require_whole(&mut self, checks: impl IntoIterator<Item = Check>) {
+        self.required.extend(checks.into_iter().map(|check| (check, Coverage::Whole)));
     }
 
     /// Notes that `checks` had their data. It does not undo a [`skip`](Self::skip).
@@ -44,10 +51,10 @@ impl Tally {
     }
 
     /// Notes that `checks` could not look. The first reason stands, as does what they found.
-    pub(super) fn skip(&mut self, checks: &[Check], reason: &'static str) {
+    pub(super) fn skip(&mut self, checks: &[Check], reason: &str) {
         self.update(checks, |record| {
-            if record.outcome == State::Passed {
-                *record = Record::skipped(reason);
+            if record.coverage != Coverage::None {
+                *record = Record { has_found: record.has_found, ..Record::skipped(reason) };
             }
         });
     }
@@ -60,7 +67,7 @@ impl Tally {
         checks: &[Check],
         is_seen: impl IntoIterator<Item = bool>,
         noun: &str,
-        lack: &'static str,
+        lack: &str,
     ) {
         let (mut seen, mut left_out) = (0, 0);
         for is_seen in is_seen {
@@ -70,14 +77,20 @@ impl Tally {
         match (seen, left_out) {
             (0, _) => self.skip(checks, lack),
             (_, 0) => self.looked(checks),
-            _ => self.qualify(checks, &counted),
+            _ => self.leave_out(checks, &counted),
         }
     }
 
-    /// Notes that `checks` looked, and why they could not see everything.
+    /// Notes that `checks` looked at only a part, and what they left out.
+    pub(super) fn leave_out(&mut self, checks: &[Check], gap: &str) {
+        self.qualify(checks, gap);
+        self.update(checks, |record| record.coverage = record.coverage.min(Coverage::Part));
+    }
+
+    /// Notes that `checks` looked, and what they had to assume.
     pub(super) fn qualify(&mut self, checks: &[Check], limit: &str) {
-        self.update(checks, |record| match (&mut record.reason, record.outcome) {
-            (_, State::Skipped | State::Ignored) => {}
+        self.update(checks, |record| match (&mut record.reason, record.coverage) {
+            (_, Coverage::None) => {}
             (Some(reason), _) => *reason = format!("{reason}, and {limit}"),
             (reason, _) => *reason = Some(limit.to_owned()),
         });
@@ -86,7 +99,7 @@ impl Tally {
     fn update(&mut self, checks: &[Check], mut change: impl FnMut(&mut Record)) {
         for check in checks {
             if let Some(record) = self.outcomes.get_mut(check) {
-                change(record.get_or_insert(Record::new(State::Passed)));
+                change(record.get_or_insert_with(Record::looked));
             }
         }
     }
@@ -95,12 +108,8 @@ impl Tally {
     pub(super) fn admit(&mut self, check: Check) -> bool {
         let mut is_wanted = false;
         self.update(&[check], |record| {
-            is_wanted = record.outcome != State::Ignored;
-            match record.outcome {
-                State::Skipped => *record = Record::new(State::Found),
-                State::Passed => record.outcome = State::Found,
-                State::Found | State::Ignored => {}
-            }
+            is_wanted = !record.is_ignored;
+            record.has_found = is_wanted;
         });
         is_wanted
     }
@@ -126,8 +135,7 @@ impl Tally {
                 if finding.rank() < lead.rank() {
                     std::mem::swap(lead, &mut finding);
                 }
-                lead.evidence.append(&mut finding.evidence);
-                lead.work.append(finding.work);
+                lead.absorb(finding);
             }
         }
     }
@@ -138,11 +146,11 @@ impl Tally {
     }
 
     /// Adds findings that are alike: one as it is, and several as one, which `summary` describes.
-    pub(super) fn add_alike(
+    pub(super) fn add_alike<S: Into<Symptom>>(
         &mut self,
         subject: &str,
         mut alike: Vec<Finding>,
-        summary: impl FnOnce(&[Finding]) -> String,
+        summary: impl FnOnce(&[Finding]) -> S,
     ) {
         Finding::sort(&mut alike);
         let finding = match &alike[..] {
@@ -150,13 +158,12 @@ impl Tally {
             [only] => only.clone(),
             [worst, ..] => Finding {
                 subject: subject.to_owned(),
-                ends: Vec::new(),
                 affected: alike.iter().filter_map(|one| one.ends.last().cloned()).collect(),
-                evidence: vec![summary(&alike)],
                 weight: alike.len() as u64,
                 work: alike.iter().map(|one| &one.work).collect(),
-                ..worst.clone()
-            },
+                ..Finding::new(worst.check, worst.severity, summary(&alike), worst.advice.clone())
+            }
+            .with_details(alike.iter().flat_map(|one| one.symptoms.iter().cloned())),
         };
         self.add(finding);
     }

@@ -47,7 +47,7 @@ pub(super) fn examine(
 ) -> Report {
     let earlier = before.map(|before| comparable(memory, now, before.readings()));
     let vacant = memory.vacant();
-    let checkup = Checkup::of(now).names(&settings.names).thresholds(&settings.thresholds);
+    let checkup = Checkup::of(now).names(&*settings.names).thresholds(&settings.thresholds);
     let checkup = checkup.ignore(settings.ignored.iter().copied()).vacant(&vacant);
     let checkup = checkup.phy(phy.now.as_deref()).phy_since(phy.earlier.as_deref());
     let checkup = earlier.iter().fold(checkup, Checkup::since);

@@ -7,9 +7,10 @@ use ibmad::wire::pma::PortCounters;
 use ibmad::wire::sa::NodeRecord;
 use ibmad::wire::smp::{NodeDescription, NodeInfo};
 use ibmad::{Client, Handle, Operation};
-use ibnetdisc::health::{Managers, Report};
+use ibnetdisc::health::Report;
 use ibnetdisc::routes::{ForwardingTables, ReadTables, RouteError, Trace, Traced, identify};
 use ibnetdisc::sim::Simulator;
+use ibnetdisc::survey::Managers;
 use ibnetdisc::{Discovery, Fabric, Link, Readings, Sweep, format};
 
 const LEAF: Lid = Lid::new(2);

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use ibmad::Error;
-use ibnetdisc::health::Severity;
+use ibnetdisc::health::Finding;
 use ibnetdisc::phy::{BitErrors, NodePhy, PortPhy};
 use serde::Serialize;
 
@@ -32,14 +32,7 @@ struct Port<'a> {
     read: &'a PortPhy,
     interval: Option<&'a BitErrors>,
     peer: Option<Place>,
-    finding: Option<Finding<'a>>,
-}
-
-#[derive(Serialize)]
-struct Finding<'a> {
-    check: &'a str,
-    severity: Severity,
-    evidence: &'a [String],
+    finding: Option<&'a Finding>,
 }
 
 #[derive(Serialize)]
@@ -56,11 +49,7 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>) -> io::Result<()> {
         read,
         interval: view.recent(read.key()),
         peer: view.fabric.port(read.key()).and_then(|port| port.peer()).map(|it| place(it.key())),
-        finding: view.finding(read.key()).map(|finding| Finding {
-            check: finding.name(),
-            severity: finding.severity(),
-            evidence: finding.evidence(),
-        }),
+        finding: view.finding(read.key()),
     });
     let failures = view.phy.failures().map(|(key, error)| Failure { place: place(key), error });
     let document = Document {

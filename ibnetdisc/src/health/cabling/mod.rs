@@ -28,7 +28,7 @@ impl<'a> Checkup<'a> {
     /// Also checks the cabling against this plan, by the nodes' descriptions and the
     /// [name map](Self::names). [Join](Plan::join) several plans first.
     pub fn plan(self, plan: impl Into<Option<&'a Plan>>) -> Self {
-        Self { plan: plan.into(), ..self }
+        Self { plan: plan.into().or(self.plan), ..self }
     }
 }
 

@@ -77,8 +77,8 @@ impl<'a> HostCheckup<'a> {
     }
 
     /// Also checks that at least so many ports are active.
-    pub fn expect_ports(self, count: usize) -> Self {
-        Self { ports: Some(count), ..self }
+    pub fn expect_ports(self, count: impl Into<Option<usize>>) -> Self {
+        Self { ports: count.into().or(self.ports), ..self }
     }
 
     /// Also checks that this device is there, and that `port` or else any of its ports is active.
@@ -93,14 +93,14 @@ impl<'a> HostCheckup<'a> {
     }
 
     /// Also checks that active ports have at least this rate: all, or those that are expected.
-    pub fn expect_rate(self, rate: Rate) -> Self {
-        Self { rate: Some(rate), ..self }
+    pub fn expect_rate(self, rate: impl Into<Option<Rate>>) -> Self {
+        Self { rate: rate.into().or(self.rate), ..self }
     }
 
     /// Also checks how the counters grew since this earlier snapshot, and what went down, slowed
     /// or vanished.
-    pub fn since(self, earlier: &'a Snapshot) -> Self {
-        Self { earlier: Some(earlier), ..self }
+    pub fn since(self, earlier: impl Into<Option<&'a Snapshot>>) -> Self {
+        Self { earlier: earlier.into().or(self.earlier), ..self }
     }
 
     /// Passes over the errors that the [earlier snapshot](Self::since) had counted already, or over
@@ -110,8 +110,8 @@ impl<'a> HostCheckup<'a> {
     }
 
     /// As [`Checkup::thresholds`](super::Checkup::thresholds).
-    pub fn thresholds(self, thresholds: &'a Thresholds) -> Self {
-        Self { thresholds: Some(thresholds), ..self }
+    pub fn thresholds(self, thresholds: impl Into<Option<&'a Thresholds>>) -> Self {
+        Self { thresholds: thresholds.into().or(self.thresholds), ..self }
     }
 
     /// Turns these checks off.

@@ -3,9 +3,8 @@
 use std::cell::LazyCell;
 use std::cmp::Reverse;
 
-use super::share_of_pairs;
-use crate::health::tally::plural;
-use crate::health::{Check, Exam, Finding, Severity};
+use crate::health::symptom::RouteSymptom;
+use crate::health::{Check, Exam, Finding, Severity, Symptom};
 use crate::routes::{Audit, Uneven};
 use crate::structure::Structure;
 
@@ -38,38 +37,25 @@ impl Exam<'_> {
                 Finding::new(Check::RouteImbalance, severity, self.spread(worst), SPREAD);
             let loads = Vec::from_iter(given.fabric.ports().filter_map(|port| audit.load(port)));
             let unused = loads.iter().filter(|&&load| load == 0).count();
-            finding.evidence.push(format!(
-                "in all, {} of like ports {} uneven, and {unused} of {} ports between switches \
-                 carry nothing",
-                plural(uneven.len(), "set"),
-                if uneven.len() == 1 { "is" } else { "are" },
-                loads.len(),
-            ));
+            finding.push(RouteSymptom::Uneven { sets: uneven.len(), unused, ports: loads.len() });
             let busiest = uneven.iter().map(|it| given.port(it.busiest.0));
             self.tally.add(finding.about("load").affecting(busiest).weighing(1));
         }
         if let Some(detours) = audit.detours() {
-            let pairs = share_of_pairs(detours.pairs, audit.pairs());
-            let evidence = format!("the path of {pairs} is longer than it need be");
+            let lead = RouteSymptom::Detours { pairs: detours.pairs, of: audit.pairs() };
             let severity = severity(detours.pairs * 10 >= audit.pairs());
-            let mut finding = Finding::new(Check::RouteImbalance, severity, evidence, SHORTEN);
             let (from, to) = (given.node(detours.from), given.port(detours.to));
-            let (taken, needed) = (detours.hops.0 + 1, detours.hops.1 + 1);
-            let worst = format!("from {from} to {to} it has {taken} switches, where {needed} do");
-            finding.evidence.push(worst);
-            self.tally.add(finding.about("detours"));
+            let (switches, needed) = (detours.hops.0 + 1, detours.hops.1 + 1);
+            let worst = Symptom::at(from, RouteSymptom::Detour { to, switches, needed });
+            let finding = Finding::new(Check::RouteImbalance, severity, lead, SHORTEN);
+            self.tally.add(finding.with([worst]).about("detours"));
         }
     }
 
-    fn spread(&self, uneven: &Uneven<'_>) -> String {
-        let Uneven { busiest, idlest, siblings, share } = *uneven;
-        format!(
-            "{} carries {} and port {} carries {}, where {siblings} like ports could have {share} \
-             each",
-            self.given.port(busiest.0),
-            plural(busiest.1 as usize, "destination"),
-            idlest.0.number(),
-            idlest.1,
-        )
+    fn spread(&self, uneven: &Uneven<'_>) -> Symptom {
+        let Uneven { busiest: (port, destinations), idlest, siblings, share } = *uneven;
+        let (idlest_port, idlest) = (idlest.0.number(), idlest.1);
+        let figures = RouteSymptom::Crowded { destinations, idlest_port, idlest, siblings, share };
+        Symptom::at(self.given.port(port), figures)
     }
 }

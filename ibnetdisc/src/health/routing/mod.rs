@@ -4,27 +4,24 @@ mod balance;
 mod cycles;
 mod reach;
 
-use std::borrow::Cow;
-
-use super::{Check, Checkup, Exam};
-use crate::routes::Routing;
+use super::symptom::RouteSymptom;
+use super::{Check, Checkup, Exam, Place};
+use crate::routes::{RouteErrorKind, Routing};
+use crate::types::Lid;
 use crate::{Fabric, Node, Port};
 
 const REACH: [Check; 2] = [Check::RouteLoop, Check::RouteUnreachable];
 /// These say nothing unless all paths are known.
 const PATTERN: [Check; 2] = [Check::CreditLoop, Check::RouteImbalance];
 const MULTICAST: [Check; 1] = [Check::MulticastTree];
-const ROUTE_AGAIN: &str = "have the subnet manager sweep and route again, and read its log";
+pub(super) const ROUTE_AGAIN: &str =
+    "have the subnet manager sweep and route again, and read its log";
 
 impl Checkup<'_> {
     /// Whether a switch gave all of its table that it was asked for, if it was asked.
     pub(super) fn was_table_read(&self, switch: Node<'_>) -> Option<bool> {
-        let guid = switch.guid();
-        match self.routing {
-            Some(routing) if routing.is_saved => None,
-            Some(routing) => routing.failed.as_ref().map(|failed| !failed.contains(&guid)),
-            None => Some(self.tables?.get(guid).is_some_and(|table| table.is_complete())),
-        }
+        let failed = self.routing.filter(|routing| !routing.is_saved)?.failed.as_ref()?;
+        Some(!failed.contains(&switch.guid()))
     }
 }
 
@@ -33,15 +30,16 @@ impl Exam<'_> {
         let (given, fabric) = (self.given, self.given.fabric);
         let unicast = [REACH, PATTERN].concat();
         let all = [&unicast[..], &MULTICAST].concat();
-        let routing = given.routing.map(Cow::Borrowed);
-        let Some(routing) = routing.or_else(|| given.tables.map(|it| Cow::Owned(it.into()))) else {
+        let Some(routing) = given.routing else {
             return self.tally.skip(&all, "no forwarding tables were read");
         };
-        if let Some(mismatch) = mismatch(&routing, fabric) {
+        // A switch whose table was not seen may be the one that loses the packets.
+        self.tally.require_whole(REACH);
+        if let Some(mismatch) = mismatch(routing, fabric) {
             return self.tally.skip(&all, mismatch);
         }
         let audit = routing.audit_without(fabric, &|port| self.unreachable.contains(&port.key()));
-        self.check_multicast(&audit.trees(&routing));
+        self.check_multicast(&audit.trees(routing));
         if routing.tables.is_empty() {
             return self.tally.skip(&unicast, "no unicast forwarding tables were read");
         }
@@ -78,7 +76,20 @@ fn mismatch(routing: &Routing, fabric: &Fabric) -> Option<&'static str> {
     }
 }
 
-/// `3 of 132 pairs of hosts`.
-fn share_of_pairs(pairs: u64, all: u64) -> String {
-    format!("{pairs} of {all} pairs of hosts")
+/// What `switches` do with the packets for `lids`, of which `owner` has the first.
+pub(super) fn lost_packets(
+    kind: RouteErrorKind,
+    lids: Vec<Lid>,
+    owner: Option<Place>,
+    switches: usize,
+    exit: Option<u8>,
+) -> RouteSymptom {
+    match kind {
+        RouteErrorKind::Loop => RouteSymptom::Loop { lids, owner, switches },
+        RouteErrorKind::InactivePort => RouteSymptom::Inactive { lids, owner, switches, exit },
+        RouteErrorKind::WrongDestination => {
+            RouteSymptom::Misdelivered { lids, owner, switches, exit }
+        }
+        _ => RouteSymptom::Missing { lids, owner, switches },
+    }
 }

@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::{ROUTE_AGAIN, share_of_pairs};
+use super::{ROUTE_AGAIN, lost_packets};
 use crate::Node;
-use crate::health::tally::plural;
+use crate::health::symptom::RouteSymptom;
 use crate::health::{Check, Exam, Finding, Severity};
 use crate::routes::{Audit, Fault, RouteErrorKind};
-use crate::types::Lid;
 
 /// A loop through more switches than this is not named by them.
 const MOST_IN_A_NAME: usize = 16;
@@ -24,19 +23,17 @@ impl<'a> Exam<'a> {
                 _ => self.dead_end(fault, &switches, &mut subjects),
             };
             if fault.pairs > 0 {
-                let pairs = share_of_pairs(fault.pairs, audit.pairs());
-                finding.evidence.push(format!("this cuts off {pairs}"));
+                finding.push(RouteSymptom::CutOff { pairs: fault.pairs, of: audit.pairs() });
             }
             self.tally.add(finding.weighing(fault.pairs));
         }
         let unused = self.blamed(audit.unused_dead_ends());
         if !unused.is_empty() {
             let routes = audit.unused_dead_ends().iter().map(|&count| count as usize).sum();
-            let (routes, switches) = (plural(routes, "route"), plural(unused.len(), "switch"));
-            let evidence = format!("{routes} missing on {switches}, but on no host's path");
+            let symptom = RouteSymptom::Unused { routes, switches: unused.len() };
             let advice =
                 "none, if the routing engine is up/down or fat-tree, which leave such routes out";
-            let finding = Finding::new(Check::RouteUnreachable, Severity::Info, evidence, advice);
+            let finding = Finding::new(Check::RouteUnreachable, Severity::Info, symptom, advice);
             let unused = unused.into_iter().map(|switch| self.given.node(switch));
             self.tally.add(finding.about("unused").affecting(unused));
         }
@@ -51,9 +48,8 @@ impl<'a> Exam<'a> {
     }
 
     fn circle(&self, fault: &Fault, switches: &[Node<'_>]) -> Finding {
-        let (packets, size) = (self.packets_for(&fault.lids), plural(switches.len(), "switch"));
-        let evidence = format!("{packets} circle among {size}");
-        let finding = Finding::new(Check::RouteLoop, Severity::Critical, evidence, ROUTE_AGAIN)
+        let symptom = self.lost(fault, switches);
+        let finding = Finding::new(Check::RouteLoop, Severity::Critical, symptom, ROUTE_AGAIN)
             .affecting(switches.iter().map(|&switch| self.given.node(switch)));
         let mut guids = Vec::from_iter(switches.iter().map(|switch| switch.guid().to_string()));
         guids.sort();
@@ -62,34 +58,25 @@ impl<'a> Exam<'a> {
 
     fn dead_end(&self, fault: &Fault, switches: &[Node<'_>], taken: &mut Vec<String>) -> Finding {
         let given = self.given;
-        let port = fault.exit.map_or("ports".to_owned(), |port| format!("port {port}"));
-        let (name, action) = match (fault.kind, fault.exit) {
-            (RouteErrorKind::InactivePort, Some(_)) => {
-                ("inactive", format!("go to {port}, which is not active"))
-            }
-            (RouteErrorKind::InactivePort, None) => {
-                ("inactive", "go to ports that are not active".to_owned())
-            }
-            (RouteErrorKind::WrongDestination, _) => {
-                ("misdelivered", format!("go to {port}, and the wrong node"))
-            }
-            _ => ("missing", "have no route".to_owned()),
+        let name = match fault.kind {
+            RouteErrorKind::InactivePort => "inactive",
+            RouteErrorKind::WrongDestination => "misdelivered",
+            _ => "missing",
         };
         // Only management packets go to a switch's own LID.
         let severity = if fault.hits_hosts { Severity::Critical } else { Severity::Warning };
         let is_widespread = fault.kind == RouteErrorKind::NoRoute && switches.len() > 1;
         let advice = if is_widespread { NO_ROUTE_ADVICE } else { ROUTE_AGAIN };
-        let new = |evidence| Finding::new(Check::RouteUnreachable, severity, evidence, advice);
-        let evidence = format!("{} {action}", self.packets_for(&fault.lids));
+        let finding =
+            Finding::new(Check::RouteUnreachable, severity, self.lost(fault, switches), advice);
         let mut owners = Vec::from_iter(fault.lids.iter().map(|&it| given.fabric.port_by_lid(it)));
         owners.dedup();
         let owners = owners.into_iter().flatten().map(|port| given.port(port));
         let places = switches.iter().map(|&switch| given.node(switch));
-        let on_several = || new(format!("on {}, {evidence}", plural(switches.len(), "switch")));
         let finding = match (switches.len(), &fault.lids[..]) {
-            (1, _) => new(evidence).at(places).affecting(owners),
-            (_, [lid]) => on_several().at(owners).about(lid).affecting(places),
-            _ => on_several().about(name).affecting(places),
+            (1, _) => finding.at(places).affecting(owners),
+            (_, [lid]) => finding.at(owners).about(lid).affecting(places.clone()).blaming(places),
+            _ => finding.about(name).affecting(places),
         };
         // Two kinds at one place must not share an id.
         let is_taken = taken.contains(&finding.subject);
@@ -97,12 +84,8 @@ impl<'a> Exam<'a> {
         if is_taken { finding.about(name) } else { finding }
     }
 
-    fn packets_for(&self, lids: &[Lid]) -> String {
-        let owner = self.given.fabric.port_by_lid(lids[0]);
-        let owner = owner.map_or_else(String::new, |port| format!(" ({})", self.given.port(port)));
-        match lids.len() - 1 {
-            0 => format!("packets for LID {}{owner}", lids[0]),
-            more => format!("packets for LID {}{owner} and {more} more", lids[0]),
-        }
+    fn lost(&self, fault: &Fault, switches: &[Node<'_>]) -> RouteSymptom {
+        let owner = self.given.fabric.port_by_lid(fault.lids[0]).map(|port| self.given.port(port));
+        lost_packets(fault.kind, fault.lids.clone(), owner, switches.len(), fault.exit)
     }
 }

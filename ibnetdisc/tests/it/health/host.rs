@@ -60,7 +60,8 @@ fn a_port_that_cannot_be_read_is_not_called_missing() {
     let report = HostCheckup::new(&host(&[("state", "?")])).expect_ports(2).run();
     assert_findings(&report, &["critical unreadable-device: mlx5_1: cannot read the state"]);
     let reason = "the state of a port cannot be read";
-    assert_eq!(outcome(&report, Check::MissingPort), Outcome::Skipped(reason));
+    assert_eq!(outcome(&report, Check::MissingPort), Outcome::Skipped);
+    assert_eq!(report.reason(Check::MissingPort), Some(reason));
 }
 
 #[test]
@@ -94,7 +95,7 @@ fn a_sound_host_passes_what_could_be_checked_and_an_empty_one_nothing() {
     assert!(report.outcomes().all(|(_, outcome)| outcome == Outcome::Passed), "{report:?}");
     assert_eq!(report.verdict(), Verdict::Healthy);
     let report = HostCheckup::new(&empty).run();
-    assert!(report.outcomes().all(|(_, outcome)| matches!(outcome, Outcome::Skipped(_))));
+    assert!(report.outcomes().all(|(_, outcome)| matches!(outcome, Outcome::Skipped)));
     assert_eq!(report.verdict(), Verdict::Unknown);
 }
 
@@ -226,7 +227,7 @@ fn only_new_errors_count_if_so_asked() {
 
     let first = HostCheckup::new(&host(&[("counters/symbol_error", "40")])).only_new(true).run();
     assert_eq!(first.verdict(), Verdict::Healthy);
-    assert!(matches!(outcome(&first, Check::CounterThreshold), Outcome::Skipped(_)));
+    assert!(matches!(outcome(&first, Check::CounterThreshold), Outcome::Skipped));
 }
 
 /// The sample is what a release wrote, and is never edited.

@@ -3,6 +3,7 @@
 mod cabling;
 mod capacity;
 mod counters;
+mod data;
 mod host;
 mod identity;
 mod links;
@@ -10,10 +11,11 @@ mod management;
 mod routing;
 mod verdict;
 
-use ibnetdisc::health::{Check, Checkup, Managers, Outcome, Report};
+use ibnetdisc::health::{Check, Checkup, Outcome, Report};
 use ibnetdisc::ibmad::wire::smp::PortInfo;
-use ibnetdisc::routes::ReadTables;
+use ibnetdisc::routes::Routing;
 use ibnetdisc::sim::Simulator;
+use ibnetdisc::survey::Managers;
 use ibnetdisc::types::{Lid, LinkSpeed, LinkWidth, NodeType};
 use ibnetdisc::{Discovery, Fabric, FabricBuilder, PortKey, Sweep};
 
@@ -118,9 +120,9 @@ fn examine(sim: &Simulator, expected: Option<&Fabric>) -> Report {
     let (fabric, mut client) = (discover(sim), client(sim));
     let readings = client.run(Sweep::new(&fabric)).unwrap();
     let managers = client.run(Managers::get(&fabric)).unwrap();
-    let tables = client.run(ReadTables::new(&fabric)).unwrap();
-    let checkup = Checkup::new(&fabric).readings(&readings).managers(&managers).routes(&tables);
-    expected.into_iter().fold(checkup, Checkup::expected).run()
+    let routing = client.run(Routing::read(&fabric)).unwrap();
+    let checkup = Checkup::new(&fabric).readings(&readings).managers(&managers).routing(&routing);
+    checkup.expected(expected).run()
 }
 
 /// The report on the plain fabric, with the PortInfo of `ports` changed.
@@ -163,7 +165,7 @@ fn a_sound_fabric_passes_every_check_that_has_its_data() {
     let open = report.outcomes().filter(|(_, it)| *it != Outcome::Passed);
     let is_of_phy = |check| report.reason(check) == Some("the PHY registers were not read");
     let open: Vec<_> = open.map(|(check, _)| check).filter(|&check| !is_of_phy(check)).collect();
-    assert_eq!(open, [Check::CounterGrowing, Check::WrongRail, Check::MulticastTree]);
+    assert_eq!(open, [Check::CounterGrowing, Check::WrongRail]);
 }
 
 #[test]
@@ -173,9 +175,8 @@ fn a_topology_file_passes_only_what_it_can_show() {
     let passed: Vec<_> = passed.map(|(check, _)| check.name()).collect();
     assert_eq!(
         passed.join(" "),
-        "duplicate-guid duplicate-lid no-lid slower-than-siblings link-mismatch \
-         duplicate-description incomplete missing-uplink missing-adapter unnamed-adapter \
-         self-cable"
+        "duplicate-guid duplicate-lid no-lid missing-adapter missing-uplink slower-than-siblings \
+         link-mismatch duplicate-description unnamed-adapter self-cable incomplete"
     );
 }
 

@@ -290,7 +290,7 @@ fn light_is_judged_only_where_there_should_be_some() {
     let report = Checkup::new(&site.fabric).phy(&phy).run();
     assert!(report.outcomes().any(|it| it == (Check::ModuleLight, Outcome::Passed)));
     let report = site.judge(|port, _| port["module"]["lanes"] = json!([]));
-    assert!(report.outcomes().any(|it| matches!(it, (Check::ModuleLight, Outcome::Skipped(_)))));
+    assert!(report.outcomes().any(|it| matches!(it, (Check::ModuleLight, Outcome::Skipped))));
 }
 
 #[test]

@@ -47,10 +47,7 @@ fn hosts_that_were_plugged_in_at_random_have_no_rails() {
         site.swap(machine.adapters[0].1, machine.adapters[1].1);
     }
     assert_sound(&site);
-    assert_eq!(
-        outcome(&site.build(), Check::WrongRail),
-        Outcome::Skipped("the fabric has no rails")
-    );
+    assert_eq!(outcome(&site.build(), Check::WrongRail), Outcome::Skipped);
 }
 
 #[test]

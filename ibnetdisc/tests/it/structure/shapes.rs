@@ -65,8 +65,7 @@ fn a_torus_mesh_dragonfly_or_chain_has_no_tiers() {
             let structure = Structure::of(&fabric);
             assert_eq!(structure.tiers(), [], "{name} of {hosts}");
             assert!(structure.switches().iter().all(|switch| switch.tier().is_none()));
-            let skipped = Outcome::Skipped("the fabric has no tiers");
-            assert_eq!(outcome(&fabric, Check::MissingUplink), skipped);
+            assert_eq!(outcome(&fabric, Check::MissingUplink), Outcome::Skipped);
             assert_sound(&site);
         }
     }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use ibnetdisc::health::Verdict;
+use ibnetdisc::health::{Finding, Place, Severity, Verdict};
 
-use super::{Finding, Summary};
+use super::Summary;
 
 /// How many places a check names.
 const PLACES: usize = 8;
@@ -12,12 +12,12 @@ const PLACES: usize = 8;
 impl Summary<'_> {
     /// Prints each check that found a fault, with its places.
     pub fn write_brief(&self, out: &mut impl Write) -> io::Result<()> {
-        let faults = self.findings.iter().filter(|finding| finding.severity != "info");
+        let faults = self.findings.iter().filter(|finding| finding.severity() > Severity::Info);
         let mut checks: Vec<(&str, Vec<String>)> = Vec::new();
         for finding in faults {
-            match checks.iter_mut().find(|(check, _)| *check == finding.check) {
+            match checks.iter_mut().find(|(check, _)| *check == finding.name()) {
                 Some((_, places)) => places.extend(places_of(finding)),
-                None => checks.push((finding.check, places_of(finding))),
+                None => checks.push((finding.name(), places_of(finding))),
             }
         }
         let gist = match self.verdict {
@@ -28,17 +28,19 @@ impl Summary<'_> {
     }
 }
 
-/// A fault that has no place is told by its evidence.
-fn places_of(finding: &Finding<'_>) -> Vec<String> {
-    let places = if finding.ends.is_empty() { &finding.affected } else { &finding.ends[..1] };
-    if places.is_empty() {
-        return finding.evidence.iter().take(1).cloned().collect();
-    }
-    let name = |place: &super::Place<'_>| match place.port {
-        Some(port) => format!("{}/{port}", place.name),
-        None => place.name.to_owned(),
+/// A cable is told by the end that shows the fault, and a fault that has no place by its evidence.
+fn places_of(finding: &Finding) -> Vec<String> {
+    let name = |place: &Place| match place.port() {
+        Some(port) => format!("{}/{port}", place.name()),
+        None => place.name().to_owned(),
     };
-    places.iter().map(name).collect()
+    let seen_at = finding.symptoms().first().and_then(|symptom| symptom.place());
+    let end = seen_at.filter(|place| finding.ends().contains(place)).or(finding.ends().first());
+    match (end, finding.culprits()) {
+        (Some(end), _) => vec![name(end)],
+        (None, []) => finding.evidence().iter().take(1).cloned().collect(),
+        (None, culprits) => culprits.iter().map(name).collect(),
+    }
 }
 
 fn list(check: &str, places: &[String]) -> String {

@@ -8,8 +8,7 @@ mod work;
 use std::time::Duration;
 
 use ibnetdisc::Fabric;
-use ibnetdisc::health::{self, Check, Outcome, Report, Verdict};
-use ibnetdisc::types::Guid;
+use ibnetdisc::health::{self, Check, Coverage, Finding, Outcome, Place, Report, Verdict};
 use serde::Serialize;
 
 pub use self::job::JobSummary;
@@ -23,7 +22,7 @@ pub struct Summary<'a> {
     interval_seconds: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     job: Option<&'a JobSummary>,
-    findings: Vec<Finding<'a>>,
+    findings: &'a [Finding],
     congestion: Vec<Congestion<'a>>,
     checks: Vec<CheckOutcome<'a>>,
     #[serde(serialize_with = "work::serialize")]
@@ -38,27 +37,9 @@ struct Size {
 }
 
 #[derive(Debug, Serialize)]
-struct Finding<'a> {
-    id: String,
-    check: &'a str,
-    severity: &'static str,
-    ends: Vec<Place<'a>>,
-    evidence: &'a [String],
-    advice: &'a str,
-    affected: Vec<Place<'a>>,
-}
-
-#[derive(Debug, Serialize)]
-struct Place<'a> {
-    name: &'a str,
-    guid: Option<Guid>,
-    port: Option<u8>,
-}
-
-#[derive(Debug, Serialize)]
 struct Congestion<'a> {
-    sender: Place<'a>,
-    receiver: Option<Place<'a>>,
+    sender: &'a Place,
+    receiver: Option<&'a Place>,
     wait_ticks: u64,
     saturated: bool,
 }
@@ -67,7 +48,8 @@ struct Congestion<'a> {
 struct CheckOutcome<'a> {
     check: &'static str,
     looks_for: &'static str,
-    outcome: &'static str,
+    outcome: Outcome,
+    coverage: Coverage,
     reason: Option<&'a str>,
 }
 
@@ -98,7 +80,7 @@ impl<'a> Summary<'a> {
             job,
             work: report,
             interval_seconds: interval.map(|interval| interval.as_millis() as f64 / 1e3),
-            findings: report.findings().iter().map(Finding::new).collect(),
+            findings: report.findings(),
             congestion: report.congestion().iter().map(Congestion::new).collect(),
             checks: report
                 .outcomes()
@@ -131,31 +113,11 @@ impl Size {
     }
 }
 
-impl<'a> Finding<'a> {
-    fn new(finding: &'a health::Finding) -> Self {
-        Self {
-            id: finding.id(),
-            check: finding.name(),
-            severity: finding.severity().name(),
-            ends: finding.ends().iter().map(Place::new).collect(),
-            evidence: finding.evidence(),
-            advice: finding.advice(),
-            affected: finding.affected().iter().map(Place::new).collect(),
-        }
-    }
-}
-
-impl<'a> Place<'a> {
-    fn new(place: &'a health::Place) -> Self {
-        Self { name: place.name(), guid: place.node(), port: place.port() }
-    }
-}
-
 impl<'a> Congestion<'a> {
     fn new(port: &'a health::Congestion) -> Self {
         Self {
-            sender: Place::new(port.sender()),
-            receiver: port.receiver().map(Place::new),
+            sender: port.sender(),
+            receiver: port.receiver(),
             wait_ticks: port.wait().value(),
             saturated: port.wait().is_saturated(),
         }
@@ -164,13 +126,7 @@ impl<'a> Congestion<'a> {
 
 impl<'a> CheckOutcome<'a> {
     fn new(report: &'a Report, check: Check, outcome: Outcome) -> Self {
-        let outcome = match outcome {
-            Outcome::Passed => "passed",
-            Outcome::Found => "found",
-            Outcome::Skipped(_) => "skipped",
-            _ => "ignored",
-        };
-        let reason = report.reason(check);
-        Self { check: check.name(), looks_for: check.summary(), outcome, reason }
+        let (coverage, reason) = (report.coverage(check), report.reason(check));
+        Self { check: check.name(), looks_for: check.summary(), outcome, coverage, reason }
     }
 }

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use super::{Finding, Place, Summary};
+use ibnetdisc::health::{Finding, Outcome, Place};
+
+use super::Summary;
 
 /// How many findings of one kind, lines of evidence, affected places and congested ports a short report shows.
 const FINDINGS: usize = 10;
@@ -16,13 +18,15 @@ impl Summary<'_> {
     pub fn write_text(&self, out: &mut impl Write, complete: bool) -> io::Result<()> {
         let most = |limit| if complete { usize::MAX } else { limit };
         writeln!(out, "{}: {}", self.verdict, self.headline)?;
-        for alike in self.findings.chunk_by(|a, b| (a.severity, a.check) == (b.severity, b.check)) {
+        for alike in
+            self.findings.chunk_by(|a, b| (a.severity(), a.name()) == (b.severity(), b.name()))
+        {
             for finding in alike.iter().take(most(FINDINGS)) {
                 write_finding(out, finding, complete)?;
             }
             if let Some(next) = alike.get(most(FINDINGS)) {
                 let more = alike.len() - FINDINGS;
-                writeln!(out, "\n{} {}: {more} more; -v shows all", next.severity, next.check)?;
+                writeln!(out, "\n{} {}: {more} more; -v shows all", next.severity(), next.name())?;
             }
         }
         match self.job.filter(|job| job.is_ranked()) {
@@ -40,8 +44,11 @@ impl Summary<'_> {
         for port in self.congestion.iter().take(most) {
             let ticks =
                 if port.saturated { "saturated".into() } else { port.wait_ticks.to_string() };
-            write!(out, "{ticks:>14}  {}", port.sender)?;
-            port.receiver.iter().try_for_each(|receiver| write!(out, " -> {receiver}"))?;
+            write!(out, "{ticks:>14}  {}", WithGuid(port.sender))?;
+            port.receiver
+                .map(WithGuid)
+                .iter()
+                .try_for_each(|receiver| write!(out, " -> {receiver}"))?;
             writeln!(out)?;
         }
         Ok(())
@@ -51,9 +58,9 @@ impl Summary<'_> {
         let mut groups: Vec<(String, Vec<&str>)> = Vec::new();
         for check in &self.checks {
             let why = match (check.outcome, check.reason) {
-                ("skipped", Some(reason)) => format!("Skipped, as {reason}"),
+                (Outcome::Skipped, Some(reason)) => format!("Skipped, as {reason}"),
                 (_, Some(reason)) => format!("In part, as {reason}"),
-                ("ignored", _) => "Ignored".to_owned(),
+                (Outcome::Ignored, _) => "Ignored".to_owned(),
                 _ => continue,
             };
             match groups.iter_mut().find(|(known, _)| *known == why) {
@@ -68,19 +75,24 @@ impl Summary<'_> {
     }
 }
 
-fn write_finding(out: &mut impl Write, finding: &Finding<'_>, complete: bool) -> io::Result<()> {
-    write!(out, "\n{} {}", finding.severity, finding.check)?;
-    for (end, before) in finding.ends.iter().zip([":", " <->"]) {
+fn write_finding(out: &mut impl Write, finding: &Finding, complete: bool) -> io::Result<()> {
+    write!(out, "\n{} {}", finding.severity(), finding.name())?;
+    for (end, before) in finding.ends().iter().map(WithGuid).zip([":", " <->"]) {
         write!(out, "{before} {end}")?;
     }
     writeln!(out)?;
     let most = |limit| if complete { usize::MAX } else { limit };
-    write_lines(out, "    ", finding.evidence, most(EVIDENCE))?;
+    write_lines(out, "    ", finding.evidence(), most(EVIDENCE))?;
     // Long evidence has a line for each of them already.
-    if complete || finding.evidence.len() <= 2 {
-        write_lines(out, "      ", &finding.affected, most(AFFECTED))?;
+    if complete || finding.evidence().len() <= 2 {
+        write_lines(
+            out,
+            "      ",
+            &Vec::from_iter(finding.affected().iter().map(WithGuid)),
+            most(AFFECTED),
+        )?;
     }
-    writeln!(out, "    To do: {}", finding.advice)
+    writeln!(out, "    To do: {}", finding.advice())
 }
 
 fn write_lines(
@@ -96,12 +108,15 @@ fn write_lines(
     }
 }
 
-/// With the GUID, because unmanaged switches all have one name.
-impl fmt::Display for Place<'_> {
+/// A place with its GUID, because unmanaged switches all have one name.
+struct WithGuid<'a>(&'a Place);
+
+impl fmt::Display for WithGuid<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)?;
-        self.port.iter().try_for_each(|port| write!(f, " port {port}"))?;
-        let guid = self.guid.map(|guid| guid.to_string()).filter(|guid| guid != self.name);
-        guid.iter().try_for_each(|guid| write!(f, " ({guid})"))
+        let Self(place) = self;
+        match place.node().map(|guid| guid.to_string()) {
+            Some(guid) if guid != place.name() => write!(f, "{place} ({guid})"),
+            _ => write!(f, "{place}"),
+        }
     }
 }

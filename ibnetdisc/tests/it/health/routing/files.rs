@@ -1,10 +1,10 @@
 //! Dumps of routes, as people save them.
 
-use ibnetdisc::health::{Check, Verdict};
+use ibnetdisc::health::{Check, Coverage, Verdict};
 use ibnetdisc::routes::Routing;
 use ibnetdisc::types::Lid;
 
-use super::super::{LEAF_1, Plan, assert_findings};
+use super::super::{LEAF_1, Plan, SPINE_1, SPINE_2, assert_findings};
 use super::{fdbs, judge, parse, read};
 use crate::fabrics::guid;
 
@@ -122,5 +122,27 @@ fn files_that_lack_routes_or_fit_another_fabric_never_give_ok() {
         assert_findings(&report, &[]);
         assert_eq!(report.verdict(), Verdict::Unknown);
         assert!(report.reason(Check::RouteUnreachable).unwrap().starts_with(cause), "{cause}");
+    }
+}
+
+#[test]
+fn a_note_does_not_make_a_part_of_a_dump_pass() {
+    // Up/down routing leaves these holes between the spines, which give a note.
+    let sim = Plan::new().sim();
+    for (switch, lid) in [(SPINE_1, SPINE_2), (SPINE_2, SPINE_1)] {
+        sim.set_route(guid(switch), Lid::new(lid as u16), None).unwrap();
+    }
+    let (fabric, live) = read(&sim);
+    let whole = fdbs(&fabric, &live);
+    let report = judge(&fabric, &parse(&whole));
+    assert_eq!(report.to_string(), "OK: no fault found, 1 note");
+    assert_eq!(report.coverage(Check::RouteUnreachable), Coverage::Whole);
+
+    let tables = Vec::from_iter(whole.split("dump_ucast").skip(1));
+    for left_out in &tables {
+        let part = whole.replace(&format!("dump_ucast{left_out}"), "");
+        let report = judge(&fabric, &parse(&part));
+        assert_eq!(report.verdict(), Verdict::Unknown, "{report}");
+        assert!(report.coverage(Check::RouteUnreachable) < Coverage::Whole);
     }
 }

@@ -135,7 +135,7 @@ fn a_switch_that_keeps_its_table_is_a_warning_and_no_credit_loop_is_ruled_out() 
     let routing = client(&sim).run(Routing::read(&fabric)).unwrap();
     let report = Checkup::new(&fabric).routing(&routing).run();
     assert_findings(&report, &["warning no-answer: leaf-2: its forwarding table could not be"]);
-    assert!(matches!(super::outcome(&report, Check::CreditLoop), Outcome::Skipped(_)));
+    assert_eq!(super::outcome(&report, Check::CreditLoop), Outcome::Skipped);
 }
 
 #[test]
