@@ -93,7 +93,8 @@ impl Addressing {
                 return anyhow::Ok(address);
             }
             let node = choose(self.directory(client, names)?, text.trim())?;
-            Ok(client.run(Resolve::guid(node.port_guid()).at(self.sa()))?)
+            let guid = node.port_guid().with_context(|| format!("{node} has no LID"))?;
+            Ok(client.run(Resolve::guid(guid).at(self.sa()))?)
         };
         look_up().with_context(|| format!("cannot resolve \"{text}\""))
     }
@@ -148,11 +149,14 @@ impl Addressing {
 /// If these are several adapters of one host, the one that has the adapter's name in `other`, or
 /// else the first. Two with one name are in two hosts.
 fn adapter_like<'d>(nodes: &[&'d NamedNode], other: &str) -> Option<&'d NamedNode> {
-    let parts: Vec<_> =
-        nodes.iter().map(|it| host_and_adapter(it.name())).collect::<Option<_>>()?;
-    let is_one_host = parts.windows(2).all(|two| two[0].0 == two[1].0 && two[0].1 != two[1].1);
+    let hosts: Vec<_> = nodes.iter().map(|node| node.host()).collect::<Option<_>>()?;
+    let is_one_host = hosts
+        .windows(2)
+        .all(|two| two[0].key() == two[1].key() && two[0].adapter() != two[1].adapter());
     let wanted = host_and_adapter(other).and_then(|(_, adapter)| adapter).unwrap_or_default();
-    let like = parts.iter().position(|it| it.1.is_some_and(|it| it.eq_ignore_ascii_case(wanted)));
+    let like = hosts
+        .iter()
+        .position(|host| host.adapter().is_some_and(|it| it.eq_ignore_ascii_case(wanted)));
     (is_one_host && nodes.len() > 1).then(|| nodes[like.unwrap_or(0)])
 }
 

@@ -53,7 +53,7 @@ fn a_port_is_named_in_many_ways_and_shown_with_its_peer() {
     assert_eq!(headings(&screen), ["gpu-5 mlx5_3 port 1", "leaf-4 port 5"]);
     for (target, cause) in [
         ("leaf-4 99", "not 99"),
-        ("gpu-[6-7]", "no host is called gpu-7"),
+        ("gpu-[7-8]", "no host is called gpu-[7-8]"),
         ("leaf4", "the nearest are leaf-4"),
         ("999", "no node has the LID"),
     ] {

@@ -61,7 +61,7 @@ fn the_status_is_that_of_the_command() {
     for (flags, cause) in [
         ("--do 'cut leaf-1 3'", "not run on a simulated subnet"),
         ("--demo --do 'cut leaf-1 3'", "nothing would see"),
-        ("--demo --at gpu-1 -- true", "fits 4 nodes"),
+        ("--demo --at gpu-1 -- true", "4 nodes have that name"),
         ("--demo --do 'cut leaf-9 1' -- true", "\"leaf-9\""),
         ("--join . -- true", "no simulated subnet is served"),
         ("--fat-tree 60000 -- true", "LIDs"),

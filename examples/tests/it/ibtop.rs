@@ -123,7 +123,7 @@ fn the_demo_has_traffic_and_a_pipe_gets_plain_text() {
     assert!(tables[0][0].contains("33 nodes, 45 links") && !text.contains('\x1b'), "{text}");
     assert!(tables[1][1].starts_with("FROM") && tables[0][2] != tables[1][2], "{text}");
 
-    let (_, error) = scratch.exits(255, "ibtop --sim gpu-[6-7]");
+    let (_, error) = scratch.exits(255, "ibtop --sim gpu-7");
     assert!(error.contains("no host is called gpu-7"), "{error}");
 
     let mut command = scratch.command("ibtop --sim --interval 0.01");

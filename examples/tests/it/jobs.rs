@@ -43,7 +43,9 @@ fn a_job_is_judged_and_ranked_by_its_own_links() {
     let report = scratch.stdout("ibhealth --sim --nodes gpu-1 --routes");
     let headline = "OK: no fault found (1 host on 4 leaves in 1 pod, 1 rail group; 4 switches,";
     assert!(report.starts_with(headline), "{report}");
-    let (_, error) = scratch.exits(3, "ibhealth --sim --nodes 'gpu-[5-7]'");
+    let (report, _) = scratch.exits(2, "ibhealth --sim --nodes 'gpu-[5-7]'");
+    assert!(report.contains("gpu-7 is not in the fabric"), "{report}");
+    let (_, error) = scratch.exits(3, "ibhealth --sim --nodes gpu-7");
     assert!(error.contains("no host is called gpu-7; the nearest names are gpu-1"), "{error}");
 }
 
@@ -151,4 +153,12 @@ fn each_hop_shows_its_rate_and_errors() {
 fn host_lists_add_up() {
     let line = "ibhealth --sim --brief --nodes gpu-5 --nodes gpu-1";
     assert!(Scratch::new().exits(1, line).0.contains("counter-threshold leaf-4/5"));
+}
+
+#[test]
+fn a_host_that_is_absent_stops_no_tool() {
+    for tool in ["ibtopo --slurm", "ibphy", "ibtop -n 1 --interval 0.01"] {
+        let (out, warning) = Scratch::new().exits(0, &format!("{tool} --sim 'gpu-[1-2,7]'"));
+        assert!(out.contains("gpu-") && warning.contains("left out: gpu-7"), "{tool}: {warning}");
+    }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::routing::{ROUTE_AGAIN, lost_packets};
-use super::symptom::RouteSymptom;
-use super::{Check, Checkup, Exam, Finding, Severity};
+use super::symptom::{CablingSymptom, RouteSymptom};
+use super::{Check, Checkup, Exam, Finding, Place, Severity};
 use crate::Fabric;
 use crate::job::Job;
 use crate::routes::{RouteError, RouteErrorKind};
@@ -36,6 +36,23 @@ impl<'a> Checkup<'a> {
 }
 
 impl Exam<'_> {
+    /// A job cannot run on a host that is not there, whether it is off or its name is mistyped.
+    pub(super) fn check_job_hosts(&mut self, job: &Job) {
+        let hosts = Vec::from_iter(job.absent_hosts().map(str::to_owned));
+        if hosts.is_empty() {
+            return;
+        }
+        let place = |name: &String| Place { node: None, port: None, name: name.clone() };
+        let places = Vec::from_iter(hosts.iter().map(place));
+        let advice = "check that each is on and cabled, and that its adapters have its name";
+        let symptom = CablingSymptom::HostsAbsent { hosts };
+        let finding = Finding::new(Check::MissingNode, Severity::Critical, symptom, advice);
+        self.tally.add(match &places[..] {
+            [_] => finding.at(places),
+            _ => finding.about("job").affecting(places),
+        });
+    }
+
     pub(super) fn check_job_routes(&mut self, job: &Job) {
         let of_all = [Check::CreditLoop, Check::RouteImbalance, Check::MulticastTree];
         self.tally.skip(&of_all, "only the routes of the whole fabric can show it");

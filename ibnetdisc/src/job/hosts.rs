@@ -7,13 +7,15 @@ use ibmad::types::Guid;
 
 use super::Keys;
 use super::paths::Source;
-use crate::format::NameMap;
+use crate::names::{HostList, NameMap, Selection};
 use crate::structure::{Host, Structure, Switch};
 use crate::{Fabric, Node, Port, PortKey};
 
 #[derive(Clone, Debug)]
 pub(super) struct Hosts {
     pub(super) names: Vec<String>,
+    /// The names in the list that no host of the fabric has.
+    pub(super) absent: Vec<String>,
     pub(super) map: NameMap,
     /// Which of the hosts each adapter is in.
     pub(super) adapters: BTreeMap<Guid, usize>,
@@ -25,12 +27,24 @@ pub(super) struct Hosts {
 }
 
 impl Hosts {
-    pub(super) fn new<'a>(structure: &Structure<'a>, hosts: &[&Host<'a>], map: &NameMap) -> Self {
+    pub(super) fn new<'a>(
+        structure: &Structure<'a>,
+        hosts: &Selection<&Host<'a>>,
+        map: &NameMap,
+    ) -> Self {
         let names = hosts.iter().map(|host| host.name().to_owned()).collect();
         let adapters = hosts.iter().zip(0..).flat_map(|(host, index)| guids(host, index)).collect();
-        let (map, searched) = (map.clone(), Vec::new());
-        let mut found =
-            Self { names, map, adapters, leaves: 0, pods: None, rail_groups: None, searched };
+        let (absent, map, searched) = (hosts.absent().to_vec(), map.clone(), Vec::new());
+        let mut found = Self {
+            names,
+            absent,
+            map,
+            adapters,
+            leaves: 0,
+            pods: None,
+            rail_groups: None,
+            searched,
+        };
         found.place(structure);
         found
     }
@@ -51,7 +65,20 @@ impl Hosts {
                 Some(_) => return Err(&self.names[host]),
             }
         }
-        Ok(Self { adapters, ..self.clone() })
+        let mut hosts = Self { adapters, ..self.clone() };
+        hosts.add_returned(structure);
+        Ok(hosts)
+    }
+
+    /// Takes in those of the absent hosts that are there now.
+    fn add_returned(&mut self, structure: &Structure<'_>) {
+        let list = HostList::from_names(&self.absent);
+        let Ok(returned) = list.select(structure.hosts(), Host::name) else { return };
+        for host in &returned {
+            self.adapters.extend(guids(host, self.names.len()));
+            self.names.push(host.name().to_owned());
+        }
+        self.absent = returned.absent().to_vec();
     }
 
     /// Works out where the hosts are in a whole fabric.

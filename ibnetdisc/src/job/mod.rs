@@ -109,6 +109,12 @@ impl Job {
         self.hosts.names.iter().map(String::as_str)
     }
 
+    /// The names in the list that no host of the fabric has. The job goes on without them, and a
+    /// [checkup](crate::health::Checkup::job) reports them.
+    pub fn absent_hosts(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.hosts.absent.iter().map(String::as_str)
+    }
+
     /// How many switches the hosts hang on. The planes of one switch count once.
     pub fn leaves(&self) -> usize {
         self.hosts.leaves

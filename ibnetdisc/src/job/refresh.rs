@@ -34,8 +34,8 @@ impl Job {
     }
 
     /// Whether the last [refresh](Self::refresh) had to discover the whole fabric: the local port
-    /// was not in the kept one, one of the job's cables was new or had moved, or the shortest
-    /// paths between two of its leaves were all gone.
+    /// or a host was not in the kept one, one of the job's cables was new or had moved, or the
+    /// shortest paths between two of its leaves were all gone.
     pub fn was_outdated(&self) -> bool {
         self.was_outdated
     }
@@ -74,6 +74,10 @@ impl Job {
 
     /// What to read: the job's links, a way to them, and the empty ports that may be its by now.
     fn scope(&self, local: &NodeInfo) -> Option<Keys> {
+        // A host that the kept fabric lacks may be anywhere by now.
+        if !self.hosts.absent.is_empty() {
+            return None;
+        }
         let kept = &*self.whole;
         let number = if local.node_type() == NodeType::SWITCH { 0 } else { local.local_port_num() };
         let origin = kept.port(PortKey::new(local.node_guid(), number))?;

@@ -1,7 +1,6 @@
 //! What a node's description says: a switch's short name, or a host and its adapter.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 
 use crate::Node;
 
@@ -88,27 +87,7 @@ pub fn host_and_adapter(description: &str) -> Option<(&str, Option<&str>)> {
 
 /// The host that a node's description names, in lower case. Only an adapter has one.
 pub(crate) fn host_name(node: Node<'_>) -> Option<String> {
-    let description = node.description()?.to_string();
-    let (host, _) = host_and_adapter(&description)?;
-    (!node.is_switch() && !node.is_aggregation_node()).then(|| host.to_lowercase())
-}
-
-/// `gpu09` for `gpu09.example.org`. An address stays whole.
-pub(crate) fn without_domain(host: &str) -> &str {
-    host.split('.').next().filter(|name| !name.chars().all(is_digit)).unwrap_or(host)
-}
-
-/// The order of people: `leaf-2` comes before `leaf-10`.
-pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
-    fn parts(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
-        let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-        runs.map(|run| match run.iter().position(|&byte| byte != b'0') {
-            Some(_) if !run[0].is_ascii_digit() => (usize::MAX, run),
-            Some(zeros) => (run.len() - zeros, &run[zeros..]),
-            None => (0, &[][..]),
-        })
-    }
-    parts(a).cmp(parts(b)).then_with(|| a.cmp(b))
+    Some(super::NameMap::new().host(node)?.key())
 }
 
 /// Splits `gpu09/mlx5_0` and its like.

@@ -2,18 +2,16 @@
 
 use std::fmt::{self, Write};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::without_domain;
+use super::index::Index;
+use super::spelling::{LONGEST_NAME, exact, loose, near_names};
+use super::target::is_one_thing;
+use super::{Directory, NamedNode, Selection};
 use crate::Fabric;
 use crate::types::Text;
 
-/// How many names an error shows.
-const SHOWN: usize = 3;
-/// A node description has no room for more.
-const LONGEST_NAME: usize = 255;
-
-/// A host list that cannot be read, or that names a host that the fabric lacks.
+/// A host list that cannot be read, or that names nothing in the fabric.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HostListError {
     kind: HostListErrorKind,
@@ -26,7 +24,7 @@ pub struct HostListError {
 pub enum HostListErrorKind {
     /// It is not a host list, or it has more names than a fabric has [nodes](Fabric::MAX_NODES).
     Invalid,
-    /// No host has one of its names. The message suggests near ones.
+    /// No host has any of its names. The message suggests near ones.
     Unknown,
     /// Hosts of several domains have one of its names.
     Ambiguous,
@@ -47,71 +45,123 @@ impl fmt::Display for HostListError {
 
 impl std::error::Error for HostListError {}
 
-/// The `hosts` that a list names, in its order and each once.
-pub(crate) fn find<'h, H>(
-    list: &str,
-    all: &'h [H],
-    name_of: impl Fn(&'h H) -> &'h str + Copy,
-) -> Result<Vec<&'h H>, HostListError> {
-    let error = |kind, message| HostListError { kind, message };
-    let names = expand(list).map_err(|cause| {
-        error(HostListErrorKind::Invalid, format!("\"{list:.80}\" is no host list: {cause}"))
-    })?;
-    let mut index: HashMap<String, Vec<&H>> = HashMap::default();
-    for host in all {
-        index.entry(without_domain(name_of(host)).to_lowercase()).or_default().push(host);
-    }
-    let (mut hosts, mut seen, mut unknown) = (Vec::new(), HashSet::default(), Vec::new());
-    for name in &names {
-        let fits = index.get(&without_domain(name).to_lowercase()).map_or(&[][..], Vec::as_slice);
-        match (fits.iter().find(|host| name_of(host).eq_ignore_ascii_case(name)), fits) {
-            (Some(&host), _) | (None, &[host]) => {
-                hosts.extend(seen.insert(name_of(host)).then_some(host));
+/// The names of a Slurm host list, such as `gpu[09-24],login1`. [`host_list`] writes one.
+///
+/// ```
+/// use ibnetdisc::names::HostList;
+///
+/// let list = HostList::parse("GPU[09-11],login1")?;
+/// assert_eq!(list.names(), ["GPU09", "GPU10", "GPU11", "login1"]);
+///
+/// let running = ["gpu09.example.org", "gpu11.example.org", "login1", "login2"];
+/// let found = list.select(&running, |name| name)?;
+/// assert_eq!((found.len(), found.absent()), (3, &["GPU10".to_owned()][..]));
+/// # Ok::<(), ibnetdisc::names::HostListError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HostList {
+    names: Vec<String>,
+}
+
+impl HostList {
+    /// Spells a list out. Commas or spaces separate its parts.
+    pub fn parse(list: &str) -> Result<Self, HostListError> {
+        match expand(list) {
+            Ok(names) => {
+                let safe = names.iter().map(|name| Text::from(name.as_str()).to_string());
+                Ok(Self { names: safe.collect() })
             }
-            (None, []) => unknown.push(name.as_str()),
-            (None, _) => {
-                let fits = host_list(fits.iter().map(|host| name_of(host)));
-                let message = format!("{name} may be any of {fits}");
-                return Err(error(HostListErrorKind::Ambiguous, message));
+            Err(cause) => {
+                let message = format!("\"{list:.80}\" is no host list: {cause}");
+                Err(HostListError { kind: HostListErrorKind::Invalid, message })
             }
         }
     }
-    let Some(first) = unknown.first() else { return Ok(hosts) };
-    let mut message = format!("no host is called {:.200}", host_list(unknown.iter().copied()));
-    match near_names(first, all.iter().map(name_of))[..] {
-        [] if all.is_empty() => message += "; no adapter's description names a host",
-        [] => {}
-        ref near => message += &format!("; the nearest names are {}", near.join(", ")),
+
+    /// A list of names that come from another list.
+    pub(crate) fn from_names(names: &[String]) -> Self {
+        Self { names: names.to_vec() }
     }
-    Err(error(HostListErrorKind::Unknown, message))
-}
 
-/// The few of the `known` names that are most like `name`.
-pub(super) fn near_names<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Vec<&'k str> {
-    let name = without_domain(name).to_lowercase();
-    let scored = known.into_iter().filter(|_| name.len() <= LONGEST_NAME).map(|known| {
-        let other = without_domain(known).to_lowercase();
-        let is_padded = other.replace('0', "") == name.replace('0', "");
-        (distance(name.as_bytes(), other.as_bytes()), !is_padded, known)
-    });
-    let mut near: Vec<_> = scored.filter(|&(distance, ..)| 2 * distance <= name.len()).collect();
-    near.sort_by_key(|&(distance, is_other, _)| (is_other, distance));
-    near.into_iter().take(SHOWN).map(|(.., name)| name).collect()
-}
+    /// Its names, in its order. They are safe to print.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
 
-/// How many bytes must be added, dropped or changed to make one text the other.
-fn distance(a: &[u8], b: &[u8]) -> usize {
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for x in a {
-        let mut diagonal = row[0];
-        row[0] += 1;
-        for (at, y) in b.iter().enumerate() {
-            let changed = diagonal + usize::from(x != y);
-            diagonal = row[at + 1];
-            row[at + 1] = changed.min(row[at] + 1).min(diagonal + 1);
+    /// Those of the `hosts` that it names, in its order and each once.
+    ///
+    /// A name matches in any letter case, with or without its domain. Zeros count, as they do for
+    /// Slurm: `gpu8` is not `gpu08`. It is an error if no name matches.
+    pub fn select<'h, H>(
+        &self,
+        hosts: &'h [H],
+        name_of: impl Fn(&'h H) -> &'h str,
+    ) -> Result<Selection<&'h H>, HostListError> {
+        let mut index: Index<Vec<u32>> = Index::new(exact);
+        for (host, number) in hosts.iter().zip(0..) {
+            index.insert(name_of(host), |bearers| bearers.push(number));
         }
+        let host = |number: u32| &hosts[number as usize];
+        let look_up = |name: &str| match index.get(name).map_or(&[][..], Vec::as_slice) {
+            several @ [_, _, ..] => Err(host_list(several.iter().map(|&it| name_of(host(it))))),
+            found => Ok(found.to_vec()),
+        };
+        let found = self.search(look_up, hosts.iter().map(&name_of))?;
+        Ok(found.with(found.iter().map(|&number| host(number)).collect()))
     }
-    row[b.len()]
+
+    /// As [`select`](Self::select), for all nodes of the hosts or switches that it names.
+    pub(super) fn find_nodes<'d>(
+        &self,
+        directory: &'d Directory,
+    ) -> Result<Selection<&'d NamedNode>, HostListError> {
+        let nodes = |numbers: &[u32]| Vec::from_iter(numbers.iter().map(|&it| directory.node(it)));
+        let look_up = |name: &str| {
+            let numbers = directory.all_named(name);
+            let named = nodes(&numbers);
+            if is_one_thing(&named) { Ok(numbers) } else { Err(format!("{} nodes", named.len())) }
+        };
+        let found = self.search(look_up, directory.known_names())?;
+        Ok(found.with(nodes(&found)))
+    }
+
+    /// `look_up` gives the numbers of what a name means, or says between what it cannot choose.
+    fn search<'k>(
+        &self,
+        look_up: impl Fn(&str) -> Result<Vec<u32>, String>,
+        known: impl Iterator<Item = &'k str>,
+    ) -> Result<Selection<u32>, HostListError> {
+        let mut selection = Selection::whole(Vec::new());
+        let (mut seen_names, mut seen) = (HashSet::default(), HashSet::default());
+        for name in self.names.iter().filter(|name| seen_names.insert(name.to_lowercase())) {
+            let numbers = look_up(name).map_err(|choices| HostListError {
+                kind: HostListErrorKind::Ambiguous,
+                message: format!("{name} may be any of {choices}"),
+            })?;
+            if numbers.is_empty() {
+                selection.absent.push(name.clone());
+            }
+            selection.found.extend(numbers.into_iter().filter(|&number| seen.insert(number)));
+        }
+        let Some(first) = selection.absent.first() else { return Ok(selection) };
+        let mut known = known.peekable();
+        let has_no_names = known.peek().is_none();
+        let mut near = near_names(first, known);
+        if !selection.found.is_empty() {
+            // A host that is off has many near names. Only another spelling of its own is a hint.
+            near.retain(|name| loose(name) == loose(first));
+            selection.near = near.into_iter().map(str::to_owned).collect();
+            return Ok(selection);
+        }
+        let absent = host_list(selection.absent.iter().map(String::as_str));
+        let mut message = format!("no host is called {absent:.200}");
+        if has_no_names {
+            message += "; no adapter's description names a host";
+        } else if !near.is_empty() {
+            message += &format!("; the nearest names are {}", near.join(", "));
+        }
+        Err(HostListError { kind: HostListErrorKind::Unknown, message })
+    }
 }
 
 /// The names of a list. Its size is checked before it is spelt out.

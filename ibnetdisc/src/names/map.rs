@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use ibmad::types::{Guid, Text};
+use ibmad::types::{Guid, NodeType, Text};
 
+use super::{HostName, short_name};
 use crate::Node;
 
 /// Names for nodes, by node GUID, to show in place of their descriptions.
@@ -59,5 +60,44 @@ impl NameMap {
     #[doc(alias = "remap_node_name")]
     pub fn name<'a>(&'a self, node: Node<'a>) -> Text<'a> {
         self.get(node.guid()).or(node.description()).unwrap_or_default()
+    }
+
+    /// That name [as people say it](short_name), or else the node's GUID. It is safe to print.
+    ///
+    /// Several nodes may have one. [`Labels`](super::Labels) tells them apart.
+    pub fn short_name(&self, node: Node<'_>) -> String {
+        short_name_or_guid(&self.name(node).to_string(), node.guid())
+    }
+
+    /// The host that an adapter is in: the one that its name in the map gives, or else the one
+    /// that [its description](super::host_and_adapter) gives. No other kind of node has a host.
+    ///
+    /// ```
+    /// use ibnetdisc::names::NameMap;
+    /// # use ibnetdisc::{Discovery, ibmad::Client, sim::Simulator};
+    /// # let fabric = Client::new(Simulator::demo().attach_origin()?).run(Discovery::new())?;
+    /// # let adapter = fabric.cas().find(|it| it.description().unwrap() == "gpu-2 mlx5_1").unwrap();
+    ///
+    /// let mut names = NameMap::new();
+    /// assert_eq!(names.host(adapter).unwrap().name(), "gpu-2");
+    /// names.insert(adapter.guid(), "dgx-7");
+    /// let host = names.host(adapter).unwrap();
+    /// assert_eq!((host.name(), host.adapter()), ("dgx-7", Some("mlx5_1")));
+    /// # Ok::<(), ibnetdisc::ibmad::Error>(())
+    /// ```
+    pub fn host(&self, node: Node<'_>) -> Option<HostName> {
+        if node.node_type() != NodeType::CA || node.is_aggregation_node() {
+            return None;
+        }
+        let mapped = self.get(node.guid()).map(|name| name.to_string());
+        let description = node.description().map(|text| text.to_string());
+        HostName::new(mapped.as_deref(), description.as_deref())
+    }
+}
+
+pub(super) fn short_name_or_guid(name: &str, guid: Guid) -> String {
+    match short_name(name) {
+        name if name.is_empty() => guid.to_string(),
+        name => name.into_owned(),
     }
 }

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::end::Label;
-use super::names::{Index, exact, loose, without_domain};
 use super::{End, Plan};
 use crate::format::NameMap;
-use crate::names::host_name;
+use crate::names::spelling::{exact, loose, node_without_domain};
+use crate::names::{Directory, NamedNode};
 use crate::names::{host_and_adapter, short_name};
 use crate::{Fabric, Node, Port};
 
@@ -49,9 +49,28 @@ pub(super) struct Binding<'a> {
     names: &'a NameMap,
 }
 
+struct Index<'a> {
+    fabric: &'a Fabric,
+    directory: Directory,
+}
+
+impl<'a> Index<'a> {
+    fn nodes<'d>(&self, named: impl Iterator<Item = &'d NamedNode>) -> Vec<Node<'a>> {
+        named.filter_map(|named| self.fabric.node(named.guid())).collect()
+    }
+
+    fn named(&self, name: &str) -> Vec<Node<'a>> {
+        self.nodes(self.directory.named(name))
+    }
+
+    fn with_guid(&self, name: &str) -> Option<Node<'a>> {
+        self.fabric.node(self.directory.with_guid(name)?.guid())
+    }
+}
+
 impl<'a> Binding<'a> {
     pub(super) fn new(plan: &'a Plan, fabric: &'a Fabric, names: &'a NameMap) -> Self {
-        let index = Index::new(fabric, names, exact);
+        let index = Index { fabric, directory: Directory::of(fabric, names) };
         let (mut devices, mut by_name) = (Vec::new(), HashMap::new());
         let mut place = |cable: usize, side: usize| {
             let end = &plan.cables[cable].ends[side];
@@ -61,7 +80,7 @@ impl<'a> Binding<'a> {
             let device = *by_name.entry(exact(&end.name)).or_insert_with(|| {
                 let identity = match index.with_guid(&end.name) {
                     Some(node) => Identity::Found(node, Proof::Sure),
-                    None => match identify(&end, index.named(&end.name), names) {
+                    None => match identify(&end, &index.named(&end.name), names) {
                         Identity::Absent => absent_unless_switch(&end, &index),
                         identity => identity,
                     },
@@ -77,7 +96,7 @@ impl<'a> Binding<'a> {
         let mut binding = Self { devices, cables, claimed: HashSet::default(), names };
         binding.claim_found();
         if binding.absent().next().is_some() {
-            binding.find_by_spelling(&Index::new(fabric, names, loose));
+            binding.find_by_spelling(&index);
             binding.find_by_cables(&index);
         }
         binding
@@ -123,9 +142,9 @@ impl<'a> Binding<'a> {
     fn find_by_spelling(&mut self, index: &Index<'a>) {
         for device in Vec::from_iter(self.absent()) {
             let end = self.end_of(device);
-            let nodes = index.named(&end.name);
+            let nodes = index.nodes(index.directory.named_loosely(&end.name));
             if nodes.first().is_some_and(|node| !self.claimed.contains(node)) {
-                self.devices[device].identity = identify(end, nodes, self.names);
+                self.devices[device].identity = identify(end, &nodes, self.names);
             }
         }
         self.claim_found();
@@ -163,7 +182,8 @@ impl<'a> Binding<'a> {
         let (node, votes) = votes.into_iter().find(|&(_, votes)| 2 * votes > linked)?;
         let name = self.names.name(node).to_string();
         let proof = if node.is_switch() {
-            let is_nameless = name.ends_with("Technologies") || index.named(&name).len() != 1;
+            let is_nameless =
+                name.ends_with("Technologies") || index.directory.named(&name).len() != 1;
             match (is_nameless || name.trim().is_empty(), votes >= TELLING_CABLES) {
                 (true, true) => Proof::Sure,
                 (true, false) => Proof::Unconfirmed,
@@ -188,13 +208,10 @@ impl<'a> Binding<'a> {
 
     /// Whether the device is planned as an adapter of the host that has `node`.
     pub(super) fn is_on_host(&self, device: usize, node: Node<'_>) -> bool {
-        let planned = loose(&without_domain(&self.end_of(device).housing()));
-        let mapped = self.names.get(node.guid()).map(|name| name.to_string());
-        let mapped = mapped.as_deref().and_then(host_and_adapter).map(|(host, _)| host.to_owned());
-        mapped
-            .into_iter()
-            .chain(host_name(node))
-            .any(|host| loose(&without_domain(&host)) == planned)
+        let planned = loose(&node_without_domain(&self.end_of(device).housing()));
+        self.names
+            .host(node)
+            .is_some_and(|host| loose(&node_without_domain(host.name())) == planned)
     }
 }
 

@@ -3,11 +3,11 @@
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::bind::{Binding, Identity, Proof};
-use super::names::exact;
 use super::{Cable, End, Plan, clash};
 use crate::diff::absence::{Evidence, evidence_at};
 use crate::diff::moves::{self, Reach, is_inner};
 use crate::format::NameMap;
+use crate::names::spelling::exact;
 use crate::{Fabric, Link, Node, Port};
 
 /// Where the plan wants a plug.

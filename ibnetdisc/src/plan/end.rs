@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::names::{as_guid, exact, loose, tokens, without_domain};
 use crate::format::Error;
+use crate::names::spelling::{as_guid, exact, loose, node_without_domain, tokens};
 use crate::names::{host_and_adapter, short_name};
 use crate::types::Text;
 use crate::{Node, Port};
@@ -97,8 +97,9 @@ impl End {
 
     /// Whether some fabric could show the two to be one port.
     pub(super) fn may_be(&self, other: &Self) -> bool {
-        let [a, b] = [self, other].map(|end| loose(&without_domain(&short_name(&end.name))));
-        let is_in = |part: &Self, whole: &str| loose(&without_domain(&part.housing())) == whole;
+        let [a, b] = [self, other].map(|end| loose(&node_without_domain(&short_name(&end.name))));
+        let is_in =
+            |part: &Self, whole: &str| loose(&node_without_domain(&part.housing())) == whole;
         let has_guid = as_guid(&self.name).is_some() != as_guid(&other.name).is_some();
         let may_be_one_port = match (&self.label, &other.label) {
             (Label::Number(a), Label::Number(b)) => a == b,

@@ -30,7 +30,6 @@ pub(crate) mod compare;
 mod end;
 mod guids;
 mod ibdiagnet;
-mod names;
 mod read;
 mod row;
 #[cfg(feature = "csv")]

@@ -13,7 +13,6 @@ use super::agents::VendorRequest;
 use super::attachment::Attachment;
 use super::change::Change;
 use super::state::{Manager, Subnet};
-use super::words;
 use super::world::Shared;
 use crate::{Fabric, PortKey};
 
@@ -76,11 +75,11 @@ impl Simulator {
     /// | `bit-errors NODE PORT 1e-12`, `light NODE PORT -14dBm`, `heat NODE PORT CELSIUS` | [`BitErrors`](Change::BitErrors), [`Light`](Change::Light), [`Heat`](Change::Heat) |
     /// | `firmware NODE 28.39.1002`, `registers NODE off`, `vendor-key NODE KEY` | [`Firmware`](Change::Firmware), [`Registers`](Change::Registers), [`VendorKey`](Change::VendorKey) |
     ///
-    /// A node is its description, its GUID, or a short name or host name that no other node has.
+    /// A node is any word that a [`Directory`](crate::names::Directory) takes, and a port may also
+    /// be written `leaf-1/28`. What happens to a whole node, such as `power-off`, also takes a host
+    /// with all its adapters, a chassis with all its chips, or a host list.
     pub fn perform(&self, words: &str) -> Result<(), Error> {
-        let mut world = self.0.lock();
-        let (delay, change) = words::change(&world.subnet, words)?;
-        world.apply(delay, change)
+        self.0.lock().perform(words)
     }
 
     /// Dismisses the built-in manager, and leaves the subnet as it is when it is switched on.

@@ -12,7 +12,8 @@ use super::agents::ber;
 use super::change::Change;
 use super::state::{NodeId, Subnet};
 use crate::PortKey;
-use crate::names::{host_and_adapter, short_name};
+use crate::names::spelling::as_guid;
+use crate::names::{Directory, NameMap, split_port};
 
 const FORMS: [&str; 21] = [
     "cut NODE PORT",
@@ -42,8 +43,8 @@ fn invalid(message: impl Display) -> Error {
     Error::new(ErrorKind::InvalidRequest, message.to_string())
 }
 
-/// A change, and how long from now it is due. An error never quotes a key.
-pub(super) fn change(subnet: &Subnet, text: &str) -> Result<(Duration, Change), Error> {
+/// The changes that a line asks for, and how long from now they are due. An error never quotes a key.
+pub(super) fn changes(subnet: &Subnet, text: &str) -> Result<(Duration, Vec<Change>), Error> {
     let words: Vec<&str> = text.split_whitespace().collect();
     let (delay, words) = match &words[..] {
         [after, delay, rest @ ..] if after.eq_ignore_ascii_case("after") => (time(delay)?, rest),
@@ -53,7 +54,7 @@ pub(super) fn change(subnet: &Subnet, text: &str) -> Result<(Duration, Change), 
     let Some(form) = FORMS.iter().find(|form| form.split(' ').next() == Some(&verb)) else {
         return Err(invalid(format!("{verb:?} is no change; there are: {}", FORMS.join(", "))));
     };
-    let change = Arguments { subnet, words: &words[1..] }.change(&verb);
+    let change = Arguments { subnet, words: &words[1..] }.changes(&verb);
     let advise = |error: Error| match error.kind() {
         ErrorKind::InvalidRequest => invalid(format!("{error}; the form is: {form}")),
         _ => error,
@@ -68,6 +69,43 @@ struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
+    /// What can happen to a whole host or chassis is one change for each of its nodes.
+    fn changes(mut self, verb: &str) -> Result<Vec<Change>, Error> {
+        match verb {
+            "power-off" => self.for_each_node(Change::PowerOff),
+            "power-on" => self.for_each_node(Change::PowerOn),
+            "silence" => self.for_each_node(Change::Silence),
+            "revive" => self.for_each_node(Change::Revive),
+            "slow" => {
+                let time = time(self.word()?)?;
+                self.for_each_node(|node| Change::Slow(node, time))
+            }
+            "firmware" => {
+                let version = parse(self.word()?)?;
+                self.for_each_node(|node| Change::Firmware(node, version))
+            }
+            "registers" => {
+                let has = is_on(self.word()?)?;
+                self.for_each_node(|node| Change::Registers(node, has))
+            }
+            _ => Ok(vec![self.change(verb)?]),
+        }
+    }
+
+    fn for_each_node(self, change: impl Fn(Guid) -> Change) -> Result<Vec<Change>, Error> {
+        let name = self.words.join(" ");
+        if let Some(guid) = simulated_guid(self.subnet, &name) {
+            return Ok(vec![change(guid)]);
+        }
+        let directory = directory(self.subnet);
+        let nodes = directory.select(unquoted(&name)?).map_err(not_found)?;
+        // Nothing is ever absent from a simulation, so such a name is a slip.
+        if let Some(name) = nodes.absent().first() {
+            return Err(not_found(format!("no node is called {name:?}")));
+        }
+        Ok(nodes.iter().map(|node| change(node.guid())).collect())
+    }
+
     fn change(mut self, verb: &str) -> Result<Change, Error> {
         Ok(match verb {
             "cut" => Change::Cut(self.port()?),
@@ -81,14 +119,6 @@ impl<'a> Arguments<'a> {
                 };
                 let (width, speed) = (parse(&width)?, parse(speed)?);
                 Change::Degrade(self.port()?, width, speed)
-            }
-            "power-off" => Change::PowerOff(self.node()?),
-            "power-on" => Change::PowerOn(self.node()?),
-            "silence" => Change::Silence(self.node()?),
-            "revive" => Change::Revive(self.node()?),
-            "slow" => {
-                let time = time(self.word()?)?;
-                Change::Slow(self.node()?, time)
             }
             "set" | "grow" => {
                 let (value, counter) = (self.number()?, parse(self.word()?)?);
@@ -130,14 +160,6 @@ impl<'a> Arguments<'a> {
                     self.amount("c", -128.0..=127.0, "from -128 to 127 degrees Celsius")?;
                 Change::Heat(self.port()?, celsius.round() as i8)
             }
-            "firmware" => {
-                let version = parse(self.word()?)?;
-                Change::Firmware(self.node()?, version)
-            }
-            "registers" => {
-                let has = is_on(self.word()?)?;
-                Change::Registers(self.node()?, has)
-            }
             _ => Change::LidRoutedSmps(is_on(&self.words.join(" "))?),
         })
     }
@@ -168,10 +190,14 @@ impl<'a> Arguments<'a> {
     }
 
     fn node(self) -> Result<Guid, Error> {
-        Ok(self.subnet[node(self.subnet, &self.words.join(" "))?].info.node_guid())
+        node_guid(self.subnet, &self.words.join(" "))
     }
 
     fn port(mut self) -> Result<PortKey, Error> {
+        // Tools print a port as `leaf-1/28`, so it may be pasted so.
+        if let Some((node, number)) = split_port(&self.words.join(" ")) {
+            return Ok(PortKey::new(node_guid(self.subnet, node)?, number));
+        }
         let number = self.number()?;
         Ok(PortKey::new(self.node()?, number))
     }
@@ -199,41 +225,45 @@ fn time(word: &str) -> Result<Duration, Error> {
     time.ok_or_else(|| invalid("expected a time such as 400ms or 2s"))
 }
 
-/// The one node with this description, or else short name, host name or GUID.
+/// The one node that a word means.
 pub(super) fn node(subnet: &Subnet, name: &str) -> Result<NodeId, Error> {
-    let name = name.trim().trim_matches(['"', '\'']);
-    if name.is_empty() {
-        return Err(invalid("the node is missing"));
+    subnet.find_node(node_guid(subnet, name)?)
+}
+
+fn node_guid(subnet: &Subnet, name: &str) -> Result<Guid, Error> {
+    match simulated_guid(subnet, name) {
+        Some(guid) => Ok(guid),
+        None => Ok(directory(subnet).find_one(unquoted(name)?).map_err(not_found)?.guid()),
     }
-    let is_same = |text: &str| {
-        let words = |text: &str| text.split_whitespace().map(str::to_lowercase).collect::<Vec<_>>();
-        words(text) == words(name)
-    };
-    // Topology files put a letter before a GUID.
-    let digits = ["S-", "H-", "R-"].iter().find_map(|letter| name.strip_prefix(letter));
-    let guid = digits.unwrap_or(name).parse::<Guid>().ok();
-    type Test<'a> = &'a dyn Fn(&str, Guid) -> bool;
-    let tests: [Test<'_>; 4] = [
-        &|text, _| is_same(text),
-        &|text, _| is_same(&short_name(text)),
-        &|text, _| host_and_adapter(text).is_some_and(|(host, _)| is_same(host)),
-        &|_, own| Some(own) == guid,
-    ];
-    let describe = |node: NodeId| subnet[node].description.text().to_string();
-    for test in tests {
-        let all = (0..subnet.nodes.len() as u32).map(NodeId);
-        let found: Vec<_> =
-            all.filter(|&id| test(&describe(id), subnet[id].info.node_guid())).collect();
-        match found[..] {
-            [] => {}
-            [node] => return Ok(node),
-            [first, ..] => {
-                let (count, guid) = (found.len(), subnet[first].info.node_guid());
-                let example = format!("{:?}, which is {guid}", describe(first));
-                let message = format!("{name:?} fits {count} nodes; name one, such as {example}");
-                return Err(Error::new(ErrorKind::NotFound, message));
-            }
+}
+
+/// A script that names its nodes by GUID needs no directory, which takes time in a large subnet.
+fn simulated_guid(subnet: &Subnet, name: &str) -> Option<Guid> {
+    as_guid(name).filter(|guid| subnet.by_guid.contains_key(guid))
+}
+
+/// It has the nodes that are off too.
+fn directory(subnet: &Subnet) -> Directory {
+    let (mut directory, names) = (Directory::new(), NameMap::new());
+    for node in &subnet.nodes {
+        let (info, first) = (&node.info, node.port_zero.0 as usize);
+        directory.add_node(info.node_guid(), info.node_type(), node.description.text(), &names);
+        let numbers = if node.switch_info.is_some() { 0..=0 } else { 1..=info.num_ports() };
+        for port in numbers.map(|number| &subnet.ports[first + usize::from(number)]) {
+            directory.add_port(Some(port.guid), Some(port.info.lid()), port.info.lmc());
         }
     }
-    Err(Error::new(ErrorKind::NotFound, format!("no simulated node is called {name:?}")))
+    directory
+}
+
+fn unquoted(name: &str) -> Result<&str, Error> {
+    match name.trim().trim_matches(['"', '\'']) {
+        "" => Err(invalid("the node is missing")),
+        name => Ok(name),
+    }
+}
+
+/// The line has the right form, but its name fits no node or several.
+fn not_found(cause: impl Display) -> Error {
+    Error::new(ErrorKind::NotFound, cause.to_string())
 }

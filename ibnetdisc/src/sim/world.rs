@@ -40,6 +40,12 @@ impl World {
         Ok(())
     }
 
+    /// Makes the changes that a line of text asks for.
+    pub(super) fn perform(&mut self, line: &str) -> Result<(), Error> {
+        let (delay, changes) = super::words::changes(&self.subnet, line)?;
+        changes.into_iter().try_for_each(|change| self.apply(delay, change))
+    }
+
     /// Lets time pass, and makes each change when it is due. Time never goes back.
     pub(super) fn advance_to(&mut self, time: Duration) {
         while let Some(next) = self.schedule.first_entry().filter(|next| *next.key() <= time) {

@@ -39,7 +39,7 @@ pub use switch::Switch;
 pub use tiers::Tier;
 pub use uplinks::MissingCable;
 
-use crate::format::NameMap;
+use crate::names::{HostList, HostListError, NameMap, Selection};
 use crate::{Fabric, Node, Port};
 use rails::RailGroup;
 
@@ -100,9 +100,9 @@ impl<'a> Structure<'a> {
 
     /// The hosts of a Slurm host list, such as `gpu[09-24],login1`, in its order and each once.
     ///
-    /// A name matches in any letter case, with or without its domain.
-    pub fn find_hosts(&self, list: &str) -> Result<Vec<&Host<'a>>, crate::names::HostListError> {
-        crate::names::host_list::find(list, &self.hosts, Host::name)
+    /// It [selects](HostList::select) them by name, and goes on without those that are absent.
+    pub fn find_hosts(&self, list: &str) -> Result<Selection<&Host<'a>>, HostListError> {
+        HostList::parse(list)?.select(&self.hosts, Host::name)
     }
 
     /// The host that this adapter of the fabric is in.

@@ -130,7 +130,7 @@ fn a_job_says_what_it_spans() {
         assert_eq!((job.leaves(), job.pods().unwrap()), span, "{hosts}");
     }
     assert_eq!(Job::new(fabric.clone(), "node-3").unwrap().fabric().links().count(), 1);
-    let error = Job::new(fabric, "node-[3-4],nod-7").unwrap_err().to_string();
+    let error = Job::new(fabric, "nod-7").unwrap_err().to_string();
     assert!(error.starts_with("no host is called nod-7; the nearest names are node-7"), "{error}");
 }
 

@@ -12,6 +12,7 @@ mod health;
 mod identifiers;
 mod job;
 mod monitor;
+mod names;
 mod phy;
 mod plan;
 mod routes;

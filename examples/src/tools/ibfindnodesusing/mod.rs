@@ -53,10 +53,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
 }
 
 fn find<'a>(fabric: &'a Fabric, names: &NameMap, wanted: &str) -> anyhow::Result<Node<'a>> {
-    let guid = match wanted.parse() {
-        Ok(guid) if fabric.node(guid).is_some() || wanted.starts_with("0x") => guid,
-        _ => Directory::of(fabric, names).find_one(wanted)?.guid(),
-    };
+    let guid = Directory::of(fabric, names).find_one(wanted)?.guid();
     let switch = fabric.node(guid).filter(|node| node.is_switch());
     switch.with_context(|| format!("{wanted:?} is no switch of this fabric"))
 }

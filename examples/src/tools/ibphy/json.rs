@@ -43,7 +43,7 @@ struct Failure<'a> {
 }
 
 pub(super) fn write(out: &mut impl Write, view: &View<'_>) -> io::Result<()> {
-    let place = |key| view.labels.place(key);
+    let place = |key| Place::new(&view.labels, key);
     let ports = view.phy.ports().map(|read| Port {
         name: view.name(read.guid),
         read,

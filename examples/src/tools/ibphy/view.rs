@@ -2,13 +2,11 @@
 
 use std::collections::HashMap;
 
-use ibnetdisc::format::NameMap;
 use ibnetdisc::health::{Check, Checkup, Finding, Report};
+use ibnetdisc::names::{Labels, NameMap};
 use ibnetdisc::phy::{BitErrors, PhyReadings};
 use ibnetdisc::types::Guid;
 use ibnetdisc::{Fabric, PortKey};
-
-use crate::show::labels::Labels;
 
 /// The checks of ports.
 pub(super) const CHECKS: [Check; 3] =

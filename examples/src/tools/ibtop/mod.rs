@@ -34,6 +34,9 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let (feed, first) = Feed::start(watcher, simulator)?;
     let mut view = View::new(first, args.by, args.sort);
     view.filter(&args.hosts.join(","))?;
+    if let Some(warning) = view.absence.as_ref().filter(|_| is_batch) {
+        app::warn(warning);
+    }
     let signal = match is_batch {
         true => batch::run(&feed, view, &args, out)?,
         false => terminal::run(&feed, view)?,

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use ibmad::types::{Guid, Rate};
+use ibnetdisc::names::Labels;
 use ibnetdisc::structure::Structure;
 use ibnetdisc::survey::Usage;
 use ibnetdisc::{Link, Node, Port, PortKey};
 
 use super::feed::Update;
-use crate::show::labels::Labels;
 
 /// What a row stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]

@@ -19,28 +19,35 @@ pub(super) struct View {
     pub(super) order: Order,
     /// A host list, and the adapters that it has named. They stay while a host is away.
     pub(super) hosts: Option<(String, HashSet<Guid>)>,
+    /// Says which hosts of that list are not in the fabric.
+    pub(super) absence: Option<String>,
     pub(super) rows: Vec<Row>,
 }
 
 impl View {
     pub(super) fn new(update: Update, group: Group, order: Order) -> Self {
-        Self { update, group, order, hosts: None, rows: Vec::new() }
+        Self { update, group, order, hosts: None, absence: None, rows: Vec::new() }
     }
 
     pub(super) fn take(&mut self, update: Update) {
         let is_changed = !std::ptr::eq(update.now.fabric(), self.update.now.fabric());
         self.update = update;
         if let Some((list, adapters)) = self.hosts.as_mut().filter(|_| is_changed) {
-            adapters.extend(adapters_of(&self.update, list).unwrap_or_default());
+            let (found, absence) = adapters_of(&self.update, list).unwrap_or_default();
+            adapters.extend(found);
+            self.absence = absence;
         }
         self.arrange();
     }
 
     /// An empty list shows all. After an error the view is as it was.
     pub(super) fn filter(&mut self, list: &str) -> Result<(), HostListError> {
-        self.hosts = match list.trim() {
-            "" => None,
-            list => Some((list.to_owned(), adapters_of(&self.update, list)?)),
+        (self.hosts, self.absence) = match list.trim() {
+            "" => (None, None),
+            list => {
+                let (adapters, absence) = adapters_of(&self.update, list)?;
+                (Some((list.to_owned(), adapters)), absence)
+            }
         };
         self.arrange();
         Ok(())
@@ -66,9 +73,10 @@ impl View {
         let [group, order] = [self.group.to_possible_value(), self.order.to_possible_value()]
             .map(|value| value.unwrap_or_default().get_name().to_owned());
         format!(
-            "{time}  {}; each {group} by {order}{}",
+            "{time}  {}; each {group} by {order}{}{}",
             counts.join(", "),
-            hosts.unwrap_or_default()
+            hosts.unwrap_or_default(),
+            self.absence.as_ref().map(|text| format!("; {text}")).unwrap_or_default()
         )
     }
 
@@ -109,10 +117,15 @@ impl View {
     }
 }
 
-fn adapters_of(update: &Update, list: &str) -> Result<HashSet<Guid>, HostListError> {
+/// The adapters of a list's hosts, and a warning if some hosts are absent.
+fn adapters_of(
+    update: &Update,
+    list: &str,
+) -> Result<(HashSet<Guid>, Option<String>), HostListError> {
     let structure = Structure::with_names(update.now.fabric(), &update.names);
-    let adapters = structure.find_hosts(list)?.into_iter().flat_map(|host| host.adapters());
-    Ok(adapters.map(|adapter| adapter.port().node().guid()).collect())
+    let hosts = structure.find_hosts(list)?;
+    let adapters = hosts.iter().flat_map(|host| host.adapters());
+    Ok((adapters.map(|adapter| adapter.port().node().guid()).collect(), hosts.warning()))
 }
 
 /// Leaves out the middle, since names differ at their start and ports at their end.

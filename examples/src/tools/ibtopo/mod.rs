@@ -34,7 +34,13 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     }
     let structure = Structure::with_names(&fabric, &names);
     let hosts = match &list {
-        Some(list) => structure.find_hosts(list)?,
+        Some(list) => {
+            let hosts = structure.find_hosts(list)?;
+            if let Some(warning) = hosts.warning() {
+                app::warn(warning);
+            }
+            hosts.into()
+        }
         None => structure.hosts().iter().collect(),
     };
     match args.slurm {

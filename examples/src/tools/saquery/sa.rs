@@ -116,7 +116,10 @@ impl Sa {
         let names = NameMap::new();
         match self.described_as(name, &names)?.first() {
             Some(port) => Ok(port.lid()),
-            None => Ok(self.directory(&names)?.find_one(name).exit_status(NO_SUCH_NODE)?.lid()),
+            None => {
+                let lid = self.directory(&names)?.find_one(name).exit_status(NO_SUCH_NODE)?.lid();
+                lid.ok_or_else(|| anyhow::anyhow!("{name} has no LID")).exit_status(NO_SUCH_NODE)
+            }
         }
     }
 }

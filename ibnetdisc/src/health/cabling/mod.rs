@@ -36,6 +36,9 @@ impl<'a> Exam<'a> {
     /// Gives the plan's row for each cable that is in its place.
     pub(super) fn check_cabling(&mut self) -> Rows<'a> {
         let given = self.given;
+        if let Some(job) = given.job {
+            self.check_job_hosts(job);
+        }
         if given.expected.is_none() && given.plan.is_none() {
             self.tally.skip(&CHECKS, "there is no expected fabric");
         } else if given.fabric.origin().is_some_and(Port::is_down) {

@@ -7,9 +7,10 @@ use foldhash::HashMap;
 use super::header::TITLES;
 use crate::diff::moves::is_inner;
 use crate::format::NameMap;
+use crate::names::Directory;
+use crate::names::spelling::as_guid;
 use crate::names::{host_and_adapter, short_name};
 use crate::plan::end::{End, clean};
-use crate::plan::names::{Index, as_guid, exact};
 use crate::{Fabric, Node};
 
 /// What makes a cell a formula, if it comes first.
@@ -36,7 +37,7 @@ const FORMULA_MARKS: [char; 4] = ['=', '+', '-', '@'];
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write_csv(fabric: &Fabric, names: &NameMap, out: impl Write) -> io::Result<()> {
-    let index = Index::new(fabric, names, exact);
+    let index = Directory::of(fabric, names);
     let devices: HashMap<_, _> =
         fabric.nodes().map(|node| (node, device_name(node, names, &index))).collect();
     let cables = fabric.links().filter(|&link| !is_inner(link)).map(|link| {
@@ -56,7 +57,7 @@ pub fn write_csv(fabric: &Fabric, names: &NameMap, out: impl Write) -> io::Resul
     sheet.finish()
 }
 
-fn device_name(node: Node<'_>, names: &NameMap, index: &Index<'_>) -> String {
+fn device_name(node: Node<'_>, names: &NameMap, index: &Directory) -> String {
     let name = clean(&short_name(&names.name(node).to_string()));
     // A factory's name is unique only until the next device comes.
     let is_chosen = if node.is_switch() {
@@ -68,7 +69,7 @@ fn device_name(node: Node<'_>, names: &NameMap, index: &Index<'_>) -> String {
         && guarded(&name) == name
         && as_guid(&name).is_none()
         && End::parse(&name, "1").is_ok();
-    if is_chosen && is_plain && index.named(&name) == [node] {
+    if is_chosen && is_plain && index.named(&name).map(|it| it.guid()).eq([node.guid()]) {
         name
     } else {
         node.guid().to_string()

@@ -264,14 +264,7 @@ impl Connections {
                 Ok(root) => (Ok(0), root),
                 Err(errno) => (Err(errno), Vec::new()),
             },
-            (PERFORM, _) => {
-                let change = words::change(&world.subnet, &text());
-                in_words(
-                    change
-                        .and_then(|(delay, change)| world.apply(delay, change))
-                        .map(|()| String::new()),
-                )
-            }
+            (PERFORM, _) => in_words(world.perform(&text()).map(|()| String::new())),
             (FIND, _) => in_words(
                 words::node(&world.subnet, &text()).map(|node| format!("{INDEX_MARK}{}", node.0)),
             ),

@@ -237,7 +237,7 @@ fn wrong_words_name_their_fault_and_never_a_key() {
         ("cut leaf-1", "the form is: cut NODE PORT"),
         ("cut 3", "the node is missing"),
         ("cut leaf-1 13", "has no port 13"),
-        ("silence gpu-1", "fits 4 nodes"),
+        ("cut gpu-1 1", "4 nodes have that name"),
         ("slow leaf-1 5", "400ms"),
         ("traffic leaf-1 1 NaN", "Gb/s"),
         ("protect leaf-1 0x5ec2e7 4", "from 0 to 3"),

@@ -25,7 +25,10 @@ fn hosts_are_found_in_any_case_and_domain() {
     assert_eq!(error("oss").kind(), HostListErrorKind::Ambiguous);
     assert_eq!(error("gpu[1").kind(), HostListErrorKind::Invalid);
     let unknown = "no host is called gpu[8-9]; the nearest names are gpu08, gpu18, gpu28";
-    assert_eq!(error("gpu[8-12]").to_string(), unknown);
+    assert_eq!(error("gpu[8-9]").to_string(), unknown);
+    let some = structure.find_hosts("gpu[8-12],oss.c.example").unwrap();
+    let warning = "not in the fabric, and left out: gpu[8-9],oss.c.example; did you mean gpu08?";
+    assert_eq!((some.len(), some.warning().unwrap().as_str()), (3, warning));
     assert!(!error("\x1b[2J]").to_string().contains('\x1b'));
 }
 

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use ibnetdisc::Port;
-use ibnetdisc::format::NameMap;
 use ibnetdisc::job::{Job, LinkUse};
+use ibnetdisc::names::{Labels, NameMap};
 use ibnetdisc::types::Rate;
 use serde::Serialize;
 
 use super::counted;
-use crate::show::labels::{Labels, Place};
+use crate::show::labels::Place;
 
 /// A job in the report. It borrows nothing.
 #[derive(Debug, Serialize)]
@@ -96,7 +96,7 @@ impl JobSummary {
 
 impl Row {
     fn new(used: &LinkUse<'_>, labels: &Labels) -> Self {
-        let end = |port: Port<'_>| labels.place(port.key());
+        let end = |port: Port<'_>| Place::new(labels, port.key());
         let mut ends = used.link().ends();
         ends.sort_by_key(|end| !end.node().is_switch());
         Self {
