@@ -2,6 +2,7 @@
 
 mod congestion;
 mod from_sa;
+mod isolation;
 mod notices;
 mod small_tools;
 mod subnet;

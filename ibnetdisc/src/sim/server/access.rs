@@ -11,6 +11,7 @@ use ibmad::{Error, ErrorKind};
 use rustix::io::Errno;
 
 use super::connections::{FIND, PERFORM};
+use super::isolation;
 use super::protocol::{self, FOLDER_VARIABLE, NODE_VARIABLE, SOCKET};
 
 /// The name of the preload library in a server's folder.
@@ -26,7 +27,10 @@ pub struct Access {
 
 impl Access {
     /// The origin of the subnet that is served from this [folder](Self::folder).
+    ///
+    /// Fails on a host that has InfiniBand devices and allows no namespace to hide them in.
     pub fn join(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        isolation::check()?;
         let folder = folder.as_ref();
         let absolute = path::absolute(folder).map_err(|cause| no_server(folder, cause))?;
         let access = Self { folder: absolute, node: String::new() };
@@ -50,6 +54,9 @@ impl Access {
     }
 
     /// A command that sees this node's devices in place of the host's. So do its children.
+    ///
+    /// It starts in a mount namespace that lacks the host's devices, or fails to start. Unless you
+    /// are root, that takes a user namespace too, in which `sudo` gives no rights.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut preload = OsString::from(self.folder.join(LIBRARY));
         let earlier = env::var_os("LD_PRELOAD").unwrap_or_default();
@@ -62,6 +69,7 @@ impl Access {
         let mut command = Command::new(program);
         command.env("LD_PRELOAD", preload);
         command.env(FOLDER_VARIABLE, &self.folder).env(NODE_VARIABLE, &self.node);
+        isolation::isolate(&mut command);
         command
     }
 

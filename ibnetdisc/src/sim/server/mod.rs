@@ -15,8 +15,9 @@
 //! ```
 //!
 //! A preload library gives a program the umad and issm devices and the sysfs tree of one node, which
-//! behave as Linux's do. It reaches only programs that call glibc: one that is static, setuid or
-//! written in Go sees the host's own devices.
+//! behave as Linux's do. It reaches only programs that call glibc. One that is static or written in
+//! Go, or has lost its environment, finds no device at all: a mount namespace hides the host's own
+//! from every [command](Access::command).
 //!
 //! While it is served, the subnet's time is real. A node answers at once unless it is made slow.
 
@@ -24,6 +25,7 @@ mod access;
 mod connections;
 mod devices;
 mod file;
+mod isolation;
 mod kernel;
 mod packet;
 mod protocol;
@@ -65,11 +67,14 @@ pub struct Server {
 
 impl Server {
     /// Starts serving. A simulator can have one server at a time.
+    ///
+    /// Fails on a host that has InfiniBand devices and allows no namespace to hide them in.
     pub fn start(simulator: &Simulator) -> Result<Self, Error> {
         if PRELOAD.is_empty() {
             let message = "serving a simulator needs a build for 64-bit Linux with glibc";
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
+        isolation::check()?;
         let failed = |cause| {
             let message = format!(
                 "cannot serve from {}; set TMPDIR to another folder",
@@ -105,7 +110,7 @@ impl Server {
     }
 }
 
-/// The loader passes over a library that it cannot load, and the program would reach real devices.
+/// The loader passes over a library that it cannot load, and the program would find no device.
 fn make_folder() -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     let folder =
