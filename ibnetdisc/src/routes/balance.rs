@@ -51,7 +51,7 @@ impl Distances {
         while let Some(&switch) = self.queue.get(done) {
             done += 1;
             let further = self.hops[switch] + 1;
-            for (channel, next) in grid.trunks(switch) {
+            for (channel, next) in grid.data_trunks(switch) {
                 if self.hops[next] == u32::MAX {
                     self.hops[next] = further;
                     self.queue.push(next);
@@ -67,7 +67,9 @@ impl Distances {
     /// The channels of a switch that lead to hosts, in groups of siblings.
     pub(super) fn siblings(&self, grid: &Grid<'_>, switch: usize) -> Vec<Vec<usize>> {
         let mut groups = BTreeMap::<u64, Vec<usize>>::new();
-        for (channel, _) in grid.trunks(switch).filter(|&(channel, _)| self.reach[channel] != 0) {
+        for (channel, _) in
+            grid.data_trunks(switch).filter(|&(channel, _)| self.reach[channel] != 0)
+        {
             groups.entry(self.reach[channel]).or_default().push(channel);
         }
         let mut groups = Vec::from_iter(groups.into_values());

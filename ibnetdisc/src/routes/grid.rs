@@ -7,6 +7,7 @@ use ibmad::types::Lid;
 
 use super::routing::Table;
 use super::{Routing, walk};
+use crate::fabric::LinkKind;
 use crate::{Fabric, Node, Port};
 
 /// Stands for a switch where there is none.
@@ -21,7 +22,7 @@ pub(super) struct Grid<'a> {
     pub(super) tables: Vec<Option<Arc<Table>>>,
     /// The hosts that hang on each switch.
     pub(super) hosts: Vec<Vec<Port<'a>>>,
-    /// For each switch, the first of those that active links join it to.
+    /// For each switch, the first of those that active links join it to. Each plane is an island.
     pub(super) islands: Vec<usize>,
     /// Each node's switch, by its rank.
     by_rank: Vec<u32>,
@@ -29,6 +30,8 @@ pub(super) struct Grid<'a> {
     first: Vec<u32>,
     /// The switch that each channel has an active link to.
     far: Vec<u32>,
+    /// The same without the management rings of XDR switches, which are no path for data.
+    far_for_data: Vec<u32>,
 }
 
 /// Whether jobs send from and to this end port. Switches and their aggregation nodes do neither.
@@ -51,7 +54,12 @@ impl<'a> Grid<'a> {
             ports.extend(switch.end_ports().chain(switch.ports()));
             first.push(ports.len() as u32);
         }
-        let far = |&port| walk::across(port).map_or(NONE, |peer| by_rank[peer.node().rank()]);
+        let far =
+            |&port: &Port<'a>| walk::across(port).map_or(NONE, |peer| by_rank[peer.node().rank()]);
+        let far_for_data = |port: &Port<'a>| {
+            let is_ring = port.link().is_some_and(|link| link.kind() == LinkKind::ManagementRing);
+            if is_ring { NONE } else { far(port) }
+        };
         let hosts = |switch: &Node<'a>| {
             let peers = switch.ports().filter_map(walk::across);
             peers.filter(|&peer| is_host(peer) && peer.lid().is_some() && !excused(peer)).collect()
@@ -61,6 +69,7 @@ impl<'a> Grid<'a> {
             tables: switches.iter().map(|&switch| routing.table(switch).cloned()).collect(),
             hosts: switches.iter().map(hosts).collect(),
             far: ports.iter().map(far).collect(),
+            far_for_data: ports.iter().map(far_for_data).collect(),
             islands: Vec::new(),
             switches,
             ports,
@@ -78,7 +87,7 @@ impl<'a> Grid<'a> {
             while let Some(switch) = open.pop() {
                 if islands[switch] == usize::MAX {
                     islands[switch] = first;
-                    open.extend(self.trunks(switch).map(|(_, next)| next));
+                    open.extend(self.data_trunks(switch).map(|(_, next)| next));
                 }
             }
         }
@@ -116,6 +125,13 @@ impl<'a> Grid<'a> {
     #[inline]
     pub(super) fn trunks(&self, switch: usize) -> impl Iterator<Item = (usize, usize)> {
         self.channels(switch).filter_map(|channel| Some((channel, self.far(channel)?)))
+    }
+
+    /// Those that are meant for data. A path that takes any other is a detour.
+    #[inline]
+    pub(super) fn data_trunks(&self, switch: usize) -> impl Iterator<Item = (usize, usize)> {
+        self.channels(switch)
+            .filter_map(|channel| Some((channel, some(self.far_for_data[channel])?)))
     }
 
     /// The byte in a switch's table.

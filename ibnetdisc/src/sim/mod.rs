@@ -20,7 +20,8 @@
 //! subnet to other programs.
 //!
 //! Unless it is [unconfigured](Simulator::unconfigure), switches route by fewest hops, and reroute
-//! at once when a link changes. Every host is in one multicast group, 0xc000. Counters change only
+//! at once when a link changes. On a fat tree the routes are balanced, and in XDR they keep to their
+//! plane. Every host is in one multicast group, 0xc000. Counters change only
 //! when they are cleared, or by a [`Change`].
 //! Ports of an adapter that share a GUID are the planes of one XDR port: they have one LID, and each
 //! has its own counters.

@@ -38,6 +38,9 @@ pub struct Args {
     /// The speed of each generated link [default: NDR]
     #[arg(long, requires = "shape")]
     pub speed: Option<LinkSpeed>,
+    /// The planes of each generated cable: 1, or at XDR 4 [default: the most]
+    #[arg(long, value_name = "COUNT", requires = "shape")]
+    pub planes: Option<u8>,
     /// Leave the subnet for a manager such as opensm to configure
     #[arg(long, requires = "new")]
     pub no_sm: bool,

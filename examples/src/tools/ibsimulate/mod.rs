@@ -63,7 +63,9 @@ fn simulator(args: &Args) -> anyhow::Result<Option<Simulator>> {
         args.rail_optimised.map(|hosts| Shape::rail_optimised(hosts, args.rails.unwrap_or(8)));
     let simulator = match (&args.fabric, args.fat_tree.map(Shape::fat_tree).or(rails)) {
         (Some(path), _) => Simulator::new(&load_fabric(path)?),
-        (None, Some(shape)) => Simulator::new(&shape.radix(args.radix).speed(args.speed).build()?),
+        (None, Some(shape)) => {
+            Simulator::new(&shape.radix(args.radix).speed(args.speed).planes(args.planes).build()?)
+        }
         (None, None) if args.demo => Simulator::demo(),
         (None, None) => return Ok(None),
     };

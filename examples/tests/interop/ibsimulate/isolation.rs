@@ -34,7 +34,8 @@ fn beside_a_device(user: &str, script: &str) -> String {
 fn assert_is_kept_away(attempt: &str) {
     assert!(beside_a_device("", &format!("sim=env; {attempt}")).contains("REAL"), "{attempt}");
     for user in ["", UNPRIVILEGED] {
-        let printed = beside_a_device(user, &format!("sim=\"$as ibsimulate --demo --\"; {attempt}"));
+        let printed =
+            beside_a_device(user, &format!("sim=\"$as ibsimulate --demo --\"; {attempt}"));
         assert!(!printed.contains("REAL") && printed.contains("cat: "), "{attempt}: {printed}");
     }
 }
@@ -94,7 +95,8 @@ fn without_a_namespace_only_a_host_with_no_device_will_do() {
 
 #[test]
 fn the_other_devices_and_terminals_still_work() {
-    let script = "import os; print(os.ttyname(os.openpty()[1]), len(open('/dev/urandom', 'rb').read(3)))";
+    let script =
+        "import os; print(os.ttyname(os.openpty()[1]), len(open('/dev/urandom', 'rb').read(3)))";
     let mut command = Command::new(our_folder().join("ibsimulate"));
     let output = command.args(["--demo", "--", "python3", "-c", script]).output().unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);

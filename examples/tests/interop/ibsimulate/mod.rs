@@ -126,7 +126,7 @@ fn the_tools_agree_on_ndr_wide_counters_and_combined_routes() {
 #[test]
 #[ignore = "Debian's tools lack XDR: set IBTOOLS_REFERENCE to those of rdma-core 65"]
 fn the_tools_agree_on_xdr_and_on_a_split_device() {
-    let tree = Shape::fat_tree(6).radix(4).speed(LinkSpeed::XDR).build().unwrap();
+    let tree = Shape::fat_tree(6).radix(4).speed(LinkSpeed::XDR).planes(1).build().unwrap();
     for (fabric, host) in [(tree, 6), (load("planes.topo"), 11)] {
         let subnet = Subnet::serve(Simulator::new(&fabric));
         assert!(subnet.same("ibnetdiscover").contains("xXDR"));

@@ -9,13 +9,13 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString};
+use std::fs;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
-use std::fs;
 
 use ibmad::{Error, ErrorKind};
 use rustix::fs::{CWD, Dir, FileType, Mode, OFlags, lstat, mkdir, mknodat, open, stat, symlink};

@@ -12,6 +12,7 @@ use ibmad::wire::smp::{NodeDescription, NodeInfo, PortInfo, SmState, SwitchInfo}
 use super::fitting;
 use super::{BROADCAST, Manager, Node, NodeId, Port, PortId, Subnet};
 use crate::Fabric;
+use crate::fabric::LinkKind;
 
 const MELLANOX: u32 = 0x02c9;
 const QUANTUM: u16 = 0xd2f0;
@@ -36,6 +37,9 @@ impl Subnet {
         for port in fabric.ports() {
             if let (Some(near), Some(peer)) = (find(&subnet, port), port.peer()) {
                 subnet[near].cable = find(&subnet, peer);
+                if port.link().is_some_and(|link| link.kind() == LinkKind::ManagementRing) {
+                    (subnet[near].is_on_ring, subnet.has_rings) = (true, true);
+                }
             }
         }
         for node in fabric.nodes() {
@@ -69,6 +73,7 @@ impl Subnet {
             performance: performance(node),
             silent: false,
             is_off: false,
+            is_aggregation_node: node.is_aggregation_node(),
             linear: Vec::new(),
             service_time: None,
         });
@@ -83,6 +88,7 @@ impl Subnet {
                 number,
                 guid: known.and_then(crate::Port::guid).unwrap_or(default_guid),
                 cable: None,
+                is_on_ring: false,
                 info: PortInfo::default(),
                 mlnx_info: known.and_then(crate::Port::mlnx_ext_port_info).copied().map(Box::new),
                 counts: BTreeMap::new(),

@@ -3,13 +3,14 @@
 mod build;
 mod congestion;
 mod counts;
+mod graph;
 mod link;
+mod lookup;
 mod physical;
 mod reset;
 mod routing;
 mod tables;
 
-use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 use std::time::Duration;
@@ -52,6 +53,7 @@ pub(crate) struct Node {
     pub(crate) performance: Capabilities,
     pub(crate) silent: bool,
     pub(crate) is_off: bool,
+    is_aggregation_node: bool,
     /// The linear forwarding table, as far as a manager from outside has written it.
     linear: Vec<u8>,
     /// What its agents take for each MAD, if they have been slowed.
@@ -64,6 +66,8 @@ pub(crate) struct Port {
     pub(crate) guid: Guid,
     /// The other end of the cable, whether or not the link is up.
     pub(crate) cable: Option<PortId>,
+    /// Whether its link is part of the management ring of an XDR switch.
+    is_on_ring: bool,
     pub(crate) info: PortInfo,
     /// Only ports that know FDR10 have one.
     pub(crate) mlnx_info: Option<Box<MlnxExtPortInfo>>,
@@ -84,24 +88,6 @@ struct Flow {
     /// Up to when the growth is in the port's counts.
     counted_until: Duration,
     per_second: BTreeMap<Counter, u64>,
-}
-
-/// What the built-in manager has worked out so far.
-#[derive(Default)]
-struct Routing {
-    /// The end port of each LID, up to the highest in use.
-    owners: OnceCell<Vec<Option<PortId>>>,
-    /// For each switch, the hops to it from every switch.
-    distances: OnceCell<Vec<OnceCell<Vec<u16>>>>,
-    /// The LIDs of a table's block mostly end at one switch, and so have the same ways.
-    last_ways: RefCell<Ways>,
-}
-
-/// The ports of one switch that start a shortest path to another.
-#[derive(Default)]
-struct Ways {
-    between: Option<[NodeId; 2]>,
-    exits: Vec<u8>,
 }
 
 #[derive(Default)]
@@ -133,13 +119,17 @@ pub(crate) struct Subnet {
     blocks: HashMap<(PortId, u16, u32), [u8; 64]>,
     /// Likewise the SL-to-VL maps of an exit port, by entry port.
     lanes: HashMap<PortId, Vec<u64>>,
-    routing: Routing,
+    /// Whether any port [is on a ring](Port::is_on_ring).
+    has_rings: bool,
+    routing: routing::Routing,
+    lookup: lookup::Lookup,
 }
 
 impl Subnet {
-    /// Must be called when a link or a LID changes.
+    /// Must be called when a link, a LID or a description changes.
     pub(crate) fn reroute(&mut self) {
-        self.routing = Routing::default();
+        self.routing = routing::Routing::default();
+        self.lookup = lookup::Lookup::default();
     }
 
     pub(crate) fn key(&self, port: PortId) -> PortKey {

@@ -1,14 +1,37 @@
 //! Where packets go. The built-in manager routes by fewest hops, only as far as someone asks.
+//!
+//! Data keeps to its plane. The ring inside an XDR switch is taken only to a destination that has no
+//! port in the packet's plane at all, such as another chip.
 
 use std::cell::OnceCell;
-use std::collections::VecDeque;
 
 use ibmad::types::Lid;
 use ibmad::wire::smp::LinearForwardingTable;
 
+use super::graph::Graph;
 use super::{NodeId, PortId, Subnet};
 
-const UNREACHABLE: u16 = u16::MAX;
+/// What the built-in manager has worked out so far.
+#[derive(Default)]
+pub(super) struct Routing {
+    /// The end port of each LID, up to the highest in use.
+    owners: OnceCell<Vec<Option<PortId>>>,
+    /// Likewise, where the tables lead each LID.
+    goals: OnceCell<Vec<Option<Goal>>>,
+    data_links: OnceCell<Graph>,
+    /// With the management rings. It stays empty in a subnet that has none.
+    all_links: OnceCell<Graph>,
+}
+
+/// The switch port by which a LID is reached. For a port with planes, that of the first.
+#[derive(Clone, Copy)]
+struct Goal {
+    switch: NodeId,
+    exit: u8,
+    has_planes: bool,
+    /// Decides among equally short paths, as [`Graph`] explains.
+    turn: u32,
+}
 
 impl Subnet {
     fn owners(&self) -> &[Option<PortId>] {
@@ -46,45 +69,47 @@ impl Subnet {
         self.is_switch(self[hop].node).then_some(hop)
     }
 
-    /// The ports of a switch that have an active link to a switch, with that switch.
-    fn trunks(&self, switch: NodeId) -> impl Iterator<Item = (PortId, NodeId)> {
-        self.physical_ports(switch).filter_map(|port| {
-            let peer = self[port]
-                .cable
-                .filter(|peer| (self[*peer].node.0 as usize) < self.switch_count)?;
-            (self.is_active(port) && self.is_active(peer)).then(|| (port, self[peer].node))
+    fn data_links(&self) -> &Graph {
+        self.routing.data_links.get_or_init(|| Graph::new(self, |port| !self[port].is_on_ring))
+    }
+
+    fn all_links(&self) -> &Graph {
+        if self.has_rings {
+            self.routing.all_links.get_or_init(|| Graph::new(self, |_| true))
+        } else {
+            self.data_links()
+        }
+    }
+
+    fn goals(&self) -> &[Option<Goal>] {
+        self.routing.goals.get_or_init(|| {
+            let mut goals = vec![None; self.owners().len()];
+            let mut hosts = Vec::new();
+            for (lid, &owner) in self.owners().iter().enumerate() {
+                let Some(owner) = owner else { continue };
+                let Some(last) = self.last_hop(owner) else { continue };
+                let has_planes = self.planes(owner).nth(1).is_some();
+                let (switch, exit) = (self[last].node, self[last].number);
+                goals[lid] = Some(Goal { switch, exit, has_planes, turn: lid as u32 });
+                // Only the paths to hosts carry enough to be worth balancing.
+                if exit != 0 && !self[self[owner].node].is_aggregation_node {
+                    hosts.push((last, lid));
+                }
+            }
+            hosts.sort_unstable();
+            for (lids, turn) in hosts.chunk_by(|a, b| a.0 == b.0).zip(0..) {
+                // The further LIDs of a port with an LMC take the next paths.
+                for (&(_, lid), offset) in lids.iter().zip(0..) {
+                    if let Some(goal) = &mut goals[lid] {
+                        goal.turn = turn + offset;
+                    }
+                }
+            }
+            goals
         })
     }
 
-    fn distance(&self, from: NodeId, to: NodeId) -> u16 {
-        let all = self.routing.distances.get_or_init(|| vec![OnceCell::new(); self.switch_count]);
-        all[to.0 as usize].get_or_init(|| self.distances_to(to))[from.0 as usize]
-    }
-
-    fn distances_to(&self, root: NodeId) -> Vec<u16> {
-        let mut distances = vec![UNREACHABLE; self.switch_count];
-        distances[root.0 as usize] = 0;
-        let mut queue = VecDeque::from([root]);
-        while let Some(switch) = queue.pop_front() {
-            let further = distances[switch.0 as usize].saturating_add(1);
-            for (_, next) in self.trunks(switch) {
-                if further < distances[next.0 as usize] {
-                    distances[next.0 as usize] = further;
-                    queue.push_back(next);
-                }
-            }
-        }
-        distances
-    }
-
-    /// The ports of `switch` that start a shortest path to the switch `goal`.
-    fn ways(&self, switch: NodeId, goal: NodeId) -> impl Iterator<Item = PortId> {
-        let here = self.distance(switch, goal);
-        let is_nearer = move |next| self.distance(next, goal) < here;
-        self.trunks(switch).filter_map(move |(port, next)| is_nearer(next).then_some(port))
-    }
-
-    /// The entry for `lid` in the table of `switch`. LIDs take turns on equally short paths.
+    /// The entry for `lid` in the table of `switch`.
     pub(crate) fn forward(&self, switch: NodeId, lid: Lid) -> Option<u8> {
         if let Some(&entry) = self.fixed_routes.get(&(lid, switch)) {
             return entry;
@@ -95,32 +120,36 @@ impl Subnet {
             let entry = switch.linear.get(usize::from(lid.get())).copied();
             return entry.filter(|&port| is_covered && port != LinearForwardingTable::NO_ROUTE);
         }
-        let last = &self[self.last_hop(self.nearest_plane(switch, self.owner(lid)?))?];
-        if last.node == switch {
-            return Some(last.number);
+        let mut goal = (*self.goals().get(usize::from(lid.get()))?)?;
+        let data = self.data_links();
+        if goal.has_planes {
+            let last = self.nearest_last_hop(data, switch, self.owner(lid)?)?;
+            (goal.switch, goal.exit) = (self[last].node, self[last].number);
         }
-        let mut ways = self.routing.last_ways.borrow_mut();
-        if ways.between.replace([switch, last.node]) != Some([switch, last.node]) {
-            ways.exits.clear();
-            ways.exits.extend(self.ways(switch, last.node).map(|port| self[port].number));
+        if goal.switch == switch {
+            return Some(goal.exit);
         }
-        Some(ways.exits[usize::from(lid.get()).checked_rem(ways.exits.len())?])
+        let needs_ring = self.has_rings && data.root(switch) != data.root(goal.switch);
+        let links = if needs_ring { self.all_links() } else { data };
+        links.exit(switch, goal.switch, goal.turn)
     }
 
-    /// Of the planes of `port`, the one that the fewest hops part from `switch`.
-    fn nearest_plane(&self, switch: NodeId, port: PortId) -> PortId {
-        if self.planes(port).nth(1).is_none() {
-            return port;
-        }
-        let hops = |plane| Some((self.distance(self[self.last_hop(plane)?].node, switch), plane));
-        self.planes(port).filter_map(hops).min().map_or(port, |(_, plane)| plane)
+    /// Of the [last hops](Self::last_hop) to the planes of `port`, the one that the fewest of these
+    /// links part from `switch`.
+    fn nearest_last_hop(&self, links: &Graph, switch: NodeId, port: PortId) -> Option<PortId> {
+        let last_hops = self.planes(port).filter_map(|plane| self.last_hop(plane));
+        let reached =
+            last_hops.filter_map(|hop| Some((links.distance(switch, self[hop].node)?, hop)));
+        reached.min_by_key(|&(hops, _)| hops).map(|(_, hop)| hop)
     }
 
-    /// Whether a switch sends the broadcast group out of `port`. Its tree starts at the first switch.
+    /// Whether a switch sends the broadcast group out of `port`. Each plane has a tree of its own.
     pub(crate) fn is_on_broadcast_tree(&self, port: PortId) -> bool {
         let Some(peer) = self.peer(port).filter(|_| self.is_active(port)) else { return false };
-        let leads_to_root =
-            |port: PortId| self.ways(self[port].node, NodeId(0)).next() == Some(port);
+        let leads_to_root = |port: PortId| {
+            let (links, switch) = (self.data_links(), self[port].node);
+            links.exit(switch, links.root(switch), 0) == Some(self[port].number)
+        };
         !self.is_switch(self[peer].node) || leads_to_root(port) || leads_to_root(peer)
     }
 
@@ -152,11 +181,11 @@ impl Subnet {
         if self.is_routed_by_default(lid)
             && let Some(owner) = self.owner(lid)
             && let Some(first) = self.last_hop(from)
-            && let owner = self.nearest_plane(self[first].node, owner)
-            && let Some(last) = self.last_hop(owner)
+            && self.last_hop(owner).is_some()
         {
-            let distance = self.distance(self[last].node, self[first].node);
-            return (distance != UNREACHABLE).then_some(owner);
+            // An adapter would choose a plane that works, so any way to the port will do.
+            let last = self.nearest_last_hop(self.all_links(), self[first].node, owner)?;
+            return if self[last].number == 0 { Some(last) } else { self.peer(last) };
         }
         self.follow_tables(from, lid, false).map(|entry| self.end_port(entry))
     }

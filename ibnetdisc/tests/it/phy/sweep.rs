@@ -86,7 +86,7 @@ fn a_switch_that_restarted_is_mapped_anew() {
 #[test]
 fn cages_map_the_ports_where_plib_is_lacking() {
     for speed in [LinkSpeed::HDR, LinkSpeed::NDR, LinkSpeed::XDR] {
-        let fabric = Shape::fat_tree(11).radix(8).speed(speed).build().unwrap();
+        let fabric = Shape::fat_tree(11).radix(8).speed(speed).planes(1).build().unwrap();
         let site = Site::of(&fabric).after(&["bit-errors leaf-1-2 6 1e-9"]);
         let (phy, asked) = site.spy(site.sweep().topics([Topic::Errors]), |it, mad| {
             if it.register == PLIB {

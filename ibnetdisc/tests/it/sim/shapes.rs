@@ -1,8 +1,12 @@
 //! Generated fabrics.
 
 use ibnetdisc::Discovery;
+use ibnetdisc::fabric::LinkKind;
+use ibnetdisc::health::{Check, Checkup};
 use ibnetdisc::ibmad::Client;
+use ibnetdisc::routes::{ReadTables, Routing};
 use ibnetdisc::sim::{Shape, Simulator};
+use ibnetdisc::types::{LinkSpeed, Rate};
 
 #[test]
 fn every_size_is_whole_and_has_the_fewest_tiers() {
@@ -43,8 +47,86 @@ fn what_cannot_be_built_is_refused() {
         (Shape::fat_tree(129).radix(8), "hold 128"),
         (Shape::rail_optimised(u32::MAX, 8), "hold 8192"),
         (Shape::rail_optimised(2, 0), "rails"),
+        (Shape::fat_tree(4).planes(4), "at XDR"),
+        (Shape::fat_tree(4).speed(LinkSpeed::XDR).radix(146), "up to 144"),
     ] {
         let message = shape.build().unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn an_xdr_switch_is_a_box_of_four_planes() {
+    let shape = Shape::rail_optimised(8, 2).radix(8).speed(LinkSpeed::XDR);
+    let mut client = Client::new(Simulator::new(&shape.build().unwrap()).attach_origin().unwrap());
+    let fabric = client.run(Discovery::new()).unwrap();
+    let boxes = Vec::from_iter(fabric.chassis().filter(|chassis| chassis.is_switch()));
+    assert!(boxes.iter().all(|chassis| chassis.has_planes() && chassis.chips().len() == 4));
+    assert_eq!((boxes.len(), fabric.cables().count(), fabric.problems().count()), (6, 32, 0));
+    let rate = Rate::from_bits_per_second(800_000_000_000);
+    assert!(fabric.cables().all(|cable| cable.rate() == Some(rate)));
+    let ring = fabric.links().filter(|link| link.kind() == LinkKind::ManagementRing);
+    assert_eq!(ring.count(), 4 * boxes.len());
+}
+
+#[test]
+fn data_keeps_to_its_plane_even_where_that_is_broken() {
+    let shape = Shape::fat_tree(8).radix(4).speed(LinkSpeed::XDR);
+    let sim = Simulator::new(&shape.build().unwrap());
+    sim.perform("cut node-8 2").unwrap();
+    sim.perform("cut MF0;leaf-1-2:Q3400_RA/U3 3").unwrap();
+    let mut client = Client::new(sim.attach_origin().unwrap());
+    let fabric = client.run(Discovery::new()).unwrap();
+    let tables = client.run(ReadTables::new(&fabric)).unwrap();
+    let exit = |switch, lid| {
+        let number = tables.get(ibnetdisc::Node::guid(switch))?.entry(lid)?.port()?;
+        switch.port(number)?.link()
+    };
+    let mut missing = 0;
+    for switch in fabric.switches() {
+        for host in fabric.cas() {
+            match exit(switch, host.lid().unwrap()) {
+                Some(link) => assert_eq!(link.kind(), LinkKind::Cable),
+                None => missing += 1,
+            }
+        }
+        // The manager must still reach every chip from its own plane.
+        let mut others = fabric.switches().filter(|&other| other != switch);
+        assert!(others.all(|other| exit(switch, other.lid().unwrap()).is_some()));
+    }
+    // One plane, with a chip in each of six boxes, has lost one host.
+    assert_eq!(missing, 6);
+}
+
+#[test]
+fn every_generated_fabric_has_sound_and_balanced_routes() {
+    let mut random = fastrand::Rng::with_seed(25);
+    let mut shapes = vec![Shape::rail_optimised(70, 8).radix(16), Shape::fat_tree(300).radix(20)];
+    for round in 0..60 {
+        let half = random.u8(2..=6);
+        let rails = random.u8(1..=half);
+        let most = 2 * u32::from(half * (half / rails) * half);
+        let is_xdr = round % 6 == 0 && half < 5;
+        let shape = Shape::rail_optimised(random.u32(2..=most), rails).radix(2 * half);
+        shapes.push(shape.speed(is_xdr.then_some(LinkSpeed::XDR)));
+    }
+    for shape in shapes {
+        let sim = Simulator::new(&shape.build().unwrap());
+        let mut client = Client::new(sim.attach_origin().unwrap());
+        let fabric = client.run(Discovery::new()).unwrap();
+        let routing = client.run(Routing::read(&fabric)).unwrap();
+        let audit = routing.audit(&fabric);
+        assert!(audit.pairs() > 0 && audit.unknown_pairs() == 0, "{shape:?}");
+        let report = Checkup::new(&fabric).routing(&routing).run();
+        let of_routes = [
+            Check::RouteLoop,
+            Check::RouteUnreachable,
+            Check::CreditLoop,
+            Check::RouteImbalance,
+            Check::MulticastTree,
+        ];
+        let mut findings = report.findings().iter();
+        let wrong = findings.find(|finding| of_routes.contains(&finding.check()));
+        assert!(wrong.is_none(), "{shape:?}: {wrong:?}");
     }
 }

@@ -34,7 +34,8 @@ impl Subnet {
         let (end, failure) = match (gid, lid) {
             (None, None) => return Ok(self.managed_ports().collect()),
             (Some(gid), _) => {
-                (self.end_ports().find(|&port| self.gid(port) == gid), SaStatus::INVALID_GID)
+                let mut ports = self.ports_of_port_guid(gid.guid()).iter().copied();
+                (ports.find(|&port| self.gid(port) == gid), SaStatus::INVALID_GID)
             }
             (None, Some(lid)) => (self.owner(lid), SaStatus::NO_RECORDS),
         };

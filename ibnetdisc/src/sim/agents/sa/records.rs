@@ -60,13 +60,30 @@ pub(super) fn nodes<'a>(
     subnet: &'a Subnet,
     question: &mut Question<NodeRecord>,
 ) -> Found<'a, NodeRecord> {
-    by_lid(subnet, question, NodeRecord::LID, |port, lid| {
-        [filled(|record: &mut NodeRecord| {
+    let record = |port, lid| {
+        filled(|record: &mut NodeRecord| {
             record.set_lid(lid);
             record.set_node_info(&subnet.node_info(port));
             record.set_node_description(subnet[subnet[port].node].description.node_string());
-        })]
-    })
+        })
+    };
+    let asked = question.template;
+    let candidates = if question.asks(NodeRecord::LID) {
+        None
+    } else if question.asks(NodeRecord::PORT_GUID) {
+        Some(subnet.ports_of_port_guid(asked.node_info().port_guid()))
+    } else if question.asks(NodeRecord::NODE_GUID) {
+        Some(subnet.ports_of_node_guid(asked.node_info().node_guid()))
+    } else if question.asks(NodeRecord::NODE_DESCRIPTION) {
+        Some(subnet.ports_described_as(asked.node_description()))
+    } else {
+        None
+    };
+    let Some(candidates) = candidates else {
+        return by_lid(subnet, question, NodeRecord::LID, move |port, lid| [record(port, lid)]);
+    };
+    let managed = candidates.iter().filter_map(|&port| subnet.managed(port));
+    Ok(Box::new(managed.map(move |(port, lid)| record(port, lid))))
 }
 
 pub(super) fn ports<'a>(
