@@ -64,7 +64,8 @@
 //! | [`format`](mod@format) | Topology text, caches, name maps, thresholds and, with the default feature `snapshot`, JSON |
 //! | `sim` | A subnet in memory that answers real MADs, with the feature `sim` |
 
-#![forbid(unsafe_code)]
+// Only the namespace that hides real devices from served programs needs it.
+#![cfg_attr(not(feature = "sim-server"), forbid(unsafe_code))]
 
 pub use ibmad;
 pub use ibmad::types;

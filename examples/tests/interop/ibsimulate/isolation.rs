@@ -100,5 +100,5 @@ fn the_other_devices_and_terminals_still_work() {
     let mut command = Command::new(our_folder().join("ibsimulate"));
     let output = command.args(["--demo", "--", "python3", "-c", script]).output().unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);
-    assert!(printed.starts_with("/dev/pts/") && printed.ends_with(" 3\n"), "{output:?}");
+    assert!(printed.contains("/pts/") && printed.ends_with(" 3\n"), "{output:?}");
 }
