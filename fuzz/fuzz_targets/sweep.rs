@@ -71,7 +71,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     match number % 10 {
         0 => counters(client, |sweep| sweep),
         1 => counters(client, |sweep| sweep.only_errors(Thresholds::new())),
-        2 => counters(client, |sweep| sweep.counters(Counter::all()).clear(Counter::all())),
+        2 => counters(client, |sweep| sweep.counters(Counter::all())),
         3 => tables(client, ReadTables::new(&SAMPLE), lids),
         4 => tables(client, ReadTables::new(&SAMPLE).multicast(), lids),
         5 => tables(client, ReadTables::at(from).lids(from..=to).past_top(true), lids),

@@ -67,8 +67,7 @@ impl Source {
 impl Common {
     /// A discovery with the settings of `ibdiag.conf`.
     pub fn discovery(&self, discovery: Discovery) -> anyhow::Result<Discovery> {
-        let ask = self.conf()?.mlnx_ext_port_info;
-        Ok(ask.into_iter().fold(discovery, Discovery::mlnx_ext_port_info))
+        Ok(discovery.mlnx_ext_port_info(self.conf()?.mlnx_ext_port_info))
     }
 
     /// Runs a discovery as `ibdiag.conf` says, and prints its problems on standard error.

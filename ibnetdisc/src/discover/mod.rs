@@ -21,8 +21,7 @@ use ibmad::types::{Guid, Lid};
 use ibmad::wire::DrPath;
 use ibmad::{Error, ErrorKind, Operation};
 
-use crate::sweep::Agent;
-use crate::{Fabric, Node, PortKey};
+use crate::{Fabric, Port, PortKey};
 
 mod complete;
 mod identity;
@@ -101,15 +100,17 @@ impl Discovery {
     }
 
     /// Goes at most so many links from the start node. With 0, it reads that node alone.
-    pub fn max_hops(mut self, hops: u8) -> Self {
-        self.settings.max_hops = hops;
+    /// `None` changes nothing.
+    pub fn max_hops(mut self, hops: impl Into<Option<u8>>) -> Self {
+        self.settings.max_hops = hops.into().unwrap_or(self.settings.max_hops);
         self
     }
 
     /// Whether to tell FDR10 from QDR on devices that have MlnxExtPortInfo. It is on by default.
+    /// `None` changes nothing.
     #[doc(alias = "IBND_CONFIG_MLX_EPI")]
-    pub fn mlnx_ext_port_info(mut self, ask: bool) -> Self {
-        self.settings.vendor_port_info = ask;
+    pub fn mlnx_ext_port_info(mut self, ask: impl Into<Option<bool>>) -> Self {
+        self.settings.vendor_port_info = ask.into().unwrap_or(self.settings.vendor_port_info);
         self
     }
 
@@ -129,17 +130,13 @@ impl Discovery {
         self
     }
 
-    /// The next performance agent that has become known. A later pass gives it again.
-    pub(crate) fn poll_agent(&mut self, is_wanted: impl Fn(Node<'_>) -> bool) -> Option<Agent> {
-        let Stage::Walk(walk) = &mut self.stage else { return None };
-        loop {
-            let end = walk.addressed.pop_front()?;
-            let Some(port) = walk.port(end).filter(|port| is_wanted(port.node())) else { continue };
-            let lid = port.port_info().map(|info| info.lid()).filter(|lid| lid.is_unicast());
-            let switch_info = port.node().switch_info();
-            if lid.is_some() && (switch_info.is_some() || !port.node().is_switch()) {
-                let is_enhanced = switch_info.is_some_and(|info| info.enhanced_port0());
-                return Some(Agent::at(port, lid, is_enhanced));
+    /// Hands over each end port whose address was read since the last call. A later pass gives it
+    /// again. Its fabric is still being built, and has none of its indexes yet.
+    pub(crate) fn drain_addressed(&mut self, mut take: impl FnMut(Port<'_>)) {
+        let Stage::Walk(walk) = &mut self.stage else { return };
+        while let Some(end) = walk.addressed.pop_front() {
+            if let Some(port) = walk.port(end) {
+                take(port);
             }
         }
     }

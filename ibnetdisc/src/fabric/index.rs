@@ -38,6 +38,8 @@ pub(super) fn rebuild(fabric: &mut Fabric) {
         }
     }
     let undefined = problems.iter().filter(|problem| problem.kind() == ProblemKind::UndefinedPeer);
+    // A node of which only a port is missing has a record.
+    let undefined = undefined.filter(|problem| problem.port().is_none());
     for node in undefined.filter_map(|problem| index.nodes.get(&problem.node()?)) {
         fabric.store.nodes[node.0].facts.undefined = true;
     }

@@ -78,7 +78,9 @@ pub fn parse(text: &str) -> Result<Fabric, Error> {
         let (line, row) = row?;
         let mut mentions =
             [row.near.mention(true)].into_iter().chain(row.far.map(|far| far.mention(false)));
-        mentions.try_for_each(|node| roster.note(node)).map_err(|error| error.at_line(line))?;
+        mentions
+            .try_for_each(|node| roster.note_port(node))
+            .map_err(|error| error.at_line(line))?;
     }
     let mut builder = roster.into_builder()?;
     for row in rows() {

@@ -1,11 +1,11 @@
 //! The nodes of a file that has a line for each port, and no record for a node.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ibmad::types::{Guid, NodeType};
 
 use super::Error;
 use crate::fabric::NodeId;
-use crate::{FabricBuilder, Problem, ProblemKind};
+use crate::{FabricBuilder, PortKey, Problem, ProblemKind};
 
 /// What a line shows of a node.
 #[derive(Clone, Copy)]
@@ -24,6 +24,9 @@ pub(super) struct Roster {
     nodes: Vec<Mention>,
     positions: HashMap<Guid, usize>,
     ports: usize,
+    /// The ports that have a line of their own, and those that are named as a peer.
+    listed: HashSet<PortKey>,
+    peers: Vec<PortKey>,
 }
 
 impl Roster {
@@ -42,12 +45,30 @@ impl Roster {
         Error::check_size(self.nodes.len(), self.ports)
     }
 
+    /// As [`note`](Self::note), in a file where every port has a line. The mention's port count is
+    /// the number of this port.
+    pub(super) fn note_port(&mut self, mention: Mention) -> Result<(), Error> {
+        let port = PortKey::new(mention.guid, mention.port_count);
+        if mention.defines {
+            self.listed.insert(port);
+        } else {
+            self.peers.push(port);
+        }
+        self.note(mention)
+    }
+
     /// A builder with every node, to be found there by its GUID.
     pub(super) fn into_builder(self) -> Result<FabricBuilder, Error> {
         if self.nodes.is_empty() {
             return Err(Error::no_nodes());
         }
         let mut builder = FabricBuilder::new();
+        // A file that ends among the lines of a node has lost more than these.
+        for &peer in &self.peers {
+            if self.nodes[self.positions[&peer.node()]].defines && !self.listed.contains(&peer) {
+                builder.add_problem(Problem::new(ProblemKind::UndefinedPeer).at_port(peer));
+            }
+        }
         for node in self.nodes {
             if !node.defines {
                 builder.add_problem(Problem::new(ProblemKind::UndefinedPeer).at_node(node.guid));

@@ -1,5 +1,6 @@
 //! OpenSM's `subnet.lst`, with one line for each end of each link.
 
+use foldhash::HashMap;
 use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType, PortState};
 
 use super::maybe::Maybe;
@@ -7,7 +8,7 @@ use super::roster::{self, Mention, Roster};
 use super::scan::{self, Scanner};
 use super::{Error, text};
 use crate::fabric::{NodeId, NodeMut, PortMut};
-use crate::{Fabric, FabricBuilder};
+use crate::{Fabric, FabricBuilder, PortKey};
 
 /// Whether `text` is a line of the list, whole or damaged.
 pub(super) fn is_row(text: &str) -> bool {
@@ -25,10 +26,53 @@ pub(super) fn parse(text: &str) -> Result<Fabric, Error> {
         Row::parse(line).and_then(note).map_err(|error| error.at_line(number))?;
     }
     let mut builder = roster.into_builder()?;
+    let mut listed = Listed::default();
     for (number, line) in rows() {
-        Row::parse(line)?.add_to(&mut builder).map_err(|error| error.at_line(number))?;
+        let mut row = Row::parse(line)?;
+        // `SPD=100` that was cut by one byte is another speed. The link's other line tells it.
+        let is_unfinished =
+            line.as_bytes().as_ptr_range().end == text.as_bytes().as_ptr_range().end;
+        if listed.note(&row, number) && is_unfinished {
+            row.speed = None;
+        }
+        row.add_to(&mut builder).map_err(|error| error.at_line(number))?;
     }
+    listed.check_whole()?;
     Ok(builder.build())
+}
+
+/// Finds out whether the list was cut short. OpenSM lists each link from both ends, and other
+/// programs list each one once.
+#[derive(Default)]
+struct Listed {
+    /// The first end of each row, with its far end and its line.
+    rows: HashMap<PortKey, (PortKey, usize)>,
+    lists_both_ends: bool,
+}
+
+impl Listed {
+    /// Gives whether the link was listed from its other end before.
+    fn note(&mut self, row: &Row<'_>, line: usize) -> bool {
+        let [near, far] = &row.ends;
+        let is_second = self.rows.contains_key(&far.key());
+        // Only OpenSM gives the device ids of the two ends in fields of different widths. That
+        // tells its list from the first line on.
+        self.lists_both_ends |= is_second || near.device_id_digits != far.device_id_digits;
+        self.rows.insert(near.key(), (far.key(), line));
+        is_second
+    }
+
+    fn check_whole(&self) -> Result<(), Error> {
+        let lone = self.rows.values().filter(|(far, _)| !self.rows.contains_key(far));
+        match lone.min_by_key(|(_, line)| line) {
+            Some(&(far, line)) if self.lists_both_ends => {
+                let cause =
+                    format!("the list is cut short: this link's other end, {far}, has no line");
+                Err(Error::invalid(cause).at_line(line))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 struct Row<'a> {
@@ -77,6 +121,7 @@ struct End<'a> {
     port_guid: Guid,
     vendor_id: u32,
     device_id: u16,
+    device_id_digits: usize,
     description: &'a str,
     lid: Lid,
     number: u8,
@@ -97,7 +142,8 @@ impl<'a> End<'a> {
         let port_guid = scan::guid(field(line, "PortGUID:")?)?;
         let vendor_id = scan::hex(field(line, "VenID:")?, "a vendor id in hex")?;
         // OpenSM prints the far end's 16 bits as the upper half of 32.
-        let device_id: u32 = scan::hex(field(line, "DevID:")?, "a device id in hex")?;
+        let digits = field(line, "DevID:")?;
+        let device_id: u32 = scan::hex(digits, "a device id in hex")?;
         let device_id = u16::try_from(device_id).unwrap_or((device_id >> 16) as u16);
         field(line, "Rev:")?;
         let description = description(line)?;
@@ -105,7 +151,21 @@ impl<'a> End<'a> {
         let number = scan::hex(field(line, "PN:")?, "a port number in hex")?;
         expect(line, "}")?;
         let node = Mention { guid, node_type, port_count, defines: true };
-        Ok(Self { node, system_image, port_guid, vendor_id, device_id, description, lid, number })
+        Ok(Self {
+            node,
+            system_image,
+            port_guid,
+            vendor_id,
+            device_id,
+            device_id_digits: digits.len(),
+            description,
+            lid,
+            number,
+        })
+    }
+
+    fn key(&self) -> PortKey {
+        PortKey::new(self.node.guid, self.number)
     }
 
     fn add_to(&self, builder: &mut FabricBuilder) -> Result<(NodeId, u8), Error> {

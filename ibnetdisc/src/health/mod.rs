@@ -127,7 +127,11 @@ impl<'a> Checkup<'a> {
     pub fn of(observation: &'a Observation) -> Self {
         let was_swept = |it: &&Readings| it.iter().next().is_some() || it.failures().len() > 0;
         let readings = Some(observation.readings()).filter(was_swept);
-        Self { readings, managers: observation.managers(), ..Self::new(observation.fabric()) }
+        Self::new(observation.fabric())
+            .readings(readings)
+            .managers(observation.managers())
+            .phy(observation.phy())
+            .routing(observation.routing())
     }
 
     /// Also checks these counters, and ranks congestion.

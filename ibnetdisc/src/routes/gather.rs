@@ -1,6 +1,7 @@
 //! Reads a whole [`Routing`] from a subnet, and of its levels and lanes only what an audit needs.
 
 use std::collections::BTreeSet;
+use std::ops::Deref;
 use std::time::Duration;
 
 use ibmad::op::{Batch, Either, Outcome, Progress, Reply, Request, Token, ready};
@@ -32,7 +33,14 @@ impl Routing {
     /// that, it follows all paths on the client's thread, which takes seconds on the largest
     /// fabrics. What does not answer stays unknown.
     pub fn read(fabric: &Fabric) -> impl Operation<Output = Self, Error = Error> + use<'_> {
-        let tables = ReadTables::new(fabric).join(ReadTables::new(fabric).multicast());
+        Self::gather(fabric)
+    }
+
+    /// As [`read`](Self::read), with a fabric that is borrowed or shared.
+    pub(crate) fn gather(
+        fabric: impl Deref<Target = Fabric>,
+    ) -> impl Operation<Output = Self, Error = Error> {
+        let tables = ReadTables::new(&fabric).join(ReadTables::new(&fabric).multicast());
         let members = McMemberRecord::query().timeout_at_least(MEMBER_TABLE_TIMEOUT);
         tables.join(members.allow_partial()).and_then(move |(tables, members)| {
             let ((unicast, multicast), mut routing) = (tables?, Self::default());
@@ -48,45 +56,49 @@ impl Routing {
                     members.extend(member.port_gid().guid().assigned());
                 }
             }
-            let grid = Grid::new(fabric, &routing, &|_| false);
+            let grid = Grid::new(&fabric, &routing, &|_| false);
             Ok(match Tangle::of(&grid, &Flow::of(&grid, &|_| false, None)) {
                 None => Either::Left(ready(Ok(routing))),
-                Some(tangle) => Either::Right(Inquiry { routing, grid, tangle }.run()),
+                Some(tangle) => Either::Right(Inquiry { routing, fabric, tangle }.run()),
             })
         })
     }
 }
 
 /// Finds out whether lanes break the loops that the tables alone would have.
-struct Inquiry<'a> {
+struct Inquiry<F> {
     routing: Routing,
-    grid: Grid<'a>,
+    fabric: F,
     tangle: Tangle,
 }
 
-impl<'a> Inquiry<'a> {
+impl<F: Deref<Target = Fabric>> Inquiry<F> {
     fn run(self) -> impl Operation<Output = Routing, Error = Error> {
-        let witnesses = self.tangle.witnesses(&self.grid);
+        let witnesses = by_lids(self.tangle.witnesses(&self.grid()));
         self.ask(witnesses).and_then(|inquiry| {
-            let pairs = inquiry.open_pairs();
+            let pairs = by_lids(inquiry.open_pairs());
             Ok(inquiry.ask(pairs).map(|inquiry| inquiry.routing))
         })
     }
 
+    /// It borrows the fabric, so each step makes its own. The numbers are the same each time.
+    fn grid(&self) -> Grid<'_> {
+        Grid::new(&self.fabric, &self.routing, &|_| false)
+    }
+
     /// The paths that are left to ask for, if that can settle anything.
-    fn open_pairs(&self) -> Vec<(Port<'a>, Lid)> {
-        let lanes = &self.routing.lanes;
-        let is_open = match self.tangle.judge(&self.grid, lanes) {
+    fn open_pairs(&self) -> Vec<(Port<'_>, Lid)> {
+        let (grid, lanes) = (self.grid(), &self.routing.lanes);
+        let is_open = match self.tangle.judge(&grid, lanes) {
             Credit::Loop(found) => !found.is_certain() && !lanes.is_empty(),
             Credit::Free | Credit::FreeByLevels => false,
         };
-        let pairs = self.tangle.pairs(&self.grid).filter(|&(host, lid)| !lanes.knows(host, lid));
+        let pairs = self.tangle.pairs(&grid).filter(|&(host, lid)| !lanes.knows(host, lid));
         let pairs = Vec::from_iter(pairs.take(if is_open { MOST_PATHS + 1 } else { 0 }));
         if pairs.len() > MOST_PATHS { Vec::new() } else { pairs }
     }
 
-    fn ask(mut self, pairs: Vec<(Port<'a>, Lid)>) -> impl Operation<Output = Self, Error = Error> {
-        let pairs = Vec::from_iter(pairs.iter().filter_map(|&(host, to)| Some((host.lid()?, to))));
+    fn ask(mut self, pairs: Vec<(Lid, Lid)>) -> impl Operation<Output = Self, Error = Error> {
         let paths = pairs.iter().map(|&(from, to)| PathRecord::query().slid(from).dlid(to).one());
         Questions::new(paths).and_then(move |paths| {
             for ((from, to), path) in pairs.into_iter().zip(paths) {
@@ -100,24 +112,28 @@ impl<'a> Inquiry<'a> {
     }
 
     fn ask_lanes(mut self) -> impl Operation<Output = Self, Error = Error> {
-        let (grid, lanes) = (&self.grid, &self.routing.lanes);
-        let turns = self.tangle.known_paths(grid, lanes).flat_map(|(turns, _)| turns);
+        let (grid, lanes) = (self.grid(), &self.routing.lanes);
+        let turns = self.tangle.known_paths(&grid, lanes).flat_map(|(turns, _)| turns);
         let turns = BTreeSet::from_iter(turns).into_iter().filter_map(|(entry, channel)| {
             let exit = grid.ports[channel];
             let address = read::address(exit.node())?;
             let get = SlToVlMappingTable::get(address, entry, exit.number());
-            lanes.lane(entry, exit, 0).is_none().then_some(((entry, exit), get))
+            lanes.lane(entry, exit, 0).is_none().then_some(((entry, exit.key()), get))
         });
         let (turns, gets): (Vec<_>, Vec<_>) = turns.unzip();
         Questions::new(gets).map(move |maps| {
             for ((entry, exit), map) in turns.into_iter().zip(maps) {
                 if let Ok(map) = map {
-                    self.routing.lanes.add_map(exit.node().guid(), entry, exit.number(), map.vls());
+                    self.routing.lanes.add_map(exit.node(), entry, exit.number(), map.vls());
                 }
             }
             self
         })
     }
+}
+
+fn by_lids(pairs: Vec<(Port<'_>, Lid)>) -> Vec<(Lid, Lid)> {
+    pairs.into_iter().filter_map(|(host, to)| Some((host.lid()?, to))).collect()
 }
 
 /// A batch that stops when nothing is answered any more.

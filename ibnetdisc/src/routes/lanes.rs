@@ -8,7 +8,9 @@ use ibmad::types::{Guid, Lid};
 use crate::Port;
 
 /// How the start of a path is named.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "snapshot", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "snapshot", serde(rename_all = "snake_case"))]
 pub(crate) enum Source {
     Lid(Lid),
     /// That of the port, or of its node.
@@ -24,8 +26,8 @@ type ByEntry = Vec<(RangeInclusive<u8>, LaneMap)>;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Lanes {
     /// The destinations of each source with their levels, in order. A pair may have several.
-    levels: HashMap<Source, Vec<(Lid, u8)>>,
-    maps: HashMap<(Guid, u8), ByEntry>,
+    pub(super) levels: HashMap<Source, Vec<(Lid, u8)>>,
+    pub(super) maps: HashMap<(Guid, u8), ByEntry>,
 }
 
 impl Lanes {

@@ -56,6 +56,8 @@ mod path;
 mod reach;
 mod read;
 mod routing;
+#[cfg(feature = "snapshot")]
+mod stored;
 mod table;
 mod trace;
 mod walk;

@@ -22,7 +22,7 @@ impl Observation {
         readings: Readings,
         time: SystemTime,
     ) -> Self {
-        Self { fabric, service_levels, managers, readings, time }
+        Self { fabric, service_levels, managers, readings, parts: Default::default(), time }
     }
 
     /// The same counters, as far as a later fabric has their nodes.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::parts::Parts;
 use super::{Managers, Observation, ServiceLevels};
 use crate::format;
 use crate::format::stored::{self, Form, Name, UnixMicros, Version};
@@ -26,6 +27,9 @@ struct Stored<'a> {
     managers: Option<Cow<'a, Managers>>,
     readings: Cow<'a, Readings>,
     fabric: Cow<'a, Fabric>,
+    /// The first release wrote none.
+    #[serde(default)]
+    parts: Cow<'a, Parts>,
 }
 
 impl Serialize for Observation {
@@ -38,6 +42,7 @@ impl Serialize for Observation {
             managers: self.managers.as_ref().map(Cow::Borrowed),
             readings: Cow::Borrowed(&self.readings),
             fabric: Cow::Borrowed(&self.fabric),
+            parts: Cow::Borrowed(&self.parts),
         };
         stored.serialize(serializer)
     }
@@ -51,6 +56,7 @@ impl<'de> Deserialize<'de> for Observation {
             service_levels: stored.service_levels.into_owned(),
             managers: stored.managers.map(Cow::into_owned),
             readings: stored.readings.into_owned(),
+            parts: stored.parts.into_owned(),
             fabric: Arc::new(stored.fabric.into_owned()),
         })
     }

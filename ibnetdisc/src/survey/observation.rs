@@ -3,10 +3,11 @@ use std::time::SystemTime;
 
 use ibmad::types::Counter;
 
+use super::parts::Parts;
 use super::{Managers, ServiceLevels};
 use crate::{Fabric, Readings, Sweep};
 
-/// What a [`Survey`](super::Survey) found.
+/// All that one [`Survey`](super::Survey) read.
 ///
 /// With the feature `snapshot` it has a serde form, with a version, that every later release reads.
 #[derive(Clone, Debug)]
@@ -15,6 +16,7 @@ pub struct Observation {
     pub(super) service_levels: ServiceLevels,
     pub(super) managers: Option<Managers>,
     pub(super) readings: Readings,
+    pub(crate) parts: Parts,
     pub(super) time: SystemTime,
 }
 

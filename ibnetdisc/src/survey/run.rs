@@ -1,12 +1,17 @@
-//! A survey under way. Discovery and the query for paths start at once, and feed the sweep.
+//! The first stage of a survey: the fabric, its managers and its counters.
+//!
+//! Discovery and the query for paths start at once, and feed the sweep. The sweep sends nothing
+//! before the paths are known, and each agent is given to it once: early, while discovery still
+//! runs, or when the fabric is whole.
 
 use std::collections::HashSet;
 use std::collections::hash_map::Entry;
+use std::fmt;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use foldhash::HashMap;
-use ibmad::op::{Progress, Reply, Request, Token};
+use ibmad::op::{Part, Progress, Reply, Request, Token, Tokens};
 use ibmad::sa::Query;
 use ibmad::transport::LocalPort;
 use ibmad::types::{Lid, NodeType};
@@ -14,32 +19,50 @@ use ibmad::wire::sa::PathRecord;
 use ibmad::{Error, Operation};
 
 use super::managers::AskManagers;
-use super::part::Part;
-use super::{Managers, Observation, ServiceLevels, Survey, levels};
+use super::{Managers, Observation, ServiceLevels, levels};
 use crate::discover::Complete;
-use crate::sweep::SharedLids;
-use crate::{Discovery, Fabric, Node, PortKey, ProblemKind};
+use crate::sweep::{Agent, SharedLids};
+use crate::{Discovery, Fabric, Node, Port, PortKey, ProblemKind, Sweep};
 
 /// Few SMPs may be in flight, so discovery takes longest. A burst of other MADs would hold up its
 /// replies; so while it has work, the sweep gets so many requests for each of its own.
 const SWEEP_SHARE: u8 = 1;
 
-/// The low bits of a token say whose it is.
-const PARTS: u64 = 8;
-const DISCOVERY: u64 = 0;
-const PATHS: u64 = 1;
-const MANAGERS: u64 = 2;
-const LINKS: u64 = 3;
-const SWEEP: u64 = 4;
+pub(super) type Choice = Box<dyn FnOnce(&Fabric) -> Vec<Port<'_>> + Send + Sync>;
 
-#[derive(Debug, Default)]
+/// Whose a request is.
+#[derive(Clone, Copy, Debug)]
+enum Owner {
+    Discovery,
+    Paths,
+    Managers,
+    Links,
+    Sweep,
+}
+
+/// What the caller asked for.
+pub(super) struct Settings {
+    pub(super) node_types: Option<Vec<NodeType>>,
+    pub(super) choice: Option<Choice>,
+    pub(super) asks_levels: bool,
+    /// Whether a later stage needs the levels, even if no counters are read.
+    pub(super) levels_are_needed_later: bool,
+    pub(super) asks_managers: bool,
+    pub(super) completes_links: bool,
+}
+
 pub(super) struct Run {
+    pub(super) settings: Settings,
+    pub(super) sweep: Sweep,
+    pub(super) levels: ServiceLevels,
     discovery: Part<Discovery>,
     paths: Part<Query<PathRecord>>,
     asking: Part<AskManagers>,
     completing: Part<Complete>,
+    tokens: Tokens<Owner>,
     fabric: Option<Result<Arc<Fabric>, Error>>,
-    pub(super) levels: ServiceLevels,
+    is_kept: bool,
+    chosen: Option<Vec<PortKey>>,
     managers: Option<Managers>,
     /// The end ports that the sweep was given before the fabric was whole.
     early: HashMap<PortKey, Option<Lid>>,
@@ -49,13 +72,51 @@ pub(super) struct Run {
     started: Option<SystemTime>,
 }
 
+/// What the first stage gives to the later ones.
+pub(super) struct Found {
+    pub(super) observation: Observation,
+    /// The ports that the caller picked, if it is not about all.
+    pub(super) chosen: Option<Vec<PortKey>>,
+    /// Whether the fabric was given, so that its LIDs may be out of date.
+    pub(super) is_kept: bool,
+}
+
 impl Run {
-    pub(super) fn discovering(discovery: Discovery, levels: ServiceLevels) -> Self {
-        Self { discovery: Part::new(discovery), levels, ..Self::default() }
+    /// It has neither a fabric nor a discovery yet.
+    pub(super) fn new() -> Self {
+        Self {
+            settings: Settings {
+                node_types: None,
+                choice: None,
+                asks_levels: true,
+                levels_are_needed_later: false,
+                asks_managers: true,
+                completes_links: false,
+            },
+            sweep: Sweep::empty(),
+            levels: ServiceLevels::default(),
+            discovery: Part::default(),
+            paths: Part::default(),
+            asking: Part::default(),
+            completing: Part::default(),
+            tokens: Tokens::default(),
+            fabric: None,
+            is_kept: false,
+            chosen: None,
+            managers: None,
+            early: HashMap::default(),
+            credit: 0,
+            local: LocalPort::default(),
+            started: None,
+        }
     }
 
-    pub(super) fn keeping(fabric: Arc<Fabric>, levels: ServiceLevels) -> Self {
-        Self { fabric: Some(Ok(fabric)), levels, ..Self::default() }
+    pub(super) fn discover(&mut self, discovery: Discovery) {
+        (self.discovery, self.fabric, self.is_kept) = (Part::new(discovery), None, false);
+    }
+
+    pub(super) fn keep(&mut self, fabric: Arc<Fabric>) {
+        (self.discovery, self.fabric, self.is_kept) = (Part::default(), Some(Ok(fabric)), true);
     }
 
     pub(super) fn is_discovering(&self) -> bool {
@@ -63,24 +124,26 @@ impl Run {
     }
 }
 
-impl Operation for Survey {
-    type Output = Observation;
+impl Operation for Run {
+    type Output = Found;
     type Error = Error;
 
     fn start(&mut self, local: &LocalPort) {
-        (self.run.local, self.run.started) = (*local, Some(SystemTime::now()));
+        (self.local, self.started) = (*local, Some(SystemTime::now()));
         if let Err(error) = local.require_infiniband() {
-            (self.run.discovery, self.run.fabric) = (Part::default(), Some(Err(error)));
+            (self.discovery, self.fabric) = (Part::default(), Some(Err(error)));
             return;
         }
         self.sweep.start(local);
-        self.sweep.set_service_levels(self.run.levels.iter());
-        self.run.discovery.operation.iter_mut().for_each(|discovery| discovery.start(local));
-        if self.choice.is_none() {
+        self.sweep.set_identity_check(self.is_kept);
+        self.sweep.set_service_levels(self.levels.iter());
+        self.discovery.start(local);
+        // For chosen ports, one path may be enough.
+        if self.settings.choice.is_none() {
             self.ask_levels(None);
         }
-        if let Some(Ok(fabric)) = self.run.fabric.clone() {
-            self.completes_links = false;
+        if let Some(Ok(fabric)) = self.fabric.clone() {
+            self.settings.completes_links = false;
             self.take_fabric(&fabric);
         }
     }
@@ -89,155 +152,183 @@ impl Operation for Survey {
         if let Some(request) = self.poll_paths() {
             return Some(request);
         }
-        if self.run.credit > 0
+        if self.credit > 0
             && let Some(request) = self.poll_sweep()
         {
-            self.run.credit -= 1;
+            self.credit -= 1;
             return Some(request);
         }
-        if let Some(request) = self.run.discovery.poll_request() {
-            self.run.credit = SWEEP_SHARE;
-            return Some(tag(DISCOVERY, request));
+        if let Some(request) = self.discovery.poll_request() {
+            self.credit = SWEEP_SHARE;
+            return Some(self.tokens.issue(Owner::Discovery, request));
         }
-        if let Some(found) = self.run.discovery.poll_outcome() {
-            let found = found.map(Arc::new).inspect(|fabric| self.take_fabric(fabric));
-            self.run.fabric = Some(found);
+        if let Some(found) = self.discovery.poll_outcome() {
+            let found = found.map(Arc::new);
+            if let Ok(fabric) = &found {
+                self.take_fabric(fabric);
+            }
+            self.fabric = Some(found);
             return self.poll_request();
         }
         self.poll_managers().or_else(|| self.poll_sweep()).or_else(|| self.poll_links())
     }
 
     fn handle_reply(&mut self, token: Token, reply: Result<Reply<'_>, Error>) {
-        let own = Token(token.0 / PARTS);
-        match token.0 % PARTS {
-            DISCOVERY => self.run.discovery.handle_reply(own, reply),
-            PATHS => self.run.paths.handle_reply(own, reply),
-            MANAGERS => self.run.asking.handle_reply(own, reply),
-            LINKS => self.run.completing.handle_reply(own, reply),
-            _ => self.sweep.handle_reply(own, reply),
+        let Some((owner, token)) = self.tokens.redeem(token) else { return };
+        match owner {
+            Owner::Discovery => self.discovery.handle_reply(token, reply),
+            Owner::Paths => self.paths.handle_reply(token, reply),
+            Owner::Managers => self.asking.handle_reply(token, reply),
+            Owner::Links => self.completing.handle_reply(token, reply),
+            Owner::Sweep => self.sweep.handle_reply(token, reply),
         }
     }
 
-    fn finish(self) -> Result<Observation, Error> {
-        let Run { fabric, levels, managers, started, .. } = self.run;
-        let fabric = fabric.ok_or_else(Error::unfinished)??;
+    fn finish(self) -> Result<Found, Error> {
+        let fabric = self.fabric.ok_or_else(Error::unfinished)??;
         let mut readings = self.sweep.finish()?;
         readings.arrange(&fabric);
-        let time = started.ok_or_else(Error::unfinished)?;
-        Ok(Observation { fabric, service_levels: levels, managers, readings, time })
+        let time = self.started.ok_or_else(Error::unfinished)?;
+        let observation =
+            Observation::from_parts(fabric, self.levels, self.managers, readings, time);
+        Ok(Found { observation, chosen: self.chosen, is_kept: self.is_kept })
     }
 
     fn progress(&self) -> Option<Progress> {
-        let discovery = self.run.discovery.operation.as_ref().and_then(Discovery::progress);
-        let parts = discovery.into_iter().chain(self.sweep.progress());
+        let parts = self.discovery.progress().into_iter().chain(self.sweep.progress());
         parts.reduce(|a, b| Progress::new(a.done + b.done, a.total + b.total))
     }
 }
 
-impl Survey {
+impl Run {
     fn ask_levels(&mut self, only: Option<Lid>) {
-        if self.asks_levels && self.sweep.wants_counters() {
-            self.run.paths = Part::started(levels::query(only), &self.run.local);
+        let are_needed = self.sweep.wants_counters() || self.settings.levels_are_needed_later;
+        if self.settings.asks_levels && are_needed {
+            self.paths = Part::started(levels::query(only), &self.local);
         }
     }
 
     fn poll_paths(&mut self) -> Option<(Token, Request)> {
-        if let Some(request) = self.run.paths.poll_request() {
-            return Some(tag(PATHS, request));
+        if let Some(request) = self.paths.poll_request() {
+            return Some(self.tokens.issue(Owner::Paths, request));
         }
-        self.run.levels.learn(self.run.paths.poll_outcome()?);
-        self.sweep.set_service_levels(self.run.levels.iter());
+        self.levels.learn(self.paths.poll_outcome()?);
+        self.sweep.set_service_levels(self.levels.iter());
         None
     }
 
     fn poll_managers(&mut self) -> Option<(Token, Request)> {
-        if let Some(request) = self.run.asking.poll_request() {
-            return Some(tag(MANAGERS, request));
+        if let Some(request) = self.asking.poll_request() {
+            return Some(self.tokens.issue(Owner::Managers, request));
         }
-        self.run.managers = self.run.asking.poll_outcome()?.ok();
+        self.managers = self.asking.poll_outcome()?.ok();
         None
     }
 
     fn poll_sweep(&mut self) -> Option<(Token, Request)> {
-        if self.run.paths.is_running() || !self.sweep.wants_counters() {
+        if self.paths.is_running() || !self.sweep.wants_counters() {
             return None;
         }
-        if let (Some(discovery), None) = (&mut self.run.discovery.operation, &self.choice) {
-            while let Some(agent) = discovery.poll_agent(|node| covers(&self.node_types, node)) {
-                if let Entry::Vacant(new) = self.run.early.entry(agent.end_port) {
-                    new.insert(agent.lid);
-                    self.sweep.add(agent);
-                }
-            }
+        if self.settings.choice.is_none() {
+            self.add_early_agents();
         }
-        Some(tag(SWEEP, self.sweep.poll_request()?))
+        let request = self.sweep.poll_request()?;
+        Some(self.tokens.issue(Owner::Sweep, request))
+    }
+
+    /// Gives the sweep each agent whose LID discovery has found so far.
+    fn add_early_agents(&mut self) {
+        let Some(discovery) = self.discovery.operation_mut() else { return };
+        discovery.drain_addressed(|port| {
+            if self.settings.covers(port.node())
+                && let Some(agent) = Agent::of_unfinished(port)
+                && let Entry::Vacant(new) = self.early.entry(agent.end_port)
+            {
+                new.insert(agent.lid);
+                self.sweep.add(agent);
+            }
+        });
     }
 
     /// Call it only when no other part has a request.
     fn poll_links(&mut self) -> Option<(Token, Request)> {
-        if self.completes_links
+        if self.settings.completes_links
             && self.sweep.has_ended()
-            && !self.run.paths.is_running()
-            && let Some(Ok(fabric)) = self.run.fabric.take_if(|found| found.is_ok())
+            && !self.paths.is_running()
+            && let Some(Ok(fabric)) = self.fabric.take_if(|found| found.is_ok())
         {
-            self.completes_links = false;
+            self.settings.completes_links = false;
             let complete = Complete::new(Arc::unwrap_or_clone(fabric), self.sweep.alarming_ports());
-            self.run.completing = Part::new(complete);
+            self.completing = Part::new(complete);
         }
-        if let Some(request) = self.run.completing.poll_request() {
-            return Some(tag(LINKS, request));
+        if let Some(request) = self.completing.poll_request() {
+            return Some(self.tokens.issue(Owner::Links, request));
         }
-        self.run.fabric = Some(self.run.completing.poll_outcome()?.map(Arc::new));
+        self.fabric = Some(self.completing.poll_outcome()?.map(Arc::new));
         None
     }
 
     /// Starts all that had to wait for the whole fabric.
     fn take_fabric(&mut self, fabric: &Fabric) {
-        if self.asks_managers {
-            self.run.asking = Part::started(AskManagers::new(fabric), &self.run.local);
+        if self.settings.asks_managers {
+            self.asking = Part::started(AskManagers::new(fabric), &self.local);
+        }
+        if let Some(choose) = self.settings.choice.take() {
+            return self.take_chosen(choose(fabric));
         }
         if !self.sweep.wants_counters() {
             return;
         }
-        if let Some(choose) = self.choice.take() {
-            let mut ports = choose(fabric);
-            ports.retain(|port| covers(&self.node_types, port.node()));
-            if let Some(first) = ports.first() {
-                self.ask_levels(
-                    first.lid().filter(|_| ports.iter().all(|p| p.lid() == first.lid())),
-                );
-            }
-            return self.sweep.add_ports(&ports);
-        }
         self.forget_doubtful(fabric);
-        let early = std::mem::take(&mut self.run.early);
-        let nodes = fabric.nodes().filter(|&node| covers(&self.node_types, node));
+        let early = std::mem::take(&mut self.early);
+        let nodes = fabric.nodes().filter(|&node| self.settings.covers(node));
         self.sweep.add_nodes(nodes, |agent| match agent.end_port.number() {
             0 => Some(agent).filter(|switch| !early.contains_key(&switch.end_port)),
             _ => agent.narrowed(|plane| !early.contains_key(&plane)),
         });
     }
 
+    fn take_chosen(&mut self, mut ports: Vec<Port<'_>>) {
+        ports.retain(|port| self.settings.covers(port.node()));
+        if let Some(first) = ports.first() {
+            let have_one_lid = ports.iter().all(|port| port.lid() == first.lid());
+            self.ask_levels(first.lid().filter(|_| have_one_lid));
+        }
+        if self.sweep.wants_counters() {
+            self.sweep.add_ports(&ports);
+        }
+        self.chosen = Some(ports.into_iter().map(Port::key).collect());
+    }
+
     /// Drops early readings that may be another node's, as only the whole fabric can show.
     fn forget_doubtful(&mut self, fabric: &Fabric) {
-        let twins = fabric.problems().filter_map(|problem| match problem.kind() {
-            ProblemKind::DuplicateNodeGuid(guid) => Some(guid),
-            _ => None,
-        });
-        let changed = self.run.early.iter().filter_map(|(&key, &lid)| {
-            (fabric.port(key).map(|port| port.lid()) != Some(lid)).then_some(key.node())
-        });
-        let doubtful: HashSet<_> =
-            twins.chain(changed).chain(SharedLids::of(fabric).nodes()).collect();
-        doubtful.iter().for_each(|&node| self.sweep.forget(node));
-        self.run.early.retain(|port, _| !doubtful.contains(&port.node()));
+        let mut doubtful: HashSet<_> = SharedLids::of(fabric).nodes().collect();
+        for problem in fabric.problems() {
+            if let ProblemKind::DuplicateNodeGuid(guid) = problem.kind() {
+                doubtful.insert(guid);
+            }
+        }
+        for (&key, &lid) in &self.early {
+            if fabric.port(key).map(Port::lid) != Some(lid) {
+                doubtful.insert(key.node());
+            }
+        }
+        for &node in &doubtful {
+            self.sweep.forget(node);
+        }
+        self.early.retain(|port, _| !doubtful.contains(&port.node()));
     }
 }
 
-fn covers(types: &Option<Vec<NodeType>>, node: Node<'_>) -> bool {
-    types.as_ref().is_none_or(|types| types.contains(&node.node_type()))
+impl Settings {
+    fn covers(&self, node: Node<'_>) -> bool {
+        self.node_types.as_ref().is_none_or(|types| types.contains(&node.node_type()))
+    }
 }
 
-fn tag(part: u64, (token, request): (Token, Request)) -> (Token, Request) {
-    (Token(token.0 * PARTS + part), request)
+impl fmt::Debug for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut run = f.debug_struct("Run");
+        run.field("discovery", &self.discovery).field("sweep", &self.sweep).finish_non_exhaustive()
+    }
 }

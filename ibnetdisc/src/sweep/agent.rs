@@ -35,8 +35,16 @@ pub(crate) struct Agent {
 }
 
 impl Agent {
+    /// The agent at an end port of a fabric that is still being discovered, if enough is known.
+    pub(crate) fn of_unfinished(port: Port<'_>) -> Option<Self> {
+        let lid = Some(port.port_info()?.lid()).filter(|lid| lid.is_unicast())?;
+        let node = port.node();
+        let is_enhanced = node.is_switch() && node.switch_info()?.enhanced_port0();
+        Some(Self::at(port, Some(lid), is_enhanced))
+    }
+
     /// The agent at an end port. It needs nothing that a fabric works out when it is built.
-    pub(crate) fn at(port: Port<'_>, lid: Option<Lid>, is_enhanced: bool) -> Self {
+    fn at(port: Port<'_>, lid: Option<Lid>, is_enhanced: bool) -> Self {
         let node = port.node();
         let ports = match node.is_switch() {
             true => u8::from(!is_enhanced)..=node.port_count(),

@@ -16,7 +16,8 @@ impl Readings {
     /// [checks identities](Sweep::check_identity), and leaves alone what was read as 0. The readings
     /// that it gives hold only [failures](Self::failures).
     pub fn clear(&self, fabric: &Fabric, counters: impl IntoIterator<Item = Counter>) -> Sweep {
-        let mut sweep = Sweep::empty().clear(counters);
+        let mut sweep = Sweep::empty();
+        sweep.plan.to_clear = counters.into_iter().collect();
         let plan = Plan { to_clear: sweep.plan.to_clear, ..Plan::default() };
         let failed: HashSet<_> = self.failures.iter().map(|it| (it.port, it.twin)).collect();
         let narrow = |mut agent: Agent| {

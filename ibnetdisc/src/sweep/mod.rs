@@ -47,7 +47,8 @@ pub use rates::Rates;
 pub use readings::Readings;
 use run::Run;
 
-/// An [`Operation`](ibmad::Operation) that reads port counters. It clears none unless asked.
+/// An [`Operation`](ibmad::Operation) that reads port counters. It clears none.
+/// [`Readings::clear`] does that, once the readings are safe.
 ///
 /// It covers every port of a switch, its port 0 if that is enhanced, and each linked port of an
 /// adapter or router. It takes each counter in the widest form that the agent has. A port that
@@ -89,7 +90,7 @@ impl Sweep {
     /// A port that has [moved](Readings::moved) is read at its new LID, or else is a failure. A sweep
     /// that clears always checks, and so does any sweep where the fabric has two ports on one LID.
     pub fn check_identity(mut self, check: bool) -> Self {
-        self.plan.checks_identity = check;
+        self.set_identity_check(check);
         self
     }
 
@@ -105,17 +106,9 @@ impl Sweep {
     ///
     /// A switch that can sum its ports is asked for that [total](Readings::total) first, and if it
     /// is within the thresholds, the ports are not read. Traffic may be absent on healthy ports.
-    pub fn only_errors(mut self, thresholds: Thresholds) -> Self {
-        self.plan.thresholds = Some(thresholds);
-        self
-    }
-
-    /// Clears these counters on each port, once it has been read. This sends Sets.
-    ///
-    /// If the program ends before it has shown or saved the readings, their counts are gone for
-    /// good. [`Readings::clear`] is for afterwards.
-    pub fn clear(mut self, counters: impl IntoIterator<Item = Counter>) -> Self {
-        self.plan.to_clear = counters.into_iter().collect();
+    /// `None` changes nothing.
+    pub fn only_errors(mut self, thresholds: impl Into<Option<Thresholds>>) -> Self {
+        self.plan.thresholds = thresholds.into().or(self.plan.thresholds);
         self
     }
 
@@ -127,6 +120,10 @@ impl Sweep {
 
     pub(crate) fn empty() -> Self {
         Self { plan: Plan::default(), run: Run::default(), readings: Readings::default() }
+    }
+
+    pub(crate) fn set_identity_check(&mut self, check: bool) {
+        self.plan.checks_identity = check;
     }
 
     pub(crate) fn set_service_levels(&mut self, levels: impl IntoIterator<Item = (Lid, u8)>) {

@@ -138,7 +138,7 @@ impl Sweep {
         let index = self.run.greeted;
         if let Some(agent) = self.run.agents.get(index) {
             self.run.greeted += 1;
-            let clears = !self.plan.to_clear.is_empty();
+            let clears = self.run.shown.is_some();
             let step = match self.plan.checks_identity || clears || agent.is_lid_shared {
                 true => Step::Identify(Box::new(Inquiry::new(agent, &self.run.trust))),
                 false => Step::Capabilities,
@@ -175,16 +175,16 @@ impl Sweep {
             Step::Read(_) => {
                 let is_read = |source| job.read[source as usize];
                 let next = self.plan.next_source(agent.capabilities, &job.counters, is_read);
-                let Some(source) = next else { return self.conclude(id) };
+                let Some(source) = next else {
+                    self.conclude(id);
+                    return None;
+                };
                 job.step = Step::Read(source);
                 return Some(source.get(agent.address()?, job.port));
             }
             Step::Clear(first) => {
                 let (address, capabilities) = (agent.address()?, agent.capabilities);
-                let counters = match self.run.shown {
-                    Some(_) => self.plan.left_to_clear(&job.counters),
-                    None => self.plan.to_clear,
-                };
+                let counters = self.plan.left_to_clear(&job.counters);
                 return Source::ALL.iter().enumerate().skip(first).find_map(
                     |(position, &source)| {
                         job.step = Step::Clear(position);
@@ -196,19 +196,19 @@ impl Sweep {
         greeting.map_err(|error| self.fail_all(index, &error)).ok()
     }
 
-    /// Records a job that has read all it needs, and gives its first request to clear.
-    fn conclude(&mut self, id: usize) -> Option<Request> {
+    /// Records a job that has read all it needs. A switch's sum decides whether its ports are read.
+    fn conclude(&mut self, id: usize) {
         self.record(id);
-        let job = &mut self.run.jobs[id];
-        job.step = Step::Clear(0);
+        let job = &self.run.jobs[id];
+        if job.port != ALL_PORTS {
+            return;
+        }
         let agent = job.agent;
-        if job.port == ALL_PORTS && self.plan.is_alarming(&job.counters) {
+        if self.plan.is_alarming(&job.counters) {
             self.run.turns.push_back(agent);
-            return None;
-        } else if job.port == ALL_PORTS {
+        } else {
             self.run.skip_ports(agent);
         }
-        if self.plan.to_clear.is_empty() { None } else { self.request(id) }
     }
 
     fn settle(&mut self, index: usize, lid: Lid) {
@@ -239,7 +239,7 @@ impl Sweep {
         }
     }
 
-    /// Keeps what was read. Nothing is cleared, since that would lose what was not.
+    /// Keeps what was read so far.
     fn abandon(&mut self, id: usize, error: Error) {
         let Job { agent, port, ref counters, .. } = self.run.jobs[id];
         if port == ALL_PORTS {

@@ -137,7 +137,8 @@ fn only_what_was_asked_is_cleared_and_the_next_delta_says_reset() {
     let (sim, mut client, fabric) = subnet();
     let counters = [Counter::SYMBOL_ERRORS, Counter::LINK_DOWNED, Counter::XMIT_DATA];
     counters.iter().for_each(|&counter| sim.apply(SetCounter(key(2, 2), counter, 5)).unwrap());
-    let before = client.run(Sweep::new(&fabric).clear([Counter::SYMBOL_ERRORS])).unwrap();
+    let before = client.run(Sweep::new(&fabric)).unwrap();
+    client.run(before.clear(&fabric, [Counter::SYMBOL_ERRORS])).unwrap();
     let after = client.run(Sweep::new(&fabric)).unwrap();
     let (_, deltas) = after.since(&before).find(|(port, _)| *port == key(2, 2)).unwrap();
     let expected = [Change::Reset, Change::Unchanged, Change::Unchanged].map(Some);
@@ -150,7 +151,8 @@ fn a_port_that_was_not_read_is_not_cleared() {
     sim.apply(SetCounter(key(2, 2), Counter::SYMBOL_ERRORS, 5)).unwrap();
     let mut deaf =
         tapped(&sim, |_, header, data| header.attribute_id() == ClassPortInfo::ID || data[1] != 2);
-    let readings = deaf.run(Sweep::new(&fabric).clear(Counter::all())).unwrap();
+    let readings = deaf.run(Sweep::new(&fabric)).unwrap();
+    client.run(readings.clear(&fabric, Counter::all())).unwrap();
     assert_eq!(
         readings.failures().map(|(port, _)| port).collect::<Vec<_>>(),
         [key(2, 2), key(3, 2)]

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::io;
 
 use anyhow::Context;
-use clap::Parser;
 use ibmad::agent::PerformanceAgent;
-use ibmad::types::{Guid, NodeType, PortState};
+use ibmad::types::{Counter, Guid, NodeType, PortState};
 use ibmad::wire::Address;
 use ibmad::wire::smp::SmInfo;
 use ibmad::{Client, Operation};
@@ -21,7 +20,6 @@ use crate::app;
 use crate::flags::{Common, ThresholdFile};
 use crate::show::nodes;
 use crate::tools::iblinkinfo::screen::Screen;
-use crate::tools::ibqueryerrors;
 use crate::tools::ibqueryerrors::screen as errors;
 use crate::tools::perfquery::screen as perfquery;
 use crate::tools::sminfo::screen as sminfo;
@@ -204,9 +202,11 @@ fn survey(
     common: &Common,
     thresholds: &Thresholds,
 ) -> anyhow::Result<Observation> {
+    let is_reported =
+        |&it: &Counter| !it.is_traffic() && it.detail_of().is_none() && it != Counter::QP1_DROPPED;
     let survey = Survey::new()
         .discovery(common.discovery(Discovery::new())?)
-        .counters(ibqueryerrors::Args::try_parse_from(["ibqueryerrors"])?.wanted(&[]))
+        .counters(Counter::all().filter(is_reported))
         .only_errors(thresholds.clone())
         .managers(false);
     Ok(client.run(survey)?)

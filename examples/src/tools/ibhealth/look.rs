@@ -9,12 +9,12 @@ use ibmad::Client;
 use ibnetdisc::format::{ErrorKind, NameMap};
 use ibnetdisc::health::Checkup;
 use ibnetdisc::job::Job;
+use ibnetdisc::phy::Topic;
 use ibnetdisc::routes::Routing;
 use ibnetdisc::{Discovery, Fabric, Observation, Survey};
 
-use super::phy::Registers;
 use super::screen::JobSummary;
-use super::{Args, job, routes};
+use super::{Args, job};
 
 pub(super) struct Look {
     job: Option<(Job, JobSummary)>,
@@ -24,8 +24,8 @@ pub(super) struct Look {
     earlier: Option<Observation>,
     /// Whether a run before this one has reported what `earlier` holds.
     is_reported: bool,
+    /// The routes of files, to judge a saved fabric by.
     routing: Option<Routing>,
-    phy: Registers,
 }
 
 impl Look {
@@ -34,22 +34,22 @@ impl Look {
         if let Some(hosts) = &args.hosts() {
             return Self::at_job(args, hosts, names, reported);
         }
-        let mut routing = args.route.load()?;
+        let routing = args.route.load()?;
         if let Some(fabric) = args.source.saved()? {
             return Ok(Self { routing, ..Self::at(Arc::new(fabric), None) });
         }
-        let (common, client) = (&args.common, &mut args.source.connect(&args.common)?);
-        let first = common.survey(client, args.source.survey(common, Discovery::new())?)?;
-        if args.routes {
-            routing = Some(routes::read(client, first.fabric(), routing)?);
-        }
-        let look = Self { routing, ..Self::at(first.shared_fabric(), reported) };
-        look.read_on(args, client, first, Survey::again)
+        let client = &mut args.source.connect(&args.common)?;
+        let first = args.source.survey(&args.common, Discovery::new())?;
+        let last = |survey: Survey| survey.routes(args.routes);
+        let (now, earlier) = read(args, client, reported.is_some(), first, Survey::again, last)?;
+        let look = Self::at(now.shared_fabric(), reported);
+        let earlier = earlier.or(look.earlier);
+        Ok(Self { now: Some(now.with_routing(routing)), earlier, ..look })
     }
 
     fn at(fabric: Arc<Fabric>, earlier: Option<Observation>) -> Self {
-        let (phy, is_reported) = (Registers::default(), earlier.is_some());
-        Self { job: None, fabric, now: None, earlier, is_reported, routing: None, phy }
+        let is_reported = earlier.is_some();
+        Self { job: None, fabric, now: None, earlier, is_reported, routing: None }
     }
 
     fn at_job(
@@ -64,31 +64,14 @@ impl Look {
             let summary = JobSummary::new(&job, None, names);
             return Ok(Self { job: Some((job, summary)), ..look });
         };
-        let first = args.common.survey(&mut client, job.survey())?;
-        let look = look.read_on(args, &mut client, first, |first| job.survey_again(first))?;
-        let both = look.earlier.as_ref().zip(look.now.as_ref());
-        let ranked = client.run(both.map(|(earlier, now)| job.rank(earlier, now)))?;
+        let again = |first: &Observation| job.survey_again(first);
+        let (now, earlier) =
+            read(args, &mut client, look.is_reported, job.survey(), again, |last| last)?;
+        let earlier = earlier.or(look.earlier);
+        let ranked = client.run(earlier.as_ref().map(|earlier| job.rank(earlier, &now)))?;
         let summary = JobSummary::new(&job, ranked.as_deref(), names);
         log::info!("{:?}", client.stats());
-        Ok(Self { job: Some((job, summary)), ..look })
-    }
-
-    /// Follows a first survey with that of `--interval`, and with the registers.
-    fn read_on(
-        mut self,
-        args: &Args,
-        client: &mut Client,
-        mut now: Observation,
-        again: impl FnOnce(&Observation) -> Survey,
-    ) -> anyhow::Result<Self> {
-        if let Some(wait) = args.interval.filter(|_| !self.is_reported) {
-            self.phy.begin(client, args.phy.sweep(&self.fabric, &now))?;
-            thread::sleep(wait);
-            let again = args.common.survey(client, again(&now))?;
-            self.earlier = Some(std::mem::replace(&mut now, again));
-        }
-        self.phy.read(client, args.phy.sweep(&self.fabric, &now))?;
-        Ok(Self { now: Some(now), ..self })
+        Ok(Self { job: Some((job, summary)), now: Some(now), earlier, ..look })
     }
 
     pub(super) fn job(&self) -> Option<&JobSummary> {
@@ -111,11 +94,14 @@ impl Look {
     }
 
     pub(super) fn checkup(&self) -> Checkup<'_> {
-        let checkup = self.now.as_ref().map_or_else(|| Checkup::new(&self.fabric), Checkup::of);
-        let checkup = self.earlier.iter().map(Observation::readings).fold(checkup, Checkup::since);
-        let checkup = self.phy.give(checkup);
-        let checkup = self.job.iter().fold(checkup, |checkup, (job, _)| checkup.job(job));
-        self.routing.iter().fold(checkup, Checkup::routing).only_new(self.is_reported)
+        let mut checkup = match &self.now {
+            Some(now) => Checkup::of(now),
+            None => Checkup::new(&self.fabric).routing(&self.routing),
+        };
+        if let Some(earlier) = &self.earlier {
+            checkup = checkup.since(earlier.readings()).phy_since(earlier.phy());
+        }
+        checkup.job(self.job.as_ref().map(|(job, _)| job)).only_new(self.is_reported)
     }
 
     /// A run that read no other node leaves the file alone, or the next would take all errors for
@@ -128,6 +114,26 @@ impl Look {
         }
         Ok(())
     }
+}
+
+/// Runs the survey `first`, and with `--interval` another a while later. Gives the last, to which
+/// `last` has added its parts, and the one before. An earlier run takes the place of the interval.
+fn read(
+    args: &Args,
+    client: &mut Client,
+    has_earlier_run: bool,
+    first: Survey,
+    again: impl FnOnce(&Observation) -> Survey,
+    last: impl FnOnce(Survey) -> Survey,
+) -> anyhow::Result<(Observation, Option<Observation>)> {
+    let (common, phy) = (&args.common, args.phy.phy);
+    let Some(wait) = args.interval.filter(|_| !has_earlier_run) else {
+        return Ok((common.survey(client, last(first.phy(phy)))?, None));
+    };
+    let earlier = common.survey(client, first.phy_topics(phy.then_some(Topic::Errors)))?;
+    thread::sleep(wait);
+    let now = common.survey(client, last(again(&earlier).phy(phy)))?;
+    Ok((now, Some(earlier)))
 }
 
 fn last_run(path: &Path) -> anyhow::Result<Option<Observation>> {

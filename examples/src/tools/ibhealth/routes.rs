@@ -2,11 +2,7 @@
 
 use std::path::PathBuf;
 
-use ibmad::Client;
-use ibnetdisc::Fabric;
 use ibnetdisc::routes::Routing;
-
-use crate::app::with_progress;
 
 /// The flags about routes.
 #[derive(Debug, clap::Args)]
@@ -23,14 +19,4 @@ impl RouteFlags {
         let files: Vec<_> = self.route_file.iter().map(Routing::load).collect::<Result<_, _>>()?;
         Ok(files.into_iter().reduce(Routing::join))
     }
-}
-
-/// The routes of the switches, where those that are `saved` go first.
-pub(super) fn read(
-    client: &mut Client,
-    fabric: &Fabric,
-    saved: Option<Routing>,
-) -> anyhow::Result<Routing> {
-    let live = client.run(with_progress("reading routes", Routing::read(fabric)))?;
-    Ok(saved.into_iter().fold(live, Routing::join))
 }

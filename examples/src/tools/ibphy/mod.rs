@@ -10,13 +10,14 @@ mod view;
 use std::process::ExitCode;
 use std::thread;
 
-use anyhow::ensure;
-use ibnetdisc::Discovery;
-use ibnetdisc::phy::{PhyReadings, PhySweep, Topic};
+use anyhow::{Context, ensure};
+use ibnetdisc::format::NameMap;
+use ibnetdisc::phy::Topic;
+use ibnetdisc::{Discovery, Observation, Survey};
 
 pub use self::args::Args;
 use self::view::View;
-use crate::app::{self, Stdout, warn, with_progress};
+use crate::app::{self, Stdout, warn};
 
 const INVENTORY: [Topic; 2] = [Topic::Node, Topic::Module];
 const TABLE: [Topic; 6] =
@@ -31,36 +32,13 @@ pub fn main(words: app::Words) -> ExitCode {
 
 fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let (common, names) = (&args.common, args.names.load()?);
-    let survey = args.source.survey(common, Discovery::new())?.counters([]).managers(false);
-    let is_saved = !survey.discovers();
-    let client = &mut args.source.connect(common)?;
-    let seen = common.survey(client, survey)?;
+    let (seen, earlier) = read(&args, &names)?;
     let fabric = seen.fabric();
     let chosen = args.target.as_deref().map(|text| target::ports(fabric, &names, text, args.port));
     let chosen = chosen.transpose()?;
+    let phy = seen.phy().context("no PHY registers were read")?;
 
-    let mut read = |topics: &[Topic], earlier: Option<&PhyReadings>| {
-        let sweep = match &chosen {
-            Some(ports) => PhySweep::of_ports(target::with_peers(ports)),
-            None => PhySweep::new(fabric),
-        };
-        let sweep = sweep.topics(topics.iter().copied()).remembering(earlier);
-        let sweep = sweep.service_levels(seen.service_levels().iter());
-        let sweep = sweep.check_identity(is_saved || earlier.is_some());
-        client.run(with_progress("reading registers", sweep))
-    };
-    let earlier = args.interval.map(|_| read(&[Topic::Errors], None)).transpose()?;
-    if earlier.as_ref().is_some_and(|earlier| earlier.ports().len() > 0) {
-        thread::sleep(args.interval.unwrap_or_default());
-    }
-    let topics = match (args.csv, common.json || chosen.is_some()) {
-        (true, _) => INVENTORY.into(),
-        (false, true) => Vec::from_iter(Topic::all()),
-        (false, false) => TABLE.into(),
-    };
-    let phy = read(&topics, earlier.as_ref())?;
-
-    let view = View::new(fabric, &names, &phy, earlier.as_ref());
+    let view = View::new(fabric, &names, phy, earlier.as_ref().and_then(Observation::phy));
     warn_of_failures(&view);
     let has_ports = phy.ports().len() > 0;
     match &chosen {
@@ -77,6 +55,38 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     };
     ensure!(has_ports, "no port gave its PHY registers; {cause}");
     Ok(())
+}
+
+/// The registers that the flags ask for, and with `--interval` the errors from a while before.
+fn read(args: &Args, names: &NameMap) -> anyhow::Result<(Observation, Option<Observation>)> {
+    let common = &args.common;
+    let topics = match (args.csv, common.json || args.target.is_some()) {
+        (true, _) => INVENTORY.into(),
+        (false, true) => Vec::from_iter(Topic::all()),
+        (false, false) => TABLE.into(),
+    };
+    let first = narrowed(args.source.survey(common, Discovery::new())?, args, names);
+    let client = &mut args.source.connect(common)?;
+    let Some(wait) = args.interval else {
+        return Ok((common.survey(client, first.phy_topics(topics))?, None));
+    };
+    let earlier = common.survey(client, first.phy_topics([Topic::Errors]))?;
+    if earlier.phy().is_some_and(|phy| phy.ports().len() > 0) {
+        thread::sleep(wait);
+    }
+    let again = narrowed(Survey::again(&earlier), args, names);
+    Ok((common.survey(client, again.phy_topics(topics))?, Some(earlier)))
+}
+
+/// Reads nothing but registers, and only those of the target. One that is unknown has none.
+fn narrowed(survey: Survey, args: &Args, names: &NameMap) -> Survey {
+    let survey = survey.counters([]).managers(false);
+    let Some(text) = args.target.clone() else { return survey };
+    let (names, number) = (names.clone(), args.port);
+    survey.ports(move |fabric| {
+        let ports = target::ports(fabric, &names, &text, number).unwrap_or_default();
+        target::with_peers(&ports).collect()
+    })
 }
 
 fn warn_of_failures(view: &View<'_>) {

@@ -33,7 +33,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     let shows_links = args.report_port || args.common.json;
     let only = args.port_guid.map(Only::Guid).or(args.route.map(Only::Route));
     let discovery = match only {
-        Some(only) => only.discovery().max_hops(shows_links.into()),
+        Some(only) => only.discovery().max_hops(u8::from(shows_links)),
         None => Discovery::new().both_ends(shows_links && args.counters),
     };
     let mut survey = (args.source.survey(&args.common, discovery)?)

@@ -29,7 +29,7 @@ pub(super) fn parse(text: &str, options: &Reader) -> Result<Fabric, Error> {
     for row in &rows {
         for (guid, end, defines) in ends(row) {
             let node = Mention { guid, node_type: types[&guid], port_count: end.number, defines };
-            roster.note(node).map_err(|error| error.at_line(row.line))?;
+            roster.note_port(node).map_err(|error| error.at_line(row.line))?;
         }
     }
     let mut builder = roster.into_builder()?;

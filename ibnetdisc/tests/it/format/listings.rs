@@ -26,6 +26,8 @@ pub(super) const LINES: &str = r#"0x0002c90300100011 "    gpu-1 "a""      4    1
 pub(super) const SUBNET_LIST: &str = "\
 { CA-SM Ports:02 SystemGUID:0002c90300100013 NodeGUID:0002c90300100010 PortGUID:0002c90300100011 VenID:0002C9 DevID:101B Rev:000000A1 {gpu {1}} LID:0004 PN:01 } \
 { SW Ports:28 SystemGUID:0002c90300a00010 NodeGUID:0002c90300a00010 PortGUID:0002c90300a00010 VenID:000002C9 DevID:D2F00000 Rev:000000A1 {leaf} LID:001A PN:10 } PHY=2x LOG=ARM SPD=50
+{ SW Ports:28 SystemGUID:0002c90300a00010 NodeGUID:0002c90300a00010 PortGUID:0002c90300a00010 VenID:0002C9 DevID:D2F0 Rev:000000A1 {leaf} LID:001A PN:10 } \
+{ CA-SM Ports:02 SystemGUID:0002c90300100013 NodeGUID:0002c90300100010 PortGUID:0002c90300100011 VenID:000002C9 DevID:101B0000 Rev:000000A1 {gpu {1}} LID:0004 PN:01 } PHY=2x LOG=ACT SPD=50
 ";
 
 /// One line for each port that the file says something about.
@@ -117,13 +119,32 @@ fn a_subnet_list_has_node_guids_and_hex_numbers() {
         ports(&fabric),
         [
             "CA gpu {1} 4/1 Armed 2xHDR 0x0002c90300a00010",
-            "Switch leaf 26/16 - - 0x0002c90300100010"
+            "Switch leaf 26/16 Active 2xHDR 0x0002c90300100010"
         ]
     );
     assert_eq!((leaf.port_count(), leaf.device_id()), (40, Some(0xd2f0)));
     let earliest = read(SUBNET_LIST.replace(" SPD=50", "")).unwrap();
     let port = earliest.cas().next().unwrap().port(1).unwrap();
     assert_eq!((port.speed(), port.state()), (None, Some(PortState::ARMED)));
+}
+
+#[test]
+fn a_listing_that_is_cut_short_is_not_taken_for_whole() {
+    let first = SUBNET_LIST.lines().next().unwrap();
+    let error = read(first).unwrap_err().to_string();
+    assert!(error.starts_with("line 1: the list is cut short"), "{error}");
+    let lost_a_digit = read(SUBNET_LIST.strip_suffix("0\n").unwrap()).unwrap();
+    assert_eq!(lost_a_digit.links().next().unwrap().speed().unwrap().name(), "HDR");
+    // Other programs list each link once.
+    let once = read(first.replace("DevID:101B ", "DevID:101B0000 ")).unwrap();
+    assert_eq!((once.links().count(), once.problems().len()), (1, 0));
+
+    // Every node has a line here, but the last one has lost that of its port 3.
+    let lines = Vec::from_iter(LINES.lines());
+    let cut = read([lines[0], lines[4], lines[1], lines[2]].join("\n")).unwrap();
+    let problems = Vec::from_iter(cut.problems().map(ToString::to_string));
+    assert!(matches!(&problems[..], [it] if it.contains("3: linked to, but not")), "{problems:?}");
+    assert!(cut.nodes().all(|node| !node.is_undefined()));
 }
 
 #[test]
@@ -138,7 +159,7 @@ fn damage_names_its_line() {
         (LINES.replacen("0x0002c90300a00010", "0x30 [ ]", 1), "line 1: expected a LID"),
         (SUBNET_LIST.replace(" PHY", "\nPHY"), "line 1: expected `PHY=`"),
         (SUBNET_LIST.replace("PN:10", "PN:29"), "line 1: node 0x0002c90300a00010 has no physical"),
-        (format!("{SUBNET_LIST}{}", &SUBNET_LIST[..30]), "line 2: expected `NodeGUID:`"),
+        (format!("{SUBNET_LIST}{}", &SUBNET_LIST[..30]), "line 3: expected `NodeGUID:`"),
     ] {
         let error = read(&text).expect_err(&text).to_string();
         assert!(error.starts_with(message), "{error}");

@@ -59,8 +59,9 @@ fn a_port_that_cannot_be_found_is_a_named_failure() {
 #[test]
 fn a_sweep_that_clears_always_checks() {
     let (sim, kept) = swapped();
-    let one = Sweep::of_ports(kept.fabric().port(key(3, 1))).check_identity(false);
-    client(&sim).run(one.clear(Counter::all())).unwrap();
+    let one = Sweep::of_ports(kept.fabric().port(key(3, 1))).check_identity(true);
+    let shown = client(&sim).run(one).unwrap();
+    client(&sim).run(shown.clear(kept.fabric(), Counter::all())).unwrap();
     assert_eq!(truth(&sim), [Some(777), Some(0)]);
 }
 

@@ -312,3 +312,26 @@ fn what_was_counted_after_a_clear_is_a_lower_bound_everywhere() {
     assert_eq!(usage.errors_per_second().map(f64::round), Some(90.0));
     assert!(usage.are_errors_partial() && !usage.are_errors_saturated());
 }
+
+#[test]
+fn a_survey_reads_registers_and_routes_and_a_checkup_judges_them() {
+    use ibnetdisc::health::{Check, Checkup};
+    let sim = Simulator::demo();
+    let mut client = client(&sim);
+    let bare = client.run(Survey::new()).unwrap();
+    assert!(bare.phy().is_none() && bare.routing().is_none());
+
+    let found = client.run(Survey::again(&bare).phy(true).routes(true)).unwrap();
+    let stored: Observation =
+        serde_json::from_str(&serde_json::to_string(&found).unwrap()).unwrap();
+    for found in [found, stored] {
+        let report = Checkup::of(&found).require([Check::RouteUnreachable]).run();
+        assert!(report.findings().iter().any(|finding| finding.check() == Check::HighBer));
+        let audit = found.routing().unwrap().audit(found.fabric());
+        assert_eq!((audit.cut_off_pairs(), audit.unknown_pairs()), (0, 0));
+    }
+
+    let one = Survey::new().counters([]).phy(true).ports(|it| Vec::from_iter(it.origin()));
+    let one = client.run(one).unwrap();
+    assert_eq!((one.phy().unwrap().ports().len(), one.service_levels().iter().count()), (1, 1));
+}
