@@ -8,10 +8,11 @@ use ibnetdisc::ibmad::wire::Layout;
 use ibnetdisc::types::{Guid, Lid, LinkSpeed};
 use ibnetdisc::{Fabric, Node, Port, PortKey, ProblemKind};
 
-use super::random::{Flaws, discovered};
+use super::random::{Flaws, discovered, made, recipes};
 use super::{read, text_of, written};
+use crate::fabrics::for_all;
 
-const SEEDS: std::ops::Range<u64> = 0..100;
+const CASES: u32 = 100;
 
 /// One line for each node and port, in the fabric's order. Positions tell twin peers apart.
 fn outline(
@@ -57,28 +58,28 @@ fn printed(node: Node<'_>) -> String {
 
 #[test]
 fn a_snapshot_keeps_everything() {
-    for seed in SEEDS {
-        let fabric = discovered(seed, Flaws::Any);
+    for_all(CASES, recipes(), |recipe| {
+        let fabric = made(&recipe, Flaws::Any);
         let again = read(written(|out| snapshot::write(&fabric, out))).unwrap();
-        assert_eq!(everything(&again), everything(&fabric), "seed {seed}");
-        assert!(again.problems().eq(fabric.problems()), "seed {seed}");
-    }
+        assert_eq!(everything(&again), everything(&fabric));
+        assert!(again.problems().eq(fabric.problems()));
+    });
 }
 
 #[test]
 fn a_cache_keeps_raw_attributes_and_gaps() {
-    for seed in SEEDS {
-        let fabric = discovered(seed, Flaws::Gaps);
+    for_all(CASES, recipes(), |recipe| {
+        let fabric = made(&recipe, Flaws::Gaps);
         let again = read(written(|out| cache::write(&fabric, out))).unwrap();
-        assert_eq!(everything(&again), everything(&fabric), "seed {seed}");
+        assert_eq!(everything(&again), everything(&fabric));
         let switch_ports = again.ports().filter(|port| port.node().is_switch());
         assert!(switch_ports.filter(|port| port.peer().is_none()).all(Port::is_unexplored));
-    }
+    });
 }
 
 #[test]
 fn a_cache_is_refused_for_duplicate_guids() {
-    let mut fabrics = SEEDS.map(|seed| discovered(seed, Flaws::Any));
+    let mut fabrics = (0..100).map(|seed| discovered(seed, Flaws::Any));
     let is_twin = |kind| matches!(kind, ProblemKind::DuplicateNodeGuid(_));
     let twins = fabrics.find(|it| it.problems().any(|problem| is_twin(problem.kind()))).unwrap();
     let mut bytes = Vec::new();
@@ -97,11 +98,11 @@ fn text_keeps_structure_and_facts() {
             format!("{:?}", (address, port.peer().map(rate)))
         })
     };
-    for seed in SEEDS {
-        let fabric = discovered(seed, Flaws::Any);
-        let again = read(text_of(&fabric)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
-        assert_eq!(facts(&again), facts(&fabric), "seed {seed}");
-    }
+    for_all(CASES, recipes(), |recipe| {
+        let fabric = made(&recipe, Flaws::Any);
+        let again = read(text_of(&fabric)).unwrap();
+        assert_eq!(facts(&again), facts(&fabric));
+    });
 }
 
 #[test]
@@ -113,21 +114,21 @@ fn a_listing_keeps_each_linked_port() {
         };
         fabric.ports().filter_map(row).collect()
     };
-    for seed in SEEDS {
-        let fabric = discovered(seed, Flaws::Gaps);
+    for_all(CASES, recipes(), |recipe| {
+        let fabric = made(&recipe, Flaws::Gaps);
         let again = read(written(|out| ports::write(&fabric, &NameMap::new(), out))).unwrap();
-        assert_eq!(rows(&again), rows(&fabric), "seed {seed}");
-    }
+        assert_eq!(rows(&again), rows(&fabric));
+    });
 }
 
 #[test]
 fn ibdiscover_topo_has_a_line_for_each_end() {
-    for seed in SEEDS {
-        let fabric = discovered(seed, Flaws::None);
+    for_all(CASES, recipes(), |recipe| {
+        let fabric = made(&recipe, Flaws::None);
         let text = String::from_utf8(written(|out| Cabling::of(&fabric).write(out))).unwrap();
         assert_eq!(text.lines().count(), 2 * fabric.links().count());
         assert_eq!(Cabling::parse(&text).unwrap(), Cabling::of(&fabric));
-    }
+    });
 }
 
 /// The file stays as it is for good: every release must read it.
