@@ -58,6 +58,7 @@ pub const TOOLS: &[Tool] = table![
     ibhealth,
     ibhosts,
     ibidsverify,
+    ibimpact,
     iblinkinfo,
     ibnetdiscover,
     ibnodes,

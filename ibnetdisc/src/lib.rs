@@ -57,6 +57,7 @@
 //! | [`phy`] | Bit error rates, cables and firmware, from NVIDIA's registers |
 //! | [`structure`] | Tiers, pods, hosts and rails |
 //! | [`job`] | The links that some hosts use, ranked by errors, waiting and load |
+//! | [`impact`] | Who is cut off or slowed without some cables or switches |
 //! | [`plan`] | Cabling plans by name |
 //! | [`diff`] | What changed between two fabrics |
 //! | [`health`] | Checks that turn a fabric and its readings into findings |
@@ -76,6 +77,7 @@ mod discover;
 pub mod fabric;
 pub mod format;
 pub mod health;
+pub mod impact;
 pub mod job;
 pub mod monitor;
 pub mod names;

@@ -4,6 +4,7 @@ pub mod comparison;
 pub mod fields;
 pub mod forwarding;
 pub mod graph;
+pub mod impact;
 pub mod labels;
 pub mod link;
 pub mod nodes;

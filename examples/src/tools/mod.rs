@@ -12,6 +12,7 @@ pub mod ibexporter;
 pub mod ibfindnodesusing;
 pub mod ibhealth;
 pub mod ibidsverify;
+pub mod ibimpact;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
 pub mod ibphy;

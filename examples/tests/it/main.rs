@@ -1,10 +1,12 @@
 //! The tools as a user runs them, on files and the built-in simulator.
 
 mod command_lines;
+mod docs;
 mod ibcollect;
 mod ibexporter;
 mod ibhealth;
 mod ibhealth_host;
+mod ibimpact;
 mod ibphy;
 mod ibqueryerrors;
 mod ibsimulate;

@@ -10,6 +10,7 @@ mod format;
 mod from_sa;
 mod health;
 mod identifiers;
+mod impact;
 mod job;
 mod monitor;
 mod names;

@@ -43,6 +43,9 @@ pub struct Args {
     /// What to do [default: query]
     #[arg(value_name = "WORD")]
     pub words: Vec<String>,
+    /// Disable a port even if it is the last way to a switch, and without weighing the cost
+    #[arg(long)]
+    pub force: bool,
     /// Whether keys are shown.
     #[command(flatten)]
     pub keys: ShowKeys,

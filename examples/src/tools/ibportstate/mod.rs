@@ -1,6 +1,7 @@
 //! Shows or changes the state, width and speed of a port.
 
 pub mod args;
+mod guard;
 pub mod screen;
 
 use std::process::ExitCode;
@@ -32,6 +33,9 @@ fn run(args: Args, out: &mut Stdout) -> Result<()> {
     report.introduce(&node, !order.is_query());
     let outcome = client.run(node.port(args.port)).map_err(Into::into).and_then(|port| {
         report.add_port(&port);
+        if order.action == Some(PortAction::Disable) && !args.force {
+            guard::check(&args.common, &mut client, &port)?;
+        }
         if !order.is_query() {
             change(&mut client, &port, &order, &mut report)
         } else if !node.is_end_port(args.port) && port.info().port_state() == PortState::ACTIVE {
