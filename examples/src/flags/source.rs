@@ -109,5 +109,5 @@ fn announce(fabric: &Fabric, client: &Client) {
         SAID.call_once(|| print("this is the subnet manager's view, from its last sweep"));
     }
     problems(fabric).for_each(warn);
-    log::info!("found {} nodes; {:?}", fabric.nodes().count(), client.stats());
+    log::info!("found {} nodes; {}", fabric.nodes().count(), client.stats());
 }

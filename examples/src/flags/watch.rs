@@ -9,7 +9,7 @@ use ibnetdisc::health::Check;
 use ibnetdisc::monitor::{Monitor, Settings, Watcher};
 use ibnetdisc::sim::Simulator;
 
-use super::{Common, Names, ThresholdFile, load_fabric, time};
+use super::{Common, Expect, Names, ThresholdFile, time};
 
 /// The flags of the tools that keep watching a fabric.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -78,9 +78,9 @@ pub struct Judging {
     /// Use SL 0, instead of asking the SA for each path's
     #[arg(long)]
     pub skip_sl: bool,
-    /// Check the cabling against this saved fabric
-    #[arg(long, value_name = "FILE")]
-    pub expect: Option<PathBuf>,
+    /// What the cabling should be.
+    #[command(flatten)]
+    pub expected: Expect,
     /// The checks that are off.
     #[command(flatten)]
     pub checks: Ignore,
@@ -95,11 +95,13 @@ pub struct Judging {
 impl Judging {
     /// Reads the files that the flags name.
     pub fn settings(&self) -> anyhow::Result<Settings> {
+        let (saved, plan) = self.expected.load()?;
         Ok(Settings::new()
             .service_levels(!self.skip_sl)
             .names(self.names.load()?)
             .thresholds(self.thresholds.load()?)
-            .expected(self.expect.as_deref().map(load_fabric).transpose()?)
+            .expected(saved)
+            .plan(plan)
             .ignore(self.checks.ignore.iter().copied()))
     }
 }

@@ -26,11 +26,9 @@ fn the_demo_shows_its_planted_faults_and_nothing_else() {
             "link-degraded:0x0002c90300a00020/11",
             "counter-saturated:0x0002c90300300020/1",
             "counter-threshold:0x0002c90300250030/1",
-            // The simulator picks a path by LID, which the hosts of one rail have alike.
-            "route-imbalance:load",
         ]
     );
-    let host = json!({"name": "gpu-3 mlx5_2", "guid": "0x0002c90300230020", "port": 1});
+    let host = json!({"name": "gpu-3 mlx5_2", "guid": "0x0002c90300230020", "port": 1, "node": "0x0002c90300230020"});
     assert_eq!(findings[0]["ends"][1], host);
     assert_eq!(report["congestion"][0]["wait_ticks"], 2_914_003_417_u64);
 }
@@ -89,7 +87,7 @@ fn a_state_file_makes_each_error_news_once() {
     let scratch = Scratch::new();
     let run =
         "ibhealth --sim --state state.json --brief --ignore link-degraded,slower-than-siblings";
-    let first = "WARNING: counter-saturated leaf-3/7; counter-threshold leaf-4/5\n";
+    let first = "WARNING: counter-saturated leaf-3/7; counter-threshold leaf-4/5; not checked: error growth (--interval), bit errors (--phy), routes (--routes)\n";
     assert_eq!(scratch.exits(1, run).0, first);
     assert!(scratch.exits(0, run).0.starts_with("OK: no fault found, 1 note"));
 
@@ -110,4 +108,25 @@ fn a_state_file_that_is_something_else_is_refused_and_kept() {
         assert!(errors.contains(name), "{errors}");
         assert_eq!(scratch.read(name), before);
     }
+}
+
+#[test]
+fn the_first_line_says_what_was_not_looked_at_and_which_flag_would() {
+    let scratch = saved_demo();
+    for (flags, gaps) in [
+        ("--sim", "error growth (--interval), bit errors (--phy), routes (--routes)"),
+        ("--sim --interval 0.01 --routes", "bit errors (--phy)"),
+        (
+            "--load-cache demo.json",
+            "error counters, error growth, bit errors, routes (--route-file)",
+        ),
+    ] {
+        let (text, _) = scratch.exits(1, &format!("ibhealth {flags}"));
+        let headline = text.lines().next().unwrap();
+        assert!(headline.contains(&format!("; not checked: {gaps}")), "{headline}");
+        assert!(!text.contains("Skipped") && text.ends_with("; -v lists them\n"), "{text}");
+    }
+    let (text, log) = scratch.exits(1, "ibhealth --sim -v");
+    assert!(text.contains("Skipped, as no forwarding tables were read: route-loop"), "{text}");
+    assert!(!log.contains('{'), "{log}");
 }

@@ -14,3 +14,12 @@ pub struct Stats {
     /// MADs that were dropped because they answer no open request.
     pub strays: u64,
 }
+
+/// As `120 SMPs and 48 other MADs sent, 0 retries, 0 timeouts, 0 strays`.
+impl core::fmt::Display for Stats {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let Self { smps, gmps, retries, timeouts, strays } = self;
+        write!(f, "{smps} SMPs and {gmps} other MADs sent, ")?;
+        write!(f, "{retries} retries, {timeouts} timeouts, {strays} strays")
+    }
+}

@@ -107,6 +107,7 @@ checks! {
     LinkMismatch, "link-mismatch", "the ends of a link disagree";
     CounterSaturated, "counter-saturated", "an error counter is stuck at its maximum";
     CounterThreshold, "counter-threshold", "an error counter is over its threshold";
+    CongestionRoot, "congestion-root", "a port stalls although it carries little, and holds up others";
     RouteImbalance, "route-imbalance", "routes crowd on some links, or take detours";
     MovedCable, "moved-cable", "a cable is in another port than expected";
     ExtraCable, "extra-cable", "a cable or node is not expected";

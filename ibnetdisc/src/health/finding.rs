@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::fmt;
+use std::sync::Arc;
 
 use super::work::Work;
 use super::{Check, Severity, Symptom};
@@ -36,7 +37,7 @@ pub struct Finding {
     pub(super) affected: Vec<Place>,
     /// Only where they are not the usual ones.
     pub(super) culprits: Option<Vec<Place>>,
-    pub(super) hosts: Vec<String>,
+    pub(super) hosts: Arc<[String]>,
     pub(super) symptoms: Vec<Symptom>,
     /// The sentences of the symptoms, but for those that another sums up.
     pub(super) evidence: Vec<String>,
@@ -62,7 +63,7 @@ impl Finding {
             ends: Vec::new(),
             affected: Vec::new(),
             culprits: None,
-            hosts: Vec::new(),
+            hosts: Arc::default(),
             evidence: vec![symptom.to_string()],
             symptoms: vec![symptom],
             advice: advice.into(),
@@ -143,7 +144,7 @@ impl Finding {
     }
 
     /// Every place that it concerns: its [ends](Self::ends), then the [affected](Self::affected).
-    /// Use this to tell whether a host is touched, as a dead leaf has its hosts only among the latter.
+    /// To tell whether a host is touched, see [`hosts`](Self::hosts).
     pub fn places(&self) -> impl Iterator<Item = &Place> + Clone {
         self.ends.iter().chain(&self.affected)
     }
@@ -164,7 +165,8 @@ impl Finding {
         self.affected.iter().filter(move |place| !culprits.contains(place))
     }
 
-    /// The names of the hosts that have the fault or suffer from it.
+    /// The hosts that have the fault or suffer from it, such as those below a slow uplink, in
+    /// natural order. An adapter that still has its factory name is in no host.
     pub fn hosts(&self) -> &[String] {
         &self.hosts
     }
@@ -216,6 +218,10 @@ impl Finding {
     pub(super) fn absorb(&mut self, other: Self) {
         self.symptoms.extend(other.symptoms);
         self.evidence.extend(other.evidence);
+        // The victims of one symptom are those of the cause.
+        if !self.ends.is_empty() && self.affected.is_empty() {
+            self.affected = other.affected;
+        }
         self.work.append(other.work);
     }
 

@@ -22,7 +22,7 @@ impl Serialize for Finding {
         form.serialize_field("advice", &self.advice)?;
         form.serialize_field("affected", &self.affected)?;
         form.serialize_field("culprits", self.culprits())?;
-        form.serialize_field("hosts", &self.hosts)?;
+        form.serialize_field("hosts", self.hosts())?;
         form.serialize_field("symptoms", &self.symptoms)?;
         form.serialize_field("tasks", &self.work)?;
         form.end()
@@ -72,7 +72,7 @@ impl<'de> Deserialize<'de> for Finding {
             ends: form.ends,
             affected: form.affected,
             culprits: form.culprits,
-            hosts: form.hosts,
+            hosts: form.hosts.into(),
             symptoms: form.symptoms.unwrap_or_else(as_text),
             evidence: form.evidence,
             advice: form.advice.into(),

@@ -29,11 +29,13 @@ mod activation;
 mod cabling;
 mod capacity;
 mod check;
+mod congestion;
 mod counters;
 mod finding;
 #[cfg(feature = "serde")]
 mod form;
 mod host;
+mod hosts;
 mod identity;
 mod job;
 mod links;
@@ -53,10 +55,12 @@ mod work;
 use std::collections::{BTreeSet, HashSet};
 
 pub use check::{Check, Severity};
+pub use congestion::Congestion;
 pub use finding::{Finding, Place};
 pub use host::*;
+pub use hosts::HostHealth;
 pub use outcome::{Coverage, Outcome, Verdict};
-pub use report::{Congestion, Report};
+pub use report::Report;
 pub use symptom::Symptom;
 pub use work::{Action, Plug, Task, WorkList};
 
@@ -92,6 +96,7 @@ pub struct Checkup<'a> {
     expected: Option<&'a Fabric>,
     plan: Option<&'a crate::plan::Plan>,
     job: Option<&'a crate::job::Job>,
+    surroundings: Option<&'a [Observation; 2]>,
     routing: Option<&'a Routing>,
     names: Option<&'a NameMap>,
     vacant: Option<&'a HashSet<PortKey>>,
@@ -114,6 +119,7 @@ impl<'a> Checkup<'a> {
             expected: None,
             plan: None,
             job: None,
+            surroundings: None,
             routing: None,
             names: None,
             vacant: None,
@@ -222,6 +228,7 @@ impl<'a> Checkup<'a> {
         exam.check_links();
         exam.check_phy();
         exam.check_counters();
+        exam.check_congestion();
         exam.check_limits();
         match self.job {
             Some(job) => exam.check_job_routes(job),
@@ -229,7 +236,8 @@ impl<'a> Checkup<'a> {
         }
         let blindness = silence::blindness(self.fabric).map(str::to_owned);
         let ignored_names = self.ignored_names.clone();
-        self.with_modules(rows.add_to(Report { ignored_names, blindness, ..exam.tally.finish() }))
+        let report = rows.add_to(Report { ignored_names, blindness, ..exam.tally.finish() });
+        self.name_hosts(self.with_modules(report))
     }
 
     /// Whoever gives data expects it to be checked.

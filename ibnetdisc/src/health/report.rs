@@ -5,8 +5,7 @@ use std::fmt;
 
 use super::outcome::Record;
 use super::tally::plural;
-use super::{Check, Coverage, Finding, Outcome, Place, Severity, Verdict};
-use crate::types::Count;
+use super::{Check, Congestion, Coverage, Finding, Outcome, Severity, Verdict};
 
 /// The findings of a checkup, and what came of each check. It borrows nothing.
 ///
@@ -17,6 +16,8 @@ pub struct Report {
     pub(super) findings: Vec<Finding>,
     pub(super) outcomes: BTreeMap<Check, Record>,
     pub(super) congestion: Vec<Congestion>,
+    /// The hosts that were seen, in natural order.
+    pub(super) hosts: Vec<String>,
     /// The checks without which nothing is known to be healthy, and how much each must see.
     pub(super) required: BTreeMap<Check, Coverage>,
     pub(super) ignored_names: BTreeSet<String>,
@@ -77,17 +78,23 @@ impl Report {
         self.outcomes.get(&check).map_or(Coverage::None, |record| record.coverage)
     }
 
+    /// Whether `check` was given data or was [required](super::Checkup::require), so that the
+    /// verdict is not healthy without it.
+    pub fn is_required(&self, check: Check) -> bool {
+        self.required.contains_key(&check)
+    }
+
     /// Why `check` was skipped or, if it ran, how many ports or links it had to leave out.
     pub fn reason(&self, check: Check) -> Option<&str> {
         self.outcomes.get(&check)?.reason.as_deref()
     }
 
-    /// The ten ports that waited longest to send, longest first. Congestion is no finding.
+    /// The ten ports that waited longest to send, longest first. Waiting alone is no finding.
     pub fn congestion(&self) -> &[Congestion] {
         &self.congestion
     }
 
-    fn unchecked(&self) -> Option<&str> {
+    pub(super) fn unchecked(&self) -> Option<&str> {
         if let Some(blindness) = &self.blindness {
             return Some(blindness);
         }
@@ -102,13 +109,16 @@ impl Report {
 /// the checkup was told to ignore them.
 impl Extend<Finding> for Report {
     fn extend<I: IntoIterator<Item = Finding>>(&mut self, findings: I) {
-        for finding in findings {
+        for mut finding in findings {
             if self.ignored_names.contains(finding.name()) {
                 continue;
             }
             let record = self.outcomes.entry(finding.check).or_insert_with(Record::looked);
             if !record.is_ignored {
                 record.has_found = true;
+                if finding.hosts.is_empty() {
+                    finding.hosts = self.hosts_by_name(&finding);
+                }
                 self.findings.push(finding);
             }
         }
@@ -119,32 +129,5 @@ impl Extend<Finding> for Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.verdict(), self.summary())
-    }
-}
-
-/// A port that had data to send and had to wait.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Congestion {
-    pub(super) sender: Place,
-    pub(super) receiver: Option<Place>,
-    pub(super) wait: Count,
-}
-
-impl Congestion {
-    /// The port that waited.
-    pub fn sender(&self) -> &Place {
-        &self.sender
-    }
-
-    /// The port that it waited for.
-    pub fn receiver(&self) -> Option<&Place> {
-        self.receiver.as_ref()
-    }
-
-    /// PortXmitWait in the device's ticks: its growth if there are two readings, or else its
-    /// total. A counter that is saturated gives its total in either case.
-    pub fn wait(&self) -> Count {
-        self.wait
     }
 }

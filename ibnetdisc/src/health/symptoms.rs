@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::tally::{Tally, plural};
-use super::{Check, Congestion, Finding, Place, Severity};
+use super::{Check, Finding, Place, Severity};
 use crate::format::Thresholds;
 use crate::format::thresholds::is_watched;
 use crate::sweep::Growth;
@@ -44,7 +44,7 @@ pub(super) struct Symptoms<'a> {
     background: BTreeMap<(Counter, Check), Vec<Finding>>,
 }
 
-/// Whether these counters could give a finding or a rank in congestion.
+/// Whether these counters could give a finding.
 pub(super) fn has_counted(counters: &Counters) -> bool {
     counters.iter().any(|(counter, count)| is_watched(counter) && count.value() > 0)
 }
@@ -63,7 +63,6 @@ impl<'a> Symptoms<'a> {
         for (counter, count) in patient.now.iter() {
             let change = patient.before.and_then(|before| Some(count.since(before.get(counter)?)));
             if counter == Counter::XMIT_WAIT {
-                tally.congestion.extend(congestion(patient, count, change));
                 continue;
             }
             let Some(finding) = self.judge(patient, counter, count, change, tally) else {
@@ -179,16 +178,4 @@ impl<'a> Symptoms<'a> {
         let growing = growing.filter(|finding| tally.admit(finding.check));
         total.into_iter().chain(growing).max_by_key(|finding| finding.severity)
     }
-}
-
-fn congestion(patient: &Patient, count: Count, change: Option<Change>) -> Option<Congestion> {
-    let wait = match change {
-        None if patient.before.is_some() => return None,
-        None | Some(Change::Saturated) => count,
-        Some(change) => Count::new(change.growth()?, 64),
-    };
-    (wait.value() > 0 && !patient.is_down).then(|| {
-        let receiver = patient.ends.iter().find(|&end| *end != patient.place).cloned();
-        Congestion { sender: patient.place.clone(), receiver, wait }
-    })
 }

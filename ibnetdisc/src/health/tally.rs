@@ -1,13 +1,10 @@
 //! Collects what the checks find, and turns it into a report.
 
-use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::outcome::Record;
 use super::{Check, Congestion, Coverage, Finding, Report, Symptom};
-
-const CONGESTED_PORTS: usize = 10;
 
 pub(super) struct Tally {
     findings: Vec<Finding>,
@@ -169,16 +166,20 @@ impl Tally {
     }
 
     pub(super) fn finish(self) -> Report {
-        let Self { mut findings, outcomes, required, mut congestion, .. } = self;
+        let Self { mut findings, outcomes, required, congestion, .. } = self;
         Finding::sort(&mut findings);
-        let order = |port: &Congestion| Reverse(port.wait.value());
-        congestion.sort_by(|a, b| (order(a), &a.sender).cmp(&(order(b), &b.sender)));
-        congestion.truncate(CONGESTED_PORTS);
-        congestion.shrink_to_fit();
         let settle = |record: Option<Record>| record.unwrap_or(Record::skipped("it did not run"));
         let outcomes = outcomes.into_iter().map(|(check, it)| (check, settle(it))).collect();
         let (ignored_names, blindness) = (BTreeSet::new(), None);
-        Report { findings, outcomes, congestion, required, ignored_names, blindness }
+        Report {
+            findings,
+            outcomes,
+            congestion,
+            hosts: Vec::new(),
+            required,
+            ignored_names,
+            blindness,
+        }
     }
 }
 

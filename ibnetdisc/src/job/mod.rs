@@ -25,6 +25,7 @@ mod hosts;
 mod paths;
 mod rank;
 mod refresh;
+mod surroundings;
 mod tables;
 
 use std::fmt;
@@ -142,10 +143,7 @@ impl Job {
 
     /// Reads the counters at both ends of the job's links, and no others.
     pub fn survey(&self) -> Survey {
-        let survey = Survey::of(Arc::clone(&self.seen));
-        // Checking its LIDs would take SMPs.
-        let is_from_sa = self.seen.is_from_sa();
-        self.narrow(if is_from_sa { survey.discovery(Discovery::from_sa()) } else { survey })
+        self.narrow(self.survey_of(&self.seen))
     }
 
     /// As [`survey`](Self::survey), with the service levels that an earlier one found.

@@ -8,12 +8,10 @@ use ibmad::wire::pma::PortSamplesControl;
 use ibmad::{Error, Operation};
 
 use super::Job;
-use crate::survey::{Load, Usage, Waiting};
+use crate::survey::{Load, QUANTUM_TICK_BYTES, Usage, Waiting};
 use crate::{Link, Observation, Port};
 
 const NVIDIA: u32 = 0x02c9;
-/// The tick of the Quantum chips, which is for the whole port and not for each lane.
-const QUANTUM_TICK_BYTES: u32 = 8;
 
 /// What one link went through between two observations. [`Job::rank`] gives it.
 #[derive(Clone, Copy, Debug)]

@@ -52,7 +52,7 @@ pub(super) fn examine(
     let checkup = checkup.phy(phy.now.as_deref()).phy_since(phy.earlier.as_deref());
     let checkup = earlier.iter().fold(checkup, Checkup::since);
     let mut report =
-        settings.expected.as_deref().into_iter().fold(checkup, Checkup::expected).run();
+        checkup.expected(settings.expected.as_deref()).plan(settings.plan.as_deref()).run();
 
     let lacking = memory.lacking_hosts();
     let is_lacking = |host: &Place| lacking.contains(host.name().to_lowercase().as_str());

@@ -6,6 +6,7 @@ use ibmad::types::Counter;
 
 use crate::format::{NameMap, Thresholds};
 use crate::health::{Check, Finding};
+use crate::plan::Plan;
 use crate::{Fabric, Observation};
 
 const HOUR: Duration = Duration::from_secs(60 * 60);
@@ -27,6 +28,7 @@ pub struct Settings {
     pub(super) names: Arc<NameMap>,
     pub(super) thresholds: Thresholds,
     pub(super) expected: Option<Arc<Fabric>>,
+    pub(super) plan: Option<Arc<Plan>>,
     pub(super) ignored: Vec<Check>,
     pub(super) checks: Vec<OwnCheck>,
 }
@@ -46,6 +48,7 @@ impl Settings {
             names: Arc::default(),
             thresholds: Thresholds::new(),
             expected: None,
+            plan: None,
             ignored: Vec::new(),
             checks: Vec::new(),
         }
@@ -112,6 +115,11 @@ impl Settings {
     /// Also checks the cabling against this fabric.
     pub fn expected(self, expected: impl Into<Option<Fabric>>) -> Self {
         Self { expected: expected.into().map(Arc::new), ..self }
+    }
+
+    /// Also checks the cabling against this plan.
+    pub fn plan(self, plan: impl Into<Option<Plan>>) -> Self {
+        Self { plan: plan.into().map(Arc::new).or(self.plan), ..self }
     }
 
     /// Turns these checks off.

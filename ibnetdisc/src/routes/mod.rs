@@ -60,6 +60,7 @@ mod routing;
 mod stored;
 mod table;
 mod trace;
+mod usage;
 mod walk;
 
 pub use audit::Audit;
@@ -76,3 +77,4 @@ pub use routing::Routing;
 pub(crate) use routing::Table;
 pub use table::{Entry, ForwardingTable, ForwardingTables};
 pub use trace::{Trace, Traced};
+pub use usage::PortUsage;

@@ -39,6 +39,10 @@ pub enum Change {
     Grow(PortKey, Counter, u64),
     /// Lets a port send packets of 4 KiB at this rate, which the other end receives.
     Traffic(PortKey, Rate),
+    /// Plants a congestion tree: eight far adapters send all that they can to this adapter's port,
+    /// which takes only this rate. The ports on their routes count that traffic, and wait for the
+    /// rest of the time. At its link's rate the port is merely full, and 0 ends the tree.
+    Congest(PortKey, Rate),
     /// Gives a port another base LID, with all its planes. On a switch, that is port 0.
     MoveLid(PortKey, Lid),
     /// Gives each of two ports the LID of the other.
@@ -77,6 +81,7 @@ impl Change {
             | Self::SetCounter(port, ..)
             | Self::Grow(port, ..)
             | Self::Traffic(port, _)
+            | Self::Congest(port, _)
             | Self::BitErrors(port, _)
             | Self::ErrorRates(port, _)
             | Self::Light(port, _)
@@ -128,6 +133,14 @@ impl Change {
                 subnet.set_growth(subnet.find_port(port)?, counter, per_second);
             }
             Self::Traffic(port, rate) => subnet.set_traffic(subnet.find_link(port)?, rate),
+            Self::Congest(port, rate) => {
+                let mut ends = subnet.ends(subnet.find_link(port)?);
+                let Some(adapter) = ends.find(|&end| !subnet.is_switch(subnet[end].node)) else {
+                    let message = format!("{port} leads to no adapter that could be slow");
+                    return Err(Error::new(ErrorKind::InvalidRequest, message));
+                };
+                subnet.congest(adapter, rate);
+            }
             Self::MoveLid(port, lid) => subnet.move_lid(subnet.find_port(port)?, lid),
             Self::SwapLids(one, other) => {
                 let (one, other) = (subnet.find_port(one)?, subnet.find_port(other)?);

@@ -68,7 +68,7 @@ impl Simulator {
     /// | `silence NODE`, `slow NODE 400ms`, `revive NODE` | [`Silence`](Change::Silence), [`Slow`](Change::Slow), [`Revive`](Change::Revive) |
     /// | `set NODE PORT COUNTER VALUE` | [`SetCounter`](Change::SetCounter) |
     /// | `grow NODE PORT COUNTER PER_SECOND` | [`Grow`](Change::Grow) |
-    /// | `traffic NODE PORT GBPS` | [`Traffic`](Change::Traffic) |
+    /// | `traffic NODE PORT GBPS`, `congest NODE PORT GBPS` | [`Traffic`](Change::Traffic), [`Congest`](Change::Congest) |
     /// | `move-lid NODE PORT LID`, `swap-lids NODE PORT and NODE PORT` | [`MoveLid`](Change::MoveLid), [`SwapLids`](Change::SwapLids) |
     /// | `protect NODE KEY LEVEL` | [`Protect`](Change::Protect) |
     /// | `lid-routed-smps on`, or `off` | [`LidRoutedSmps`](Change::LidRoutedSmps) |

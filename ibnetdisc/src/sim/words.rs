@@ -15,7 +15,7 @@ use crate::PortKey;
 use crate::names::spelling::as_guid;
 use crate::names::{Directory, NameMap, split_port};
 
-const FORMS: [&str; 21] = [
+const FORMS: [&str; 22] = [
     "cut NODE PORT",
     "restore [NODE PORT]",
     "degrade NODE PORT 2xHDR",
@@ -27,6 +27,7 @@ const FORMS: [&str; 21] = [
     "set NODE PORT COUNTER VALUE",
     "grow NODE PORT COUNTER PER_SECOND",
     "traffic NODE PORT GBPS",
+    "congest NODE PORT GBPS",
     "move-lid NODE PORT LID",
     "swap-lids NODE PORT and NODE PORT",
     "protect NODE KEY LEVEL",
@@ -125,9 +126,10 @@ impl<'a> Arguments<'a> {
                 let change = if verb == "set" { Change::SetCounter } else { Change::Grow };
                 change(self.port()?, counter, value)
             }
-            "traffic" => {
+            "traffic" | "congest" => {
                 let gigabits = self.amount("", 0.0..=1e6, "Gb/s, such as 2.5")?;
-                Change::Traffic(self.port()?, Rate::from_bits_per_second((gigabits * 1e9) as u64))
+                let change = if verb == "traffic" { Change::Traffic } else { Change::Congest };
+                change(self.port()?, Rate::from_bits_per_second((gigabits * 1e9) as u64))
             }
             "move-lid" => {
                 let lid = parse(self.word()?)?;

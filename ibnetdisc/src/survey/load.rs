@@ -10,6 +10,9 @@ use crate::names::short_name;
 use crate::sweep::Rates;
 use crate::{Link, Port, Readings};
 
+/// The tick of the Quantum chips, which is for the whole port and not for each lane.
+pub(crate) const QUANTUM_TICK_BYTES: u32 = 8;
+
 /// The traffic in one direction of a link.
 ///
 /// It prints as `212.4 Gb/s (53%) leaf-1/3 -> gpu-1 mlx5_0/1`.
@@ -140,6 +143,13 @@ impl<'a> Waiting<'a> {
     /// Whether that is all of them. It is a lower bound if the counter was cleared or got stuck.
     pub fn is_exact(&self) -> bool {
         self.is_exact
+    }
+
+    /// The [share](Self::share) with the tick of NVIDIA's Quantum chips, which is 8 bytes. Older
+    /// devices have longer ticks, so for them this is a lower bound.
+    pub fn stalled(&self) -> Option<f64> {
+        // Far more than all of the time shows that the device counts otherwise.
+        self.share(QUANTUM_TICK_BYTES).filter(|&share| share < 2.0).map(|share| share.min(1.0))
     }
 
     /// The part of the time that the port waited, if one tick is the time that its link takes for

@@ -30,6 +30,7 @@ use crate::format::Thresholds;
 use crate::{Discovery, Fabric, Port};
 
 mod assemble;
+mod congestion;
 #[cfg(feature = "snapshot")]
 mod file;
 mod levels;
@@ -42,7 +43,9 @@ mod run;
 mod stored;
 mod usage;
 
+pub use congestion::CongestionTree;
 pub use levels::ServiceLevels;
+pub(crate) use load::QUANTUM_TICK_BYTES;
 pub use load::{Load, Waiting};
 pub use managers::Managers;
 pub use observation::Observation;

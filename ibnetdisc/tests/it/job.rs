@@ -173,7 +173,8 @@ fn a_kept_fabric_saves_most_mads_and_the_bad_cable_comes_first() {
     let faults = report.findings().iter().filter(|it| it.severity().name() != "info");
     let faults: Vec<BTreeSet<_>> =
         faults.map(|it| it.ends().iter().filter_map(|end| end.key()).collect()).collect();
-    assert_eq!(faults, [names(uplink.link().unwrap())]);
+    // The port that waits carries nothing, so its host is a slow receiver.
+    assert_eq!(faults, [names(uplink.link().unwrap()), names(ranked[2].link())]);
 }
 
 #[test]

@@ -6,7 +6,6 @@ mod screen;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use ibnetdisc::Port;
 use ibnetdisc::routes::Routing;
 
 pub use self::args::Args;
@@ -25,25 +24,17 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let audit = args.siblings.then(|| routing.audit(&fabric));
     let (mut switches, mut missing) = (Vec::new(), 0);
     for switch in fabric.switches() {
-        let Some(hosts) = routing.destinations(switch) else {
+        let Some(usage) = routing.port_usage(switch) else {
             missing += 1;
             continue;
         };
-        let lids = |port: &Port<'_>| hosts.get(&port.number()).map_or(0, Vec::len);
-        let is_trunk = |port: &Port<'_>| match port.peer() {
-            Some(peer) => peer.node().is_switch(),
-            None => lids(port) > 0,
-        };
-        let is_even = |ports: &Vec<Port<'_>>| {
-            ports.iter().map(lids).max() <= ports.iter().map(|port| lids(port) + 1).min()
-        };
-        let trunks = Vec::from_iter(switch.ports().filter(is_trunk));
         let balanced = match &audit {
-            Some(audit) => audit.siblings(switch).iter().all(is_even),
-            None => is_even(&trunks),
+            Some(audit) => usage.is_balanced_among_siblings(audit),
+            None => usage.is_balanced(),
         };
         if args.all || !balanced {
-            let ports = trunks.iter().map(|it| Usage { port: it.number(), lids: lids(it) });
+            let ports =
+                usage.ports().iter().map(|&(port, lids)| Usage { port: port.number(), lids });
             let (guid, name) = (switch.guid(), names.name(switch));
             switches.push(Switch { guid, name, balanced, ports: ports.collect() });
         }

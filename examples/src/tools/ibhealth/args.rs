@@ -10,6 +10,7 @@ use super::host::HostFlags;
 use super::phy::PhyFlags;
 use super::plan::PlanFlags;
 use super::routes::RouteFlags;
+use super::screen::Origin;
 use crate::flags::{Common, Ignore, Names, Source, ThresholdFile, pause};
 
 const STATUSES: &str = "Exit status: 0 healthy, 1 warning, 2 critical, 3 could not check";
@@ -75,7 +76,7 @@ impl Args {
     /// Refuses to write a report over a file that this run reads.
     pub(super) fn check_outputs(&self) -> anyhow::Result<()> {
         let single = [&self.state, &self.names.node_name_map, &self.thresholds.threshold_file];
-        let inputs = self.plan.expect.iter().chain(&self.route.route_file);
+        let inputs = self.plan.expected.expect.iter().chain(&self.route.route_file);
         let inputs = inputs.chain(single.into_iter().flatten());
         let inputs = Vec::from_iter(inputs.filter_map(|path| path.canonicalize().ok()));
         for (report, path) in [("page", &self.html), ("work list", &self.plan.worklist)] {
@@ -84,6 +85,16 @@ impl Args {
             ensure!(!is_input, "{}: the {report} would replace this file", path.display());
         }
         Ok(())
+    }
+
+    pub(super) fn origin(&self) -> Origin {
+        if self.host.host {
+            Origin::Host
+        } else if self.source.load_cache.is_some() && self.nodes.is_empty() {
+            Origin::Saved
+        } else {
+            Origin::Live
+        }
     }
 
     /// The checks that a flag asks for. If one of them cannot run, nothing is known to be healthy.

@@ -1,11 +1,14 @@
 //! `--nodes`: the check of one job's links.
 
 use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
 
 use ibmad::Client;
 use ibnetdisc::format::NameMap;
+use ibnetdisc::health::Check;
 use ibnetdisc::job::Job;
-use ibnetdisc::{Discovery, Fabric};
+use ibnetdisc::{Discovery, Fabric, Observation, Survey};
 
 use super::Args;
 use crate::app::{warn, with_progress};
@@ -49,4 +52,21 @@ pub(super) fn find(
         false => by_files(job),
     };
     Ok((job, Some(client)))
+}
+
+/// Reads the whole fabric twice, a second apart, but only if a link of the job was stalled.
+pub(super) fn surroundings(
+    args: &Args,
+    client: &mut Client,
+    job: &Job,
+    earlier: Option<&Observation>,
+    now: &Observation,
+) -> anyhow::Result<Option<[Observation; 2]>> {
+    let is_wanted = !args.checks.ignore.contains(&Check::CongestionRoot);
+    let survey = earlier.filter(|_| is_wanted).and_then(|it| job.survey_surroundings(it, now));
+    let Some(survey) = survey else { return Ok(None) };
+    let first = args.common.survey(client, survey)?;
+    thread::sleep(Duration::from_secs(1));
+    let second = args.common.survey(client, Survey::again(&first).managers(false))?;
+    Ok(Some([first, second]))
 }

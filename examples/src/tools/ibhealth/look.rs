@@ -18,6 +18,8 @@ use super::{Args, job};
 
 pub(super) struct Look {
     job: Option<(Job, JobSummary)>,
+    /// Two readings of the whole fabric, if the job waits for something outside it.
+    surroundings: Option<[Observation; 2]>,
     fabric: Arc<Fabric>,
     /// None for a saved fabric.
     now: Option<Observation>,
@@ -49,7 +51,15 @@ impl Look {
 
     fn at(fabric: Arc<Fabric>, earlier: Option<Observation>) -> Self {
         let is_reported = earlier.is_some();
-        Self { job: None, fabric, now: None, earlier, is_reported, routing: None }
+        Self {
+            job: None,
+            surroundings: None,
+            fabric,
+            now: None,
+            earlier,
+            is_reported,
+            routing: None,
+        }
     }
 
     fn at_job(
@@ -70,8 +80,9 @@ impl Look {
         let earlier = earlier.or(look.earlier);
         let ranked = client.run(earlier.as_ref().map(|earlier| job.rank(earlier, &now)))?;
         let summary = JobSummary::new(&job, ranked.as_deref(), names);
-        log::info!("{:?}", client.stats());
-        Ok(Self { job: Some((job, summary)), now: Some(now), earlier, ..look })
+        let surroundings = job::surroundings(args, &mut client, &job, earlier.as_ref(), &now)?;
+        log::info!("{}", client.stats());
+        Ok(Self { job: Some((job, summary)), now: Some(now), earlier, surroundings, ..look })
     }
 
     pub(super) fn job(&self) -> Option<&JobSummary> {
@@ -101,6 +112,7 @@ impl Look {
         if let Some(earlier) = &self.earlier {
             checkup = checkup.since(earlier.readings()).phy_since(earlier.phy());
         }
+        checkup = checkup.surroundings(&self.surroundings);
         checkup.job(self.job.as_ref().map(|(job, _)| job)).only_new(self.is_reported)
     }
 

@@ -31,12 +31,13 @@ pub fn main(words: app::Words) -> ExitCode {
 fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     args.check_outputs()?;
     let (names, thresholds) = (args.names.load()?, args.thresholds.load()?);
-    let expected = args.plan.load()?;
+    let (expected, plan) = args.plan.expected.load()?;
     let look = (!args.host.host).then(|| Look::take(&args, &names)).transpose()?;
     let report = match &look {
         Some(look) => {
             let checkup = look.checkup().thresholds(&thresholds).names(&names);
-            expected.run(checkup.ignore(args.checks.ignore.clone()).require(args.required()))?
+            let checkup = checkup.expected(&expected).plan(&plan);
+            checkup.ignore(args.checks.ignore.clone()).require(args.required()).run()
         }
         None => host::check_host(&args, &thresholds)?,
     };
@@ -44,10 +45,10 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     let fabric = look.as_ref().map(Look::fabric);
     let interval = look.as_ref().and_then(Look::since_last_run).or(args.interval);
     let job = look.as_ref().and_then(Look::job);
-    let summary = Summary::of_job(&report, fabric, interval, job);
+    let summary = Summary::of_job(&report, fabric, interval, job).with_scope(args.origin());
     // Before printing, so that a closed pipe does not cost the page.
     let saved = args.html.as_ref().map(|path| {
-        let graph = fabric.map(|fabric| Graph::with_names(fabric, expected.fabric(), &names));
+        let graph = fabric.map(|fabric| Graph::with_names(fabric, expected.as_ref(), &names));
         let taken = look.as_ref().map_or_else(|| Some(SystemTime::now()), Look::time);
         let (graph, names) = (graph.as_ref(), &names);
         let page = Page { args: &args, report: &report, summary: &summary, graph, names, taken };

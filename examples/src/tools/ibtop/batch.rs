@@ -70,12 +70,13 @@ fn write_json(out: &mut impl Write, view: &View, rows: &[Row], events: &[Event])
     writeln!(out, "{table}")
 }
 
-fn row(Row { name, peer, ends, usage }: &Row) -> Value {
+fn row(Row { name, peer, ends, usage, root }: &Row) -> Value {
     let ends = ends.map(|ends| ends.map(|end| json!({ "guid": end.node(), "port": end.number() })));
     json!({
         "name": name,
         "peer": peer,
         "ends": ends,
+        "root": root,
         "links": usage.links(),
         "measured_links": usage.measured_links(),
         "sent_gbps": usage.sent().map(Rate::gigabits_per_second),

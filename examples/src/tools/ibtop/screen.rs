@@ -11,7 +11,7 @@ use ratatui::text::Line;
 use ratatui::widgets::{Block, Borders, Paragraph, Wrap};
 
 use super::feed::Update;
-use super::table::{Group, Order, Row};
+use super::table::{Group, Order, Root, Row};
 use super::view::View;
 
 const KEPT_EVENTS: usize = 50;
@@ -151,6 +151,7 @@ impl Screen {
 fn style(row: &Row) -> Style {
     let grows = |figure: Option<f64>| figure.is_some_and(|it| it > 0.0);
     match (grows(row.usage.errors_per_second()), grows(row.usage.waiting_per_second())) {
+        _ if row.root == Some(Root::Stalled) => Style::new().magenta().bold(),
         (true, _) => Style::new().red(),
         (_, true) => Style::new().yellow(),
         _ => Style::new(),

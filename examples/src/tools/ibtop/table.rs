@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 use ibmad::types::{Guid, Rate};
 use ibnetdisc::names::Labels;
 use ibnetdisc::structure::Structure;
-use ibnetdisc::survey::Usage;
+use ibnetdisc::survey::{CongestionTree, Usage};
 use ibnetdisc::{Link, Node, Port, PortKey};
 
 use super::feed::Update;
@@ -44,6 +44,17 @@ pub(super) struct Row {
     pub(super) peer: Option<String>,
     pub(super) ends: Option<[PortKey; 2]>,
     pub(super) usage: Usage,
+    pub(super) root: Option<Root>,
+}
+
+/// Why congestion begins at a link, the lesser cause first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Root {
+    /// It carries all that it can.
+    Full,
+    /// It waits although it carries little.
+    Stalled,
 }
 
 /// The rows, in the fabric's order. With `adapters`, only those that concern one of them.
@@ -55,10 +66,21 @@ pub(super) fn rows(update: &Update, group: Group, adapters: Option<&HashSet<Guid
         ends.iter().any(|end| is_chosen(end.node()))
             && !ends.iter().any(|end| end.node().is_aggregation_node())
     });
+    let mut roots = BTreeMap::new();
+    // Stalled roots come first, and go before a full one in the other direction.
+    for tree in CongestionTree::all(fabric, earlier.readings(), now.readings()) {
+        let root = if tree.is_full() { Root::Full } else { Root::Stalled };
+        for end in tree.root().link().into_iter().flat_map(Link::ends) {
+            roots.entry(end.key()).or_insert(root);
+        }
+    }
+    let root =
+        |ports: &[Port<'_>]| ports.iter().filter_map(|it| roots.get(&it.key())).max().copied();
     let row = |name: &str, ports: Vec<Port<'_>>| Row {
         name: name.to_owned(),
         peer: None,
         ends: None,
+        root: root(&ports),
         usage: now.usage(earlier, ports),
     };
     let structure = || Structure::with_names(fabric, &update.names);
@@ -76,6 +98,7 @@ pub(super) fn rows(update: &Update, group: Group, adapters: Option<&HashSet<Guid
                 name: name(ends[0]),
                 peer: Some(name(ends[1])),
                 ends: Some(ends.map(Port::key)),
+                root: root(&ends),
                 usage,
             }
         })),
@@ -137,9 +160,10 @@ impl Level {
     }
 }
 
-/// What may hide errors or waiting comes before a plain 0.
+/// What may hide errors or waiting comes before a plain 0. A root of congestion comes before its
+/// victims, which wait longer.
 pub(super) fn sort(rows: &mut [Row], order: Order) {
-    rows.sort_by_cached_key(|Row { usage, .. }| {
+    rows.sort_by_cached_key(|Row { usage, root, .. }| {
         let load =
             [usage.sent_share(), usage.received_share()].into_iter().flatten().reduce(f64::max);
         let (figure, is_doubtful) = match order {
@@ -148,7 +172,8 @@ pub(super) fn sort(rows: &mut [Row], order: Order) {
             Order::Errors => (usage.errors_per_second(), usage.are_errors_partial()),
         };
         // The bits of numbers that are not negative are in their order.
-        Reverse((figure.unwrap_or(0.0).to_bits(), is_doubtful, load.map(f64::to_bits)))
+        let root = root.filter(|_| order == Order::Waiting);
+        Reverse((root, figure.unwrap_or(0.0).to_bits(), is_doubtful, load.map(f64::to_bits)))
     });
 }
 
@@ -173,6 +198,11 @@ impl Row {
             |rate: Option<Rate>| known(rate.map(|it| format!("{:.1}", it.gigabits_per_second())));
         let percent = |share: Option<f64>| known(share.map(|it| format!("{:.0}%", it * 100.0)));
         let mut cells = Vec::from_iter([&self.name].into_iter().chain(&self.peer).cloned());
+        match self.root {
+            Some(Root::Stalled) => cells[0].insert_str(0, "ROOT "),
+            Some(Root::Full) => cells[0].insert_str(0, "full "),
+            None => {}
+        }
         if self.ends.is_none() {
             let links = match (usage.measured_links(), usage.links()) {
                 (measured, all) if measured < all => format!("{measured}/{all}"),

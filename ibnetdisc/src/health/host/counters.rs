@@ -6,8 +6,10 @@ use ibsysfs::EventKind;
 
 use super::HostExam;
 use super::scope::{self, LocalPort, place_of_event};
+use crate::health::congestion::{Wait, rank};
 use crate::health::symptoms::{CHECKS, Patient, Symptoms};
 use crate::health::{Check, Finding, Severity};
+use crate::sweep::Growth;
 use crate::types::{Counter, PortState};
 
 const UNREAD: &str = "no counters were read";
@@ -40,6 +42,32 @@ impl HostExam<'_> {
         }
         symptoms.finish(&mut self.tally);
         self.check_driver_counters();
+        self.rank_ports();
+    }
+
+    fn rank_ports(&mut self) {
+        let intervals = self.earlier.into_iter().flat_map(|then| self.now.intervals_since(then));
+        let intervals: HashMap<_, _> = intervals
+            .map(|(device, port, interval)| (LocalPort { device, port }.place(), interval))
+            .collect();
+        let mut waits = Vec::new();
+        for local in self.ports.iter().filter(|it| it.port.state != Some(PortState::DOWN)) {
+            let Some(count) = local.port.counters.standard().get(Counter::XMIT_WAIT) else {
+                continue;
+            };
+            let mut wait =
+                Wait { port: local.place(), count, growth: None, ticks_per_second: None };
+            if let Some(interval) = intervals.get(&wait.port)
+                && let Some(before) = interval.earlier().standard().get(Counter::XMIT_WAIT)
+            {
+                let (growth, seconds) =
+                    (Growth::between(before, count), interval.elapsed().as_secs_f64());
+                wait.growth = Some(growth);
+                wait.ticks_per_second = (seconds > 0.0).then(|| growth.at_least() as f64 / seconds);
+            }
+            waits.push(wait);
+        }
+        self.tally.congestion = rank(waits, |place| (place, None));
     }
 
     /// An earlier run may have been told to look at other ports.

@@ -9,6 +9,7 @@ mod lookup;
 mod physical;
 mod reset;
 mod routing;
+mod stall;
 mod tables;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -2,9 +2,11 @@
 
 mod cabling;
 mod capacity;
+mod congestion;
 mod counters;
 mod data;
 mod host;
+mod hosts;
 mod identity;
 mod links;
 mod management;
@@ -165,7 +167,7 @@ fn a_sound_fabric_passes_every_check_that_has_its_data() {
     let open = report.outcomes().filter(|(_, it)| *it != Outcome::Passed);
     let is_of_phy = |check| report.reason(check) == Some("the PHY registers were not read");
     let open: Vec<_> = open.map(|(check, _)| check).filter(|&check| !is_of_phy(check)).collect();
-    assert_eq!(open, [Check::CounterGrowing, Check::WrongRail]);
+    assert_eq!(open, [Check::CounterGrowing, Check::WrongRail, Check::CongestionRoot]);
 }
 
 #[test]

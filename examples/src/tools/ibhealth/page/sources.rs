@@ -22,7 +22,7 @@ pub(super) fn sources(args: &Args, taken: Option<SystemTime>) -> Vec<(&'static s
     let is_copy = args.host.sysfs_root.is_some();
     let taken = taken.filter(|_| !is_copy).and_then(time);
     let mut sources = vec![origin, ("Data taken", taken.unwrap_or_else(|| "not recorded".into()))];
-    sources.extend(args.plan.expect.iter().map(|path| ("Expected", file(path))));
+    sources.extend(args.plan.expected.expect.iter().map(|path| ("Expected", file(path))));
     sources.extend(args.names.node_name_map.iter().map(|path| ("Names", file(path))));
     sources.extend(args.thresholds.threshold_file.iter().map(|path| ("Thresholds", file(path))));
     sources.extend(time(SystemTime::now()).map(|now| ("Page written", now)));

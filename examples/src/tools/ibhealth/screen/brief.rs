@@ -22,7 +22,10 @@ impl Summary<'_> {
         }
         let gist = match self.verdict {
             Verdict::Healthy | Verdict::Unknown => self.headline.clone(),
-            _ => Vec::from_iter(checks.iter().map(|(check, all)| list(check, all))).join("; "),
+            _ => {
+                let faults = checks.iter().map(|(check, all)| list(check, all));
+                Vec::from_iter(faults.chain(self.unchecked.clone())).join("; ")
+            }
         };
         writeln!(out, "{}: {gist}", self.verdict)
     }

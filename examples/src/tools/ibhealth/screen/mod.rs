@@ -2,6 +2,7 @@
 
 mod brief;
 mod job;
+mod scope;
 mod text;
 mod work;
 
@@ -12,12 +13,16 @@ use ibnetdisc::health::{self, Check, Coverage, Finding, Outcome, Place, Report, 
 use serde::Serialize;
 
 pub use self::job::JobSummary;
+pub use self::scope::Origin;
 
 /// A report with its verdict. It serializes as `--json` prints it.
 #[derive(Debug, Serialize)]
 pub struct Summary<'a> {
     verdict: Verdict,
     headline: String,
+    /// The end of the headline, for a line that has faults in place of its start.
+    #[serde(skip)]
+    unchecked: Option<String>,
     fabric: Option<Size>,
     interval_seconds: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,6 +46,7 @@ struct Congestion<'a> {
     sender: &'a Place,
     receiver: Option<&'a Place>,
     wait_ticks: u64,
+    ticks_per_second: Option<f64>,
     saturated: bool,
 }
 
@@ -76,6 +82,7 @@ impl<'a> Summary<'a> {
         Self {
             verdict: report.verdict(),
             headline: format!("{} ({span}{scope})", report.summary()),
+            unchecked: None,
             fabric: size,
             job,
             work: report,
@@ -87,6 +94,17 @@ impl<'a> Summary<'a> {
                 .map(|(check, it)| CheckOutcome::new(report, check, it))
                 .collect(),
         }
+    }
+
+    /// Adds to the headline what was not looked at, with the flags that would.
+    #[must_use]
+    pub fn with_scope(mut self, origin: Origin) -> Self {
+        if let Some(unchecked) = scope::unchecked(self.work, origin) {
+            self.headline = format!("{}; {unchecked}", self.headline);
+            // The faults of a host become the reason for draining it, which must stay short.
+            self.unchecked = Some(unchecked).filter(|_| origin != Origin::Host);
+        }
+        self
     }
 
     /// The answer in one word.
@@ -119,6 +137,7 @@ impl<'a> Congestion<'a> {
             sender: port.sender(),
             receiver: port.receiver(),
             wait_ticks: port.wait().value(),
+            ticks_per_second: port.ticks_per_second(),
             saturated: port.wait().is_saturated(),
         }
     }

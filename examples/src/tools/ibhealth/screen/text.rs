@@ -33,17 +33,24 @@ impl Summary<'_> {
             Some(job) => job.write_links(out, most(FINDINGS))?,
             None => self.write_congestion(out, most(CONGESTED))?,
         }
-        self.write_unchecked(out)
+        match self.count_checks() {
+            _ if complete => self.write_unchecked(out),
+            Some(line) => writeln!(out, "\n{line}"),
+            None => Ok(()),
+        }
     }
 
     fn write_congestion(&self, out: &mut impl Write, most: usize) -> io::Result<()> {
         if !self.congestion.is_empty() {
-            let span = self.interval_seconds.map_or("in all".to_owned(), |s| format!("in {s} s"));
-            writeln!(out, "\nMost congested, by PortXmitWait {span} (no fault):")?;
+            let span = if self.interval_seconds.is_some() { "each second" } else { "in all" };
+            writeln!(out, "\nMost congested, by PortXmitWait {span} (waiting alone is no fault):")?;
         }
         for port in self.congestion.iter().take(most) {
-            let ticks =
-                if port.saturated { "saturated".into() } else { port.wait_ticks.to_string() };
+            let ticks = match port.ticks_per_second {
+                _ if port.saturated => "saturated".to_owned(),
+                Some(rate) => format!("{:.0}", rate.ceil()),
+                None => port.wait_ticks.to_string(),
+            };
             write!(out, "{ticks:>14}  {}", WithGuid(port.sender))?;
             port.receiver
                 .map(WithGuid)

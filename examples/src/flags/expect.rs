@@ -1,0 +1,37 @@
+//! The flag `--expect`.
+
+use std::path::PathBuf;
+
+use ibnetdisc::Fabric;
+use ibnetdisc::plan::{Expected, Plan};
+
+use crate::app::{problems, warn};
+
+/// The flag `--expect`.
+#[derive(Debug, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Expect {
+    /// Check the cabling against a saved fabric, or against plans by name: CSV, NDT or .topo
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    pub expect: Vec<PathBuf>,
+}
+
+impl Expect {
+    /// The last saved fabric among the files, and all the plans as one.
+    pub fn load(&self) -> anyhow::Result<(Option<Fabric>, Option<Plan>)> {
+        let (mut saved, mut plans) = (None, Plan::new());
+        for path in &self.expect {
+            let name = path.display();
+            match Expected::load(path)? {
+                Expected::Plan(plan) => plans = plans.join(plan)?,
+                Expected::Fabric(fabric) => {
+                    problems(&fabric).for_each(|it| warn(format_args!("{name}: {it}")));
+                    if saved.replace(fabric).is_some() {
+                        warn(format_args!("{name} takes the place of the saved fabric before it"));
+                    }
+                }
+            }
+        }
+        Ok((saved, Some(plans).filter(|plans| !plans.is_empty())))
+    }
+}
