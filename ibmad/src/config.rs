@@ -1,8 +1,10 @@
+use std::sync::Arc;
 use std::time::Duration;
 
+use crate::keys::KeySource;
 use crate::wire::Key;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1);
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How a [`Client`](crate::Client) paces, retries and signs its requests.
 ///
@@ -30,6 +32,7 @@ pub struct Config {
     pub(crate) sa_key: Key,
     pub(crate) vendor_key: Key,
     pub(crate) cc_key: Key,
+    pub(crate) keys: Option<Arc<dyn KeySource>>,
     pub(crate) pkey_index: Option<u16>,
     pub(crate) give_up_after: Option<u8>,
 }
@@ -46,6 +49,7 @@ impl Default for Config {
             sa_key: Key::default(),
             vendor_key: Key::default(),
             cc_key: Key::default(),
+            keys: None,
             pkey_index: None,
             give_up_after: None,
         }
@@ -125,6 +129,14 @@ impl Config {
     /// The key of congestion control, for requests that were given none of their own.
     pub fn cc_key(self, key: impl Into<Option<Key>>) -> Self {
         Self { cc_key: key.into().unwrap_or_default(), ..self }
+    }
+
+    /// Takes each destination's own keys from `source`. For the kinds of key that it covers, it
+    /// replaces [`m_key`](Self::m_key), [`vendor_key`](Self::vendor_key) and
+    /// [`cc_key`](Self::cc_key).
+    #[doc(alias = "m_key_per_port")]
+    pub fn keys(self, source: impl KeySource + 'static) -> Self {
+        Self { keys: Some(Arc::new(source)), ..self }
     }
 
     /// The entry of the local P_Key table that GMPs use. By default it is that of 0xffff, or else

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::wire::{Address, LengthError, RangeError, Status};
+use crate::wire::{Address, LengthError, Method, RangeError, Status};
 
 /// What went wrong, for a program to act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +23,9 @@ pub enum ErrorKind {
     NotFound,
     /// The local port has no LID, or knows no subnet manager. Directed routes still work.
     NoSubnetManager,
+    /// The client's [`KeySource`](crate::KeySource) has no key for the destination, so nothing was
+    /// sent.
+    NoKey,
     /// The host has no RDMA device, or none that the selector names.
     NoDevice,
     /// The port's device file may not be opened.
@@ -36,14 +39,18 @@ pub enum ErrorKind {
     PortDown,
     /// The transport failed, for instance because its device was removed.
     Io,
-    /// The client's thread has ended.
+    /// The client's thread has ended, or a replayed capture has no more to give.
     Closed,
 }
 
 /// A failed request, operation or transport.
 ///
+/// The text of a failed request says what was asked, and where: `Set of PortInfo for port 3 at
+/// route 0,1: refused with status 0x001c`. Reading an attribute of the whole node is the plain
+/// case, and gives `NodeInfo at LID 7: no answer`.
+///
 /// With the `serde` feature it is stored as its kind, its text and its status. One that is read
-/// back prints the same, but has no [`address`](Self::address) or source.
+/// back prints the same, but has no [`address`](Self::address), method, port or source.
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(from = "Stored", into = "Stored"))]
@@ -53,9 +60,33 @@ pub struct Error(Box<Inner>);
 struct Inner {
     kind: ErrorKind,
     message: String,
-    request: Option<(&'static str, Address)>,
+    request: Option<Subject>,
     status: Option<Status>,
     source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
+
+/// The request that failed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Subject {
+    pub(crate) attribute: &'static str,
+    pub(crate) address: Address,
+    pub(crate) method: Option<Method>,
+    pub(crate) port: Option<u8>,
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(method) = self.method
+            && (method != Method::GET || self.port.is_some())
+        {
+            write!(f, "{method} of ")?;
+        }
+        f.write_str(self.attribute)?;
+        if let Some(port) = self.port {
+            write!(f, " for port {port}")?;
+        }
+        write!(f, " at {}", self.address)
+    }
 }
 
 impl Error {
@@ -83,9 +114,17 @@ impl Error {
         Self::new(ErrorKind::Closed, "the operation has not run to its end")
     }
 
+    pub(crate) fn thread_ended() -> Self {
+        Self::new(ErrorKind::Closed, "the client's thread has ended")
+    }
+
     /// With the request that failed, which the text then begins with.
-    pub fn about(mut self, attribute: &'static str, address: Address) -> Self {
-        self.0.request = Some((attribute, address));
+    pub fn about(self, attribute: &'static str, address: Address) -> Self {
+        self.of(Subject { attribute, address, method: None, port: None })
+    }
+
+    pub(crate) fn of(mut self, request: Subject) -> Self {
+        self.0.request = Some(request);
         self
     }
 
@@ -107,7 +146,17 @@ impl Error {
 
     /// Where the failed request was sent.
     pub fn address(&self) -> Option<&Address> {
-        self.0.request.as_ref().map(|(_, address)| address)
+        self.0.request.as_ref().map(|request| &request.address)
+    }
+
+    /// The method of the failed request.
+    pub fn method(&self) -> Option<Method> {
+        self.0.request.as_ref()?.method
+    }
+
+    /// The port that the failed request was about, if its attribute is one that each port has.
+    pub fn port(&self) -> Option<u8> {
+        self.0.request.as_ref()?.port
     }
 
     /// Whether an error from [`Transport::send`](crate::Transport::send) concerns that MAD alone.
@@ -118,8 +167,8 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((attribute, address)) = &self.0.request {
-            write!(f, "{attribute} at {address}: ")?;
+        if let Some(request) = &self.0.request {
+            write!(f, "{request}: ")?;
         }
         f.write_str(&self.0.message)
     }

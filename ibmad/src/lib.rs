@@ -7,6 +7,7 @@
 //! | [`transport`] | Carries MADs: the kernel's device, or a wrapper that records or damages them |
 //! | [`op`], [`agent`], [`sa`] | Procedures as state machines, from one Get to a whole table |
 //! | [`Client`], [`Handle`] | Run operations, with windows, timeouts and retries |
+//! | [`serve`] | Answers the requests of others |
 //!
 //! For whole fabrics, and for a simulator to test against, see the `ibnetdisc` crate.
 //!
@@ -86,7 +87,7 @@
 //! |---|---|
 //! | `std` (default) | Everything but [`wire`] and [`types`] |
 //! | `serde` | `Serialize` and `Deserialize` for the types in [`types`], [`Stats`] and [`Error`] |
-//! | `pcap` | `transport::Pcap`, which records MADs for Wireshark |
+//! | `pcap` | `transport::Pcap`, which records MADs for Wireshark, and `transport::Replay`, which answers from such a capture |
 //! | `opa` | `opa`, a client for Omni-Path's Performance Administration |
 
 #![cfg_attr(not(feature = "std"), no_std)]
@@ -110,6 +111,10 @@ mod engine;
 #[cfg(feature = "std")]
 mod error;
 #[cfg(feature = "std")]
+mod incoming;
+#[cfg(feature = "std")]
+mod keys;
+#[cfg(feature = "std")]
 pub mod op;
 #[cfg(feature = "opa")]
 pub mod opa;
@@ -117,6 +122,8 @@ pub mod opa;
 pub mod ping;
 #[cfg(feature = "std")]
 pub mod sa;
+#[cfg(feature = "std")]
+pub mod serve;
 #[cfg(feature = "std")]
 pub mod sysstat;
 #[cfg(feature = "std")]
@@ -131,6 +138,7 @@ pub use {
     engine::Stats,
     error::{Error, ErrorKind},
     ibsysfs::PortSelector,
+    keys::{KeyKind, KeySource},
     op::Operation,
     transport::Transport,
 };

@@ -12,12 +12,13 @@
 //! # Ok::<(), ibmad::Error>(())
 //! ```
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::incoming::{Incoming, Response, Service};
 use crate::op::{Get, Request};
 use crate::types::Text;
-use crate::wire::{Address, Attribute, Class, Layout, RangeError};
-use crate::{Error, ErrorKind, Transport, vendor_service};
+use crate::wire::{Address, Attribute, Class, Method, RangeError, Status};
+use crate::{Error, ErrorKind, vendor_service};
 
 /// What counts as a lost ping. With no server on a port, its kernel answers with a bad status.
 const LOSSES: [ErrorKind; 3] = [ErrorKind::Timeout, ErrorKind::Status, ErrorKind::InvalidReply];
@@ -67,18 +68,23 @@ impl Pong {
         Ok(Get::from_request(request))
     }
 
-    /// The MAD to send back, if `request` is a ping.
-    #[doc(alias = "mad_respond_via")]
-    pub fn answer(&self, request: &[u8]) -> Option<Vec<u8>> {
-        let (asked, mut reply) = vendor_service::start_reply(Self::CLASS, request)?;
-        reply.extend(self.bytes());
-        (asked == Self::ID).then_some(reply)
+    /// The requests that a server of pings takes.
+    pub fn service() -> Service {
+        Service::of::<Self>().methods(&[Method::GET])
     }
 
-    /// Answers until `deadline`, on a port that [listens](crate::transport::Umad::listen) for the
-    /// Gets of this class.
-    pub fn serve(&self, port: &mut impl Transport, deadline: Instant) -> Result<(), Error> {
-        vendor_service::serve(port, deadline, |request| self.answer(request))
+    /// The answer to one of them.
+    pub fn reply_to(&self, request: &Incoming) -> Response {
+        if request.is::<Self>(Method::GET) {
+            request.reply(self)
+        } else {
+            request.refuse(Status::UNSUPPORTED_ATTRIBUTE)
+        }
+    }
+
+    /// The same in bytes, for a simulated port. There is none unless `mad` is a Get of this class.
+    pub fn answer(&self, mad: &[u8]) -> Option<Vec<u8>> {
+        Some(self.reply_to(&vendor_service::get_of(Self::CLASS, mad)?).into_mad())
     }
 
     fn request(address: Address) -> Request {

@@ -26,6 +26,10 @@ pub struct Common {
     /// Send this M_Key; anything but a number, such as "x", asks for it on the terminal
     #[arg(short = 'y', long = "m_key", value_name = "KEY", help_heading = HEADING)]
     pub m_key: Option<String>,
+    /// Send each port its own keys, from the subnet manager's cache folder, such as
+    /// /var/cache/opensm
+    #[arg(long, value_name = "FOLDER", help_heading = HEADING)]
+    pub keys: Option<PathBuf>,
     /// Send SA and other general MADs with this entry of the P_Key table [default: that of
     /// 0xffff, or else of 0x7fff]
     #[arg(short = 'Y', long = "pkey-idx", value_name = "INDEX", help_heading = HEADING)]
@@ -43,6 +47,9 @@ pub struct Common {
     /// Record every MAD in this capture file
     #[arg(long, value_name = "FILE", help_heading = HEADING)]
     pub pcap: Option<PathBuf>,
+    /// Send nothing, and take the answers from a capture file of --pcap
+    #[arg(long, value_name = "FILE", conflicts_with = "sim", help_heading = HEADING)]
+    pub replay: Option<PathBuf>,
     /// How much goes to standard error.
     #[command(flatten)]
     pub verbosity: Verbosity,

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
@@ -33,11 +33,13 @@ pub struct Conf {
     pub vs_key: Option<Key>,
     /// `cc_key`: the key of congestion control.
     pub cc_key: Option<Key>,
+    /// `keys`: the folder that has the keys of each port.
+    pub keys: Option<PathBuf>,
 }
 
 type Setter = fn(&mut Conf, &str) -> Result<(), ParseError>;
 
-const SETTINGS: [(&str, Setter); 9] = [
+const SETTINGS: [(&str, Setter); 10] = [
     ("CA", |conf, value| device(value).map(|name| conf.device = Some(name))),
     ("Port", |conf, value| parse_integer(value).map(|number| conf.port = Some(number))),
     ("timeout", |conf, value| timeout_or_default(value).map(|wait| conf.timeout = wait)),
@@ -46,6 +48,7 @@ const SETTINGS: [(&str, Setter); 9] = [
     ("sa_key", |conf, value| value.parse().map(|key| conf.sa_key = Some(key))),
     ("vs_key", |conf, value| value.parse().map(|key| conf.vs_key = Some(key))),
     ("cc_key", |conf, value| value.parse().map(|key| conf.cc_key = Some(key))),
+    ("keys", |conf, value| folder(value).map(|path| conf.keys = Some(path))),
     // This one is for rdma-ndd.
     ("nd_format", |_, _| Ok(())),
 ];
@@ -104,6 +107,12 @@ fn device(name: &str) -> Result<String, ParseError> {
     plain.then(|| name.to_owned()).ok_or(ParseError::expected("a device name such as mlx5_0"))
 }
 
+/// A key that was put here by mistake must not be quoted as a folder that is missing.
+fn folder(path: &str) -> Result<PathBuf, ParseError> {
+    let is_path = !path.is_empty() && path.parse::<Key>().is_err();
+    is_path.then(|| path.into()).ok_or(ParseError::expected("a folder such as /var/cache/opensm"))
+}
+
 fn boolean(text: &str) -> Result<bool, ParseError> {
     text.to_ascii_lowercase().parse().map_err(|_| ParseError::expected("true or false"))
 }
@@ -124,7 +133,7 @@ mod tests {
     use super::*;
 
     const CLEAN: &str = "# site\nCA=mlx5_1\nPort=2\ntimeout=50\nMLX_EPI=false\nm_key=0x1f\nsa_key=1\n\
-         vs_key=2\ncc_key=3\n";
+         vs_key=2\ncc_key=3\nkeys=/var/cache/opensm\n";
 
     fn read(file: impl AsRef<[u8]>) -> Result<Conf, String> {
         let mut conf = Conf::default();
@@ -143,6 +152,7 @@ mod tests {
             sa_key: Some(Key::new(1)),
             vs_key: Some(Key::new(2)),
             cc_key: Some(Key::new(3)),
+            keys: Some("/var/cache/opensm".into()),
         };
         assert_eq!(read(CLEAN), Ok(expected));
     }

@@ -1,9 +1,10 @@
 //! From the shared flags to a client.
 
 use anyhow::Context;
-use ibmad::transport::{Pcap, Umad};
+use ibmad::transport::{Pcap, Replay, Umad};
 use ibmad::wire::Key;
 use ibmad::{Client, Config, Transport};
+use ibnetdisc::format::KeyFolder;
 use ibnetdisc::sim::Simulator;
 use ibsysfs::PortSelector;
 
@@ -28,8 +29,13 @@ impl Common {
         Ok(PortSelector::new(device, self.local_port.or(conf.port)))
     }
 
-    /// The transport alone, for a tool that answers MADs instead of asking.
+    /// The transport alone, for a tool that makes its own client.
     pub fn transport(&self) -> anyhow::Result<Box<dyn Transport>> {
+        if let Some(path) = &self.replay {
+            let context = || path.display().to_string();
+            let file = std::fs::File::open(path).with_context(context)?;
+            return self.recorded(Replay::new(file).with_context(context)?);
+        }
         match self.simulator()? {
             Some(simulator) => self.recorded(simulator.attach_origin()?),
             None => self.recorded(self.open_port()?),
@@ -37,7 +43,7 @@ impl Common {
     }
 
     /// The local port. An Omni-Path one serves a few SA queries, so it is opened if it is named.
-    pub fn open_port(&self) -> anyhow::Result<Umad> {
+    fn open_port(&self) -> anyhow::Result<Umad> {
         let is_named = self.local_device.is_some() || self.conf()?.device.is_some();
         let mut port = Umad::open(self.selector()?)?;
         if !is_named && port.endpoint().is_omni_path() {
@@ -71,13 +77,25 @@ impl Common {
     pub fn config(&self) -> anyhow::Result<Config> {
         let conf = self.conf()?;
         let m_key = self.m_key.as_deref().map(|text| read_key("M_Key", text)).transpose()?;
-        Ok(Config::new()
+        let config = Config::new()
             .m_key(m_key.or(conf.m_key))
             .sa_key(conf.sa_key)
             .vendor_key(conf.vs_key)
             .cc_key(conf.cc_key)
             .pkey_index(self.pkey_index)
-            .timeout(self.timeout.or(conf.timeout)))
+            .timeout(self.timeout.or(conf.timeout));
+        Ok(match self.key_folder()? {
+            Some(keys) => config.keys(keys),
+            None => config,
+        })
+    }
+
+    /// The keys of `--keys`, or else of `ibdiag.conf`.
+    pub fn key_folder(&self) -> anyhow::Result<Option<KeyFolder>> {
+        // The site's folder knows only the site's own fabric, and `-y` wins over the file.
+        let takes_default = self.sim.is_none() && self.replay.is_none() && self.m_key.is_none();
+        let default = self.conf()?.keys.as_ref().filter(|_| takes_default);
+        Ok(self.keys.as_ref().or(default).map(KeyFolder::open).transpose()?)
     }
 }
 

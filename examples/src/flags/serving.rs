@@ -1,13 +1,13 @@
 //! The flags that ibping and ibsysstat share, and their servers' loop.
 
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Context;
-use ibmad::Transport;
 use ibmad::ping::Pong;
+use ibmad::serve::{Incoming, Response, Service};
 use ibmad::types::{ParseError, parse_integer};
-use ibmad::wire::{Attribute, Class, Method};
+use ibmad::wire::Attribute;
 
 use super::Common;
 
@@ -28,20 +28,23 @@ pub struct Serving {
 }
 
 impl Serving {
-    /// Claims `class` on the local port, and calls `serve` until SIGINT or SIGTERM.
+    /// Claims `service` on the local port, and answers until SIGINT or SIGTERM.
     pub fn serve(
         &self,
         common: &Common,
-        class: Class,
-        serve: impl Fn(&mut Box<dyn Transport>, Instant) -> Result<(), ibmad::Error>,
+        service: Service,
+        reply_to: impl Fn(&Incoming) -> Response,
     ) -> anyhow::Result<()> {
-        let mut port = common.open_port()?;
-        port.listen(class, class.version(), Some(self.oui), &[Method::GET])
-            .context("cannot serve on this port")?;
-        let (mut port, interrupts) = (common.recorded(port)?, interrupts()?);
-        log::info!("serving as the agent of class {class}");
+        let port = common.connect()?.spawn()?;
+        let service = service.oui(self.oui);
+        let claimed = port.listen(service.clone()).wait();
+        let (mut requests, interrupts) =
+            (claimed.context("cannot serve on this port")?, interrupts()?);
+        log::info!("serving as the agent of {service:?}");
         while interrupts.try_recv().is_err() {
-            serve(&mut port, Instant::now() + SLICE)?;
+            if let Some(request) = requests.recv_timeout(SLICE)? {
+                requests.respond(reply_to(&request));
+            }
         }
         Ok(())
     }

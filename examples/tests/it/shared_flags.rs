@@ -201,3 +201,44 @@ fn no_output_replaces_an_input_or_another_output() {
     scratch.stdout("ibnetdiscover --sim=mixed.topo --diff mixed.topo --pcap /dev/null");
     scratch.exits(1, "ibhealth --sim --html /dev/null --worklist /dev/null");
 }
+
+#[test]
+fn a_replay_prints_what_the_recorded_run_did() {
+    let scratch = Scratch::new();
+    for tool in ["ibnetdiscover --json", "ibqueryerrors --json", "saquery -N", "dump_fts", "ibphy"]
+    {
+        let recorded = scratch.command(&format!("{tool} --sim --pcap run.pcap")).output().unwrap();
+        let status = recorded.status.code().unwrap();
+        assert!(recorded.stdout.len() > 200, "{tool}");
+        let replayed = scratch.exits(status, &format!("{tool} --replay run.pcap"));
+        assert_eq!(replayed, streams(status, recorded), "{tool}");
+    }
+}
+
+#[test]
+fn a_replay_serves_other_routes_and_refuses_what_it_lacks() {
+    let scratch = Scratch::new();
+    let links = scratch.stdout("iblinkinfo --sim --pcap run.pcap");
+    // One SMP at a time, other routes answer first.
+    assert_eq!(scratch.stdout("iblinkinfo -o 1 --replay run.pcap"), links);
+    let error = scratch.exits(255, "smpquery -D pkeys 0,1 --replay run.pcap").1;
+    let expected = "Get of PKeyTable for port 0 at route 0,1: the capture has no such request";
+    assert!(error.contains(expected), "{error}");
+    assert!(scratch.exits(255, "ibnodes --replay mixed.topo").1.contains("no capture"));
+}
+
+/// The first has no note of the local port, as 0.1 wrote it.
+#[test]
+fn the_pinned_captures_replay() {
+    let scratch = Scratch::new();
+    let captures: [&[u8]; 2] =
+        [include_bytes!("../data/capture-v0.pcap"), include_bytes!("../data/capture-v1.pcap")];
+    for capture in captures {
+        scratch.write("pinned.pcap", capture);
+        let (report, warnings) = scratch.exits(0, "ibqueryerrors --replay pinned.pcap");
+        assert!(
+            report.contains("3 nodes checked, 0 bad nodes") && warnings.is_empty(),
+            "{report}{warnings}"
+        );
+    }
+}

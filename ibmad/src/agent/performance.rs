@@ -13,6 +13,20 @@ const HAS_FEC_MODE: u32 = 1;
 const REED_SOLOMON_MODES: [u16; 2] = [2, 4];
 
 /// The performance agent of one node, which is reached by LID.
+///
+/// Ask each port of an adapter at its own LID, since some drivers answer for the port that a
+/// request comes in by.
+///
+/// ```
+/// use ibmad::agent::PerformanceAgent;
+/// use ibmad::types::{Counter, Lid};
+///
+/// fn link_downs(client: &mut ibmad::Client, lid: Lid) -> Result<Option<u64>, ibmad::Error> {
+///     let agent = client.run(PerformanceAgent::get(lid))?;
+///     let counters = client.run(agent.counters(1))?;
+///     Ok(counters.get(Counter::LINK_DOWNED).map(|count| count.value()))
+/// }
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct PerformanceAgent {
     address: Address,

@@ -4,7 +4,7 @@ use crate::types::{CapabilityMask, CapabilityMask2, Lid, PhysState, PortState};
 use crate::types::{LinkSpeed, LinkWidth, LinkWidths};
 use crate::wire::smp::{PortInfo, PortSpeeds};
 use crate::wire::vendor::MlnxExtPortInfo;
-use crate::wire::{Address, DrPath, RangeError};
+use crate::wire::{Address, DrPath, Key, RangeError};
 use crate::{Error, ErrorKind, Operation};
 
 /// In the modifier of PortInfo: the sender knows the fields of the extended speeds.
@@ -13,6 +13,20 @@ const KNOWS_EXTENDED_SPEEDS: u32 = 1 << 31;
 const PLACEHOLDER_LID: Lid = Lid::new(0x1234);
 
 /// The settings of one port as they were read, and the way to change them.
+///
+/// ```
+/// use ibmad::agent::{PortAction, PortChange, PortStatus};
+///
+/// // Two Sets bring a port up, and it is read for neither.
+/// fn bring_up(client: &mut ibmad::Client, mut port: PortStatus) -> Result<(), ibmad::Error> {
+///     for action in [PortAction::Arm, PortAction::Activate] {
+///         if let Some(info) = client.run(port.apply(&PortChange::new().action(action))?)? {
+///             port = port.updated(info);
+///         }
+///     }
+///     Ok(())
+/// }
+/// ```
 #[derive(Clone, Debug)]
 pub struct PortStatus {
     agent: SubnetAgent,
@@ -21,6 +35,8 @@ pub struct PortStatus {
     /// Where the capability masks are valid: port 0 on a switch, `info` elsewhere.
     masks: PortInfo,
     vendor: Option<MlnxExtPortInfo>,
+    /// `info` was handed in, so an M_Key of 0 may be one that was blanked.
+    is_secondhand: bool,
 }
 
 impl SubnetAgent {
@@ -35,7 +51,30 @@ impl SubnetAgent {
             let (info, masks) = standard?;
             let vendor = vendor.inspect_err(|error| log::warn!("{error}")).unwrap_or(None);
             let masks = masks.unwrap_or(info);
-            Ok(PortStatus { agent: self, number, info, masks, vendor })
+            Ok(PortStatus { agent: self, number, info, masks, vendor, is_secondhand: false })
+        })
+    }
+
+    /// A port whose PortInfo is known, to change it without reading it again. `port0` is the
+    /// PortInfo of a switch's port 0, which has its capabilities; on other nodes it is `info`.
+    ///
+    /// A change writes back the fields that it leaves alone, such as the LID, so `info` must be
+    /// recent. Saved attributes have their M_Key blanked. So where the client has a key for an end
+    /// port, a change that does not set the M_Key is refused unsent.
+    pub fn known_port(
+        self,
+        number: u8,
+        info: PortInfo,
+        port0: PortInfo,
+    ) -> Result<PortStatus, Error> {
+        self.require_port(number)?;
+        Ok(PortStatus {
+            agent: self,
+            number,
+            info,
+            masks: port0,
+            vendor: None,
+            is_secondhand: true,
         })
     }
 }
@@ -54,6 +93,11 @@ impl PortStatus {
     /// Its PortInfo.
     pub fn info(&self) -> &PortInfo {
         &self.info
+    }
+
+    /// The same port after a change, with the PortInfo that the Set gave.
+    pub fn updated(self, info: PortInfo) -> Self {
+        Self { info, is_secondhand: false, ..self }
     }
 
     /// Its vendor attribute, if it was asked for one and answered.
@@ -133,7 +177,10 @@ impl PortStatus {
 
         let extended = self.capabilities().0.contains(CapabilityMask::EXTENDED_SPEEDS);
         let modifier = u32::from(self.number) | if extended { KNOWS_EXTENDED_SPEEDS } else { 0 };
-        Ok(Set::new(self.agent.address, modifier, &info))
+        let lacks_m_key = self.is_secondhand
+            && self.agent.is_end_port(self.number)
+            && info.m_key() == Key::default();
+        Ok(Set::new(self.agent.address, modifier, &info).lacking_m_key(lacks_m_key))
     }
 
     /// A Set that allows or forbids FDR10, on a port that has [`Self::mlnx_ext_port_info`].

@@ -9,7 +9,22 @@ use crate::{Error, ErrorKind, Operation};
 /// The subnet management agent of one node: its ports and their tables.
 ///
 /// On a CA or router, port 0 means the port that the address leads to. A port that the node does
-/// not have gives an error of the kind [`NotFound`](ErrorKind::NotFound).
+/// not have gives an error of the kind [`NotFound`](ErrorKind::NotFound). So does a table of
+/// another port than the one that the address leads to, since an adapter would give that one's.
+///
+/// ```
+/// use ibmad::agent::SubnetAgent;
+/// use ibmad::types::Lid;
+///
+/// fn print_port(client: &mut ibmad::Client, switch: Lid, number: u8) -> Result<(), ibmad::Error> {
+///     let agent = client.run(SubnetAgent::get(switch))?;
+///     println!("it is {}", client.run(agent.port(number))?.info().port_state());
+///     for key in client.run(agent.pkeys(number))?.iter().filter(|key| key.partition() != 0) {
+///         println!("it lets {key} pass");
+///     }
+///     Ok(())
+/// }
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct SubnetAgent {
     pub(super) address: Address,
@@ -21,7 +36,12 @@ impl SubnetAgent {
     /// Asks the node at `address` what it is.
     pub fn get(address: impl Into<Address>) -> impl Operation<Output = Self, Error = Error> {
         let address = address.into();
-        NodeInfo::get(address).map(move |node| Self { address, node, asks_vendor: true })
+        NodeInfo::get(address).map(move |node| Self::new(address, node))
+    }
+
+    /// The agent that has already given `node` when it was asked at `address`.
+    pub fn new(address: impl Into<Address>, node: NodeInfo) -> Self {
+        Self { address: address.into(), node, asks_vendor: true }
     }
 
     /// Whether to ask for vendor attributes where the device is known to have them, as is the
@@ -83,12 +103,36 @@ impl SubnetAgent {
         port: u8,
         operation: O,
     ) -> impl Operation<Output = O::Output, Error = Error> {
-        ready(Ok::<_, Error>(self.node.num_ports())).and_then(move |last| {
-            if port > last {
-                let message = format!("{} has no port {port}; its last is {last}", self.address);
-                return Err(Error::new(ErrorKind::NotFound, message));
+        ready(self.require_port(port)).and_then(|()| Ok(operation))
+    }
+
+    /// Runs `operation` only if the node will answer it with a table of `port`.
+    pub(super) fn having_tables_of<O: Operation<Error = Error>>(
+        self,
+        port: u8,
+        operation: O,
+    ) -> impl Operation<Output = O::Output, Error = Error> {
+        let (address, entry) = (self.address, self.node.local_port_num());
+        let is_reached = self.is_switch() || port == 0 || port == entry;
+        let reached = self.require_port(port).and_then(|()| {
+            if is_reached {
+                return Ok(());
             }
-            Ok(operation)
-        })
+            let message = format!(
+                "{address} leads to port {entry} of an adapter, which gives only that port's \
+                 tables; ask port {port} by its own LID or route"
+            );
+            Err(Error::new(ErrorKind::NotFound, message))
+        });
+        ready(reached).and_then(|()| Ok(operation))
+    }
+
+    pub(super) fn require_port(&self, port: u8) -> Result<(), Error> {
+        let last = self.node.num_ports();
+        if port > last {
+            let message = format!("{} has no port {port}; its last is {last}", self.address);
+            return Err(Error::new(ErrorKind::NotFound, message));
+        }
+        Ok(())
     }
 }

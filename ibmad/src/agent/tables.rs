@@ -34,10 +34,8 @@ impl VlArbitration {
 
 impl SubnetAgent {
     /// Every entry of a port's P_Key table. Partition 0 marks an unused one.
-    ///
-    /// A CA or router answers for the port that the address leads to.
     pub fn pkeys(self, port: u8) -> impl Operation<Output = Vec<PKey>, Error = Error> {
-        self.having(port, self.switch_info(port != 0)).and_then(move |switch| {
+        self.having_tables_of(port, self.switch_info(port != 0)).and_then(move |switch| {
             let external = switch.map(|switch| switch.partition_enforcement_cap());
             let capacity = external.unwrap_or(self.node.partition_cap());
             let get = move |block| PKeyTable::get(self.address, port, block);
@@ -55,12 +53,11 @@ impl SubnetAgent {
 
     /// The lane of each service level for packets that leave by `output`.
     ///
-    /// A switch has a row for each input port, from 0. Any other node has one row, for the port
-    /// that the address leads to.
+    /// A switch has a row for each input port, from 0. Any other node has one row.
     pub fn sl_to_vl(self, output: u8) -> impl Operation<Output = Vec<[u8; 16]>, Error = Error> {
         let (last, out) = if self.is_switch() { (self.node.num_ports(), output) } else { (0, 0) };
         let rows = (0..=last).map(|input| SlToVlMappingTable::get(self.address, input, out));
-        self.having(output, Batch::new(rows).all())
+        self.having_tables_of(output, Batch::new(rows).all())
             .map(|rows| rows.iter().map(SlToVlMappingTable::vls).collect())
     }
 
@@ -78,7 +75,7 @@ impl SubnetAgent {
             let high = table(HIGH_PRIORITY, info.vl_arbitration_high_cap());
             Ok(low.try_join(high).map(|(low, high)| VlArbitration { low, high }))
         });
-        self.having(port, self.switch_info(port == 0)).and_then(|switch| {
+        self.having_tables_of(port, self.switch_info(port == 0)).and_then(|switch| {
             Ok(switch.is_none_or(|switch| switch.enhanced_port0()).then_some(tables))
         })
     }

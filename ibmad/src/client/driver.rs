@@ -1,11 +1,14 @@
 //! Joins operations, the engine and a transport.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use slab::Slab;
 
 use super::inform;
+use super::services::{RequestQueue, Services};
 use crate::engine::{Engine, Lane, Owner};
+use crate::incoming::{Response, Service};
 use crate::op::{Operation, Reply, Request, Token};
 use crate::transport::LocalPort;
 use crate::wire::notice::Notice;
@@ -67,9 +70,9 @@ pub(super) struct Driver {
     pub(super) has_failed: bool,
     /// Those of the Reports that were answered.
     pub(super) notices: Vec<Notice>,
+    pub(super) services: Services,
     is_listening: bool,
     transport: Box<dyn Transport>,
-    local: LocalPort,
     local_read: Option<Instant>,
 }
 
@@ -79,9 +82,9 @@ impl Driver {
             engine: Engine::new(Config::new()),
             has_failed: false,
             notices: Vec::new(),
+            services: Services::default(),
             is_listening: false,
             transport,
-            local: LocalPort::default(),
             local_read: None,
         }
     }
@@ -103,9 +106,29 @@ impl Driver {
     pub(super) fn local_port(&mut self) -> LocalPort {
         let now = self.transport.now();
         if self.local_read.is_none_or(|read| now >= read + LOCAL_PORT_LIFETIME) {
-            (self.local, self.local_read) = (self.transport.local_port(), Some(now));
+            (self.engine.local, self.local_read) = (self.transport.local_port(), Some(now));
         }
-        self.local
+        self.engine.local
+    }
+
+    /// Brings up to date what an operation relies on, and gives the local port.
+    pub(super) fn begin_operation(&mut self) -> LocalPort {
+        if let Some(keys) = &self.engine.config().keys {
+            keys.refresh();
+        }
+        self.local_port()
+    }
+
+    pub(super) fn serve(&mut self, service: Service) -> Result<Arc<RequestQueue>, Error> {
+        self.services.add(service, &mut *self.transport)
+    }
+
+    pub(super) fn respond(&mut self, response: &Response) {
+        self.services.awaits_response = false;
+        // A transport that has failed will fail again when it is next read.
+        if let Err(error) = response.send(&mut *self.transport) {
+            log::warn!("cannot send {response:?}: {error}");
+        }
     }
 
     /// Forgets whatever an interrupted operation left behind.
@@ -122,12 +145,10 @@ impl Driver {
                 let id = transmit.id;
                 match self.transport.send(transmit.to, transmit.mad, Some(transmit.timeout)) {
                     Ok(()) => {}
-                    Err(error) if error.spares_transport() => {
-                        self.engine.handle_refusal(id, error, &self.local)
-                    }
+                    Err(error) if error.spares_transport() => self.engine.handle_refusal(id, error),
                     Err(error) => {
                         self.has_failed = true;
-                        return Err(error);
+                        return Err(self.engine.name_request(id, error));
                     }
                 }
             }
@@ -187,13 +208,14 @@ impl Driver {
                 continue;
             };
             job.outstanding += 1;
-            job.lane = Some(self.engine.submit(Owner { job: id, token }, request, &self.local));
+            job.lane = Some(self.engine.submit(Owner { job: id, token }, request));
             took_any = true;
         }
         took_any
     }
 
-    fn receive<T: Task>(
+    /// Waits for one event until `deadline`, and returns whether one came.
+    pub(super) fn receive<T: Task>(
         &mut self,
         jobs: &mut Slab<Job<T>>,
         deadline: Instant,
@@ -211,6 +233,9 @@ impl Driver {
             if let Err(error) = self.transport.send(&sender, &answer, None) {
                 log::warn!("cannot answer a Report: {error}");
             }
+            return Ok(true);
+        }
+        if self.services.take(&event) {
             return Ok(true);
         }
         if let Some((owner, reply)) = self.engine.handle_event(event) {

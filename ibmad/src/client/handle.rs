@@ -1,9 +1,13 @@
 use std::sync::{Arc, Mutex, mpsc};
 
+use futures_channel::oneshot;
+
 use super::driver::Driver;
+use super::requests::Requests;
 use super::server::{self, Message, Status, lock};
 use super::subscription::Subscription;
 use super::task::{Running, prepare};
+use crate::incoming::Service;
 use crate::op::Operation;
 use crate::transport::LocalPort;
 use crate::{Error, Stats};
@@ -11,7 +15,21 @@ use crate::{Error, Stats};
 /// A [`Client`](crate::Client) on a thread of its own, shared between threads and tasks.
 ///
 /// Its operations run side by side and share the client's windows. The thread ends, and the port
-/// closes, once every clone and [`Subscription`] is dropped and every operation has ended.
+/// closes, once every clone, [`Subscription`] and [`Requests`] is dropped and every operation has
+/// ended.
+///
+/// ```no_run
+/// use ibmad::types::Lid;
+/// use ibmad::wire::smp::NodeDescription;
+///
+/// let port = ibmad::Client::open(Default::default())?.spawn()?;
+/// // Both are under way before either is waited for.
+/// let running = [3, 4].map(|lid| port.run(NodeDescription::get(Lid::new(lid))));
+/// for name in running {
+///     println!("{}", name.wait()?.text());
+/// }
+/// # Ok::<(), ibmad::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Handle {
     inbox: mpsc::Sender<Message>,
@@ -64,6 +82,22 @@ impl Handle {
     #[doc(alias = "InformInfo")]
     pub fn subscribe(&self) -> Subscription {
         Subscription::start(self.inbox.clone())
+    }
+
+    /// Claims the requests of a service, for this program to [answer](crate::serve). It fails if
+    /// another program on the port has them.
+    ///
+    /// Operations go on beside it. One that starts while no other runs may wait 20 ms for its turn.
+    #[doc(alias = "mad_register_server")]
+    pub fn listen(&self, service: Service) -> Running<Requests, Error> {
+        let (verdict, receiver) = oneshot::channel();
+        let inbox = self.inbox.clone();
+        let claimed = move |queue: Result<_, Error>| {
+            let _ = verdict.send(Ok(queue.map(|queue| Requests { queue, inbox })));
+        };
+        // If the thread has ended, this drops the verdict, which the future reports.
+        let _ = self.inbox.send(Message::Serve(service, Box::new(claimed)));
+        Running(receiver)
     }
 
     /// What the client has sent and dropped so far, for all its handles.

@@ -4,7 +4,7 @@ use crate::op::{Batch, Set, ready};
 use crate::types::{Gid, Lid};
 use crate::wire::notice::{InformInfo, Notice};
 use crate::wire::sa::{InformInfoRecord, SaHeader, SaStatus};
-use crate::wire::{Address, Attribute, Class, Layout, MAD_SIZE, MadHeader, Method};
+use crate::wire::{Address, Attribute, Class, Layout, MAD_SIZE, MadHeader, Method, Status};
 use crate::{Error, ErrorKind, Operation};
 
 /// Ports that come and go, links that change, error thresholds, and changed settings. A wildcard
@@ -19,10 +19,14 @@ pub(super) fn renew(
 ) -> impl Operation<Output = bool, Error = Error> + Send + 'static {
     let listed = InformInfoRecord::query()
         .subscriber_gid(gid)
+        .optional()
         .map(|table| Some(table.iter().map(InformInfoRecord::trap_number).collect::<Vec<_>>()));
-    // An SA need not list its subscribers. Subscribing twice does no harm.
+    // An SA need not list its subscribers, and one that drops untrusted queries still takes the
+    // Set. Subscribing twice does no harm.
     let listed = listed.or_else(|error| match error.kind() {
-        ErrorKind::Status | ErrorKind::InvalidReply | ErrorKind::NotFound => Ok(ready(Ok(None))),
+        ErrorKind::Status | ErrorKind::InvalidReply | ErrorKind::NotFound | ErrorKind::Timeout => {
+            Ok(ready(Ok(None)))
+        }
         _ => Err(error),
     });
     listed.and_then(move |listed: Option<Vec<u16>>| {
@@ -66,14 +70,13 @@ fn inform(
 
 /// If `mad` is a Report: its notice, and the answer that keeps the SA from repeating it.
 pub(super) fn acknowledge(mad: &[u8]) -> Option<(Notice, [u8; MAD_SIZE])> {
-    let mut header = *MadHeader::from_bytes(mad).ok()?;
+    let header = MadHeader::from_bytes(mad).ok()?;
     let what = (header.class(), header.method(), header.attribute_id());
     if header.is_response() || what != (Class::SUBNET_ADMIN, Method::REPORT, Notice::ID) {
         return None;
     }
     let notice = *Notice::from_bytes(mad.get(size_of::<SaHeader>()..)?).ok()?;
-    header.set_response(true);
     let mut answer = [0; MAD_SIZE];
-    answer[..size_of::<MadHeader>()].copy_from_slice(header.bytes());
+    answer[..size_of::<MadHeader>()].copy_from_slice(header.reply(Status::OK).bytes());
     Some((notice, answer))
 }

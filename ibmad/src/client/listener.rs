@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::driver::Driver;
-use super::feed::{Feed, Heard, Queue};
+use super::feed::{Feed, Heard};
 use super::inform;
+use super::queue::Queue;
 use super::task::{Running, Spawned, Verdict, prepare};
 use crate::transport::LocalPort;
 use crate::{Error, ErrorKind};
@@ -41,7 +42,7 @@ impl Listener {
         self.feeds.push(feed);
     }
 
-    pub(super) fn remove(&mut self, queue: &Arc<Queue>, verdict: Verdict<(), Error>) {
+    pub(super) fn remove(&mut self, queue: &Arc<Queue<Heard>>, verdict: Verdict<(), Error>) {
         let Some(place) = self.feeds.iter().position(|feed| feed.leads_to(queue)) else { return };
         let feed = self.feeds.swap_remove(place);
         match self.feeds.is_empty() {

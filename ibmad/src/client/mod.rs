@@ -14,19 +14,33 @@ mod feed;
 mod handle;
 mod inform;
 mod listener;
+mod queue;
+mod requests;
 mod server;
+mod services;
 mod subscription;
 mod task;
 
 use driver::{Driver, Job};
 pub use feed::Heard;
 pub use handle::Handle;
+pub use requests::Requests;
 pub use subscription::Subscription;
 pub use task::Running;
 
 /// Runs [`Operation`]s over one port, with many requests in flight.
 ///
 /// Open one client for each port and process, and share it through [`Client::spawn`].
+///
+/// ```no_run
+/// use ibmad::wire::DrPath;
+/// use ibmad::wire::smp::NodeDescription;
+///
+/// let mut client = ibmad::Client::open(Default::default())?;
+/// let switch = client.run(NodeDescription::get("0,1".parse::<DrPath>()?))?;
+/// println!("this host hangs on {}", switch.text());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 ///
 /// Where the port demands a global route header, as some virtual functions do, the client adds one,
 /// and asks the SA for the GID of each LID. This follows the kernel's source, and is untested on
@@ -72,7 +86,7 @@ impl Client {
     pub fn run<O: Operation>(&mut self, mut operation: O) -> Outcome<O> {
         self.driver.clear();
         self.driver.engine.resume();
-        operation.start(&self.driver.local_port());
+        operation.start(&self.driver.begin_operation());
         let mut jobs = Slab::new();
         let id = jobs.insert(Job::new(&mut operation));
         loop {

@@ -6,22 +6,31 @@ use std::time::Duration;
 use slab::Slab;
 
 use super::driver::{Driver, Job};
-use super::feed::{Feed, Queue};
+use super::feed::{Feed, Heard};
 use super::listener::Listener;
+use super::queue::Queue;
+use super::services::RequestQueue;
 use super::task::{Spawned, Verdict};
+use crate::incoming::{Response, Service};
 use crate::transport::LocalPort;
 use crate::{Error, ErrorKind, Stats};
 
 /// How long a new or cancelled operation can go unnoticed while others wait for replies. A wake-up
 /// pipe would be quicker, but ibsim's `poll` ignores every descriptor but its own.
 const SLICE: Duration = Duration::from_millis(2);
-/// How long a Report can go unnoticed while no operation runs.
+/// While no operation runs: how long a Report can go unnoticed, and how long a new operation can
+/// while requests are awaited.
 const IDLE_SLICE: Duration = Duration::from_millis(20);
+
+/// Is told how the claim of a service went.
+pub(super) type Claimed = Box<dyn FnOnce(Result<Arc<RequestQueue>, Error>) + Send>;
 
 pub(super) enum Message {
     Run(Box<dyn Spawned>),
     Subscribe(Feed),
-    Leave(Arc<Queue>, Verdict<(), Error>),
+    Leave(Arc<Queue<Heard>>, Verdict<(), Error>),
+    Serve(Service, Claimed),
+    Respond(Response),
 }
 
 /// What the thread last told its handles.
@@ -66,10 +75,10 @@ impl Server {
             if let Some(task) = self.listener.poll(&mut self.driver) {
                 self.start(task);
             }
-            let mut next = match (self.jobs.is_empty(), self.listener.is_idle()) {
-                (false, _) => self.arrivals.try_recv().ok(),
-                (true, false) => self.arrivals.recv_timeout(IDLE_SLICE).ok(),
-                (true, true) => match self.arrivals.recv() {
+            let mut next = match self.patience() {
+                Some(Duration::ZERO) => self.arrivals.try_recv().ok(),
+                Some(slice) => self.arrivals.recv_timeout(slice).ok(),
+                None => match self.arrivals.recv() {
                     Ok(message) => Some(message),
                     Err(_) => return,
                 },
@@ -79,6 +88,8 @@ impl Server {
                     Message::Run(task) => self.start(task),
                     Message::Subscribe(feed) => self.listener.add(feed),
                     Message::Leave(queue, verdict) => self.listener.remove(&queue, verdict),
+                    Message::Serve(service, claimed) => claimed(self.driver.serve(service)),
+                    Message::Respond(response) => self.driver.respond(&response),
                 }
                 next = self.arrivals.try_recv().ok();
             }
@@ -86,8 +97,27 @@ impl Server {
                 self.publish();
                 self.jobs.drain().for_each(|job| job.task.end(Err(error.clone())));
                 self.driver.clear();
+                self.driver.services.fail(&error);
                 self.listener.lapse(error, &self.driver);
             }
+        }
+    }
+
+    /// How long to wait for a message, or `None` if nothing else needs the thread.
+    ///
+    /// It can wait for messages or for the transport, not for both. So it waits where the next
+    /// thing is likely to come from: after a request that is its response, and else the next request.
+    fn patience(&mut self) -> Option<Duration> {
+        let services = &mut self.driver.services;
+        if !self.jobs.is_empty() {
+            Some(Duration::ZERO)
+        } else if services.has_readers() {
+            let awaits_response = std::mem::take(&mut services.awaits_response);
+            Some(if awaits_response { IDLE_SLICE } else { Duration::ZERO })
+        } else if !self.listener.is_idle() {
+            Some(IDLE_SLICE)
+        } else {
+            None
         }
     }
 
@@ -95,7 +125,7 @@ impl Server {
         if self.jobs.is_empty() {
             self.driver.engine.resume();
         }
-        let local = self.driver.local_port();
+        let local = self.driver.begin_operation();
         lock(&self.status).local = local;
         task.start(&local);
         self.jobs.insert(Job::new(task));
@@ -104,7 +134,11 @@ impl Server {
     fn step(&mut self) -> Result<(), Error> {
         if self.jobs.is_empty() {
             self.driver.engine.resume();
-            return self.driver.drain(&mut self.jobs, self.driver.now());
+            if self.driver.services.has_readers() {
+                self.driver.receive(&mut self.jobs, self.driver.now() + IDLE_SLICE)?;
+            }
+            let now = self.driver.now();
+            return self.driver.drain(&mut self.jobs, now);
         }
         self.end_where(|job| job.task.is_abandoned());
         self.driver.dispatch(&mut self.jobs)?;

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use futures_channel::oneshot;
 
-use super::feed::{Feed, Heard, Queue};
+use super::feed::{Feed, Heard};
+use super::queue::Queue;
 use super::server::Message;
 use super::task::Running;
 use crate::Error;
@@ -22,14 +23,14 @@ const FAREWELL: Duration = Duration::from_millis(250);
 #[derive(Debug)]
 #[must_use = "dropping it ends the subscription"]
 pub struct Subscription {
-    queue: Arc<Queue>,
+    queue: Arc<Queue<Heard>>,
     /// Until it has left.
     inbox: Option<mpsc::Sender<Message>>,
 }
 
 impl Subscription {
     pub(super) fn start(inbox: mpsc::Sender<Message>) -> Self {
-        let queue = Arc::<Queue>::default();
+        let queue = Arc::new(Queue::default());
         // If the thread has ended, this drops the feed, which says so.
         let _ = inbox.send(Message::Subscribe(Feed(queue.clone())));
         Self { queue, inbox: Some(inbox) }

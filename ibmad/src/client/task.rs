@@ -9,9 +9,9 @@ use std::task::{Context, Poll, Waker};
 use futures_channel::oneshot;
 
 use super::driver::Task;
+use crate::Error;
 use crate::op::{Operation, Reply, Request, Token};
 use crate::transport::LocalPort;
-use crate::{Error, ErrorKind};
 
 /// Takes an outcome, or the panic that came in its place, to a [`Running`].
 pub(super) type Verdict<T, E> = oneshot::Sender<std::thread::Result<Result<T, E>>>;
@@ -41,7 +41,7 @@ impl<T, E: From<Error>> Future for Running<T, E> {
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         Pin::new(&mut self.0).poll(context).map(|outcome| match outcome {
             Ok(outcome) => outcome.unwrap_or_else(|panic| resume_unwind(panic)),
-            Err(_) => Err(Error::new(ErrorKind::Closed, "the client's thread has ended").into()),
+            Err(_) => Err(Error::thread_ended().into()),
         })
     }
 }

@@ -10,7 +10,6 @@ use super::Engine;
 use super::attempts::Attempt;
 use super::transaction::{LOOKUPS, Owner, Phase};
 use crate::op::{Reply, Token};
-use crate::transport::LocalPort;
 use crate::types::{Gid, Guid};
 use crate::wire::sa::PathRecord;
 use crate::wire::{Class, Grh};
@@ -25,7 +24,7 @@ fn is_einval(error: &Error) -> bool {
 
 impl Engine {
     /// The transport would not take the [`Transmit`](super::Transmit) with this id.
-    pub(crate) fn handle_refusal(&mut self, id: u32, error: Error, local: &LocalPort) {
+    pub(crate) fn handle_refusal(&mut self, id: u32, error: Error) {
         let Some(Attempt { transaction: Some(index), serial, .. }) = self.attempts.remove(id)
         else {
             return;
@@ -41,7 +40,7 @@ impl Engine {
             && !class.is_smp()
             && to.grh().is_none()
             && transaction.attempts.iter().all(|&id| self.attempts.get(id).is_none());
-        let (Some(own), Some(lid), true) = (local.gid, to.lid(), may_lack_grh) else {
+        let (Some(own), Some(lid), true) = (self.local.gid, to.lid(), may_lack_grh) else {
             self.redirections.remove(&transaction.agent_key());
             return self.fail(index, error);
         };
@@ -56,7 +55,7 @@ impl Engine {
             self.scheduler.mark_overdue(transaction.lane);
         }
         transaction.phase = Phase::Resolving;
-        self.submit(Owner { job: LOOKUPS, token: Token(index as u64) }, request, local);
+        self.submit(Owner { job: LOOKUPS, token: Token(index as u64) }, request);
     }
 
     pub(super) fn handle_lookup(&mut self, token: Token, reply: Result<Reply<'_>, Error>) {

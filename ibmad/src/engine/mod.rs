@@ -4,7 +4,7 @@
 //! answered too, and an agent that is slow gets less from it, never more.
 //!
 //! `scheduler`, `attempts`, `evidence` and `transaction` hold the state, and know nothing of the
-//! engine. `learn`, `retry` and `global_route` each add the methods for one part of its work.
+//! engine. `learn`, `retry`, `optional` and `global_route` each add the methods for one part of its work.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashMapExt};
 use slab::Slab;
 
-use crate::op::{Reply, Request};
+use crate::op::{Reply, Request, Token};
 use crate::transport::{Event, LocalPort};
 use crate::wire::{Address, Class, Layout, MadHeader};
 use crate::{Config, Error};
@@ -21,6 +21,7 @@ mod attempts;
 mod evidence;
 mod global_route;
 mod learn;
+mod optional;
 mod retry;
 mod scheduler;
 mod stamp;
@@ -29,11 +30,12 @@ mod transaction;
 
 use attempts::{Attempt, Attempts};
 use evidence::{Evidence, SLOW};
+use optional::Probe;
 pub(crate) use scheduler::Lane;
 use scheduler::{AgentKey, Scheduler};
 pub use stats::Stats;
 pub(crate) use transaction::{JobId, Owner};
-use transaction::{LOOKUPS, Phase, Transaction, Turn};
+use transaction::{LOOKUPS, PROBES, Phase, Transaction, Turn};
 
 const SHORTEST_TIMEOUT: Duration = Duration::from_millis(1);
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
@@ -56,6 +58,8 @@ enum Untimed {
 
 pub(crate) struct Engine {
     config: Config,
+    /// As it was last read.
+    pub(crate) local: LocalPort,
     scheduler: Scheduler,
     transactions: Slab<Transaction>,
     attempts: Attempts,
@@ -64,6 +68,9 @@ pub(crate) struct Engine {
     evidence: Evidence,
     redirections: HashMap<AgentKey, Address>,
     untimed: Option<Untimed>,
+    probe: Option<Probe>,
+    /// It is acted on once the time of its answer is known.
+    answered_probe: Option<Token>,
     /// These keep their places in the windows, and are sent at once.
     early_repeats: VecDeque<usize>,
     failures: VecDeque<(Owner, Error)>,
@@ -78,11 +85,14 @@ impl Engine {
             scheduler: Scheduler::new(&config),
             attempts: Attempts::new(&config),
             config,
+            local: LocalPort::default(),
             transactions: Slab::new(),
             serial: 0,
             evidence: Evidence::new(),
             redirections: HashMap::new(),
             untimed: None,
+            probe: None,
+            answered_probe: None,
             early_repeats: VecDeque::new(),
             failures: VecDeque::new(),
             wake: None,
@@ -94,6 +104,7 @@ impl Engine {
     pub(crate) fn reset(&mut self, config: Config) {
         let mut old = std::mem::replace(self, Self::new(config));
         (self.serial, self.stats, self.wake) = (old.serial, old.stats, old.wake);
+        self.local = old.local;
         self.attempts.inherit(&mut old.attempts);
     }
 
@@ -114,10 +125,10 @@ impl Engine {
         self.scheduler.is_congested(lane)
     }
 
-    pub(crate) fn submit(&mut self, owner: Owner, mut request: Request, local: &LocalPort) -> Lane {
+    pub(crate) fn submit(&mut self, owner: Owner, mut request: Request) -> Lane {
         let lane = Lane::of(request.class());
-        if let Err(error) = stamp::stamp(&mut request, &self.config, local) {
-            self.failures.push_back((owner, error.about(request.name, request.address)));
+        if let Err(error) = stamp::stamp(&mut request, &self.config, &self.local) {
+            self.failures.push_back((owner, error.of(request.subject())));
             return lane;
         }
         let key = (request.class(), request.address);
@@ -125,7 +136,7 @@ impl Engine {
         // A subnet manager is a full member, and SMPs know no partitions.
         let is_limited = lane == Lane::Gmp
             && request.class() != Class::SUBNET_ADMIN
-            && local.default_pkey.is_some_and(|(index, key)| {
+            && self.local.default_pkey.is_some_and(|(index, key)| {
                 request.address.pkey_index() == Some(index) && !key.is_full_member()
             });
         let slot = self.transactions.vacant_entry();
@@ -158,6 +169,14 @@ impl Engine {
         self.failures.retain(|(owner, _)| owner.job != job);
     }
 
+    /// Names the request behind the [`Transmit`] with this id in an error.
+    pub(crate) fn name_request(&self, id: u32, error: Error) -> Error {
+        match self.attempts.get(id).and_then(|attempt| attempt.transaction) {
+            Some(index) => error.of(self.transactions[index].request.subject()),
+            None => error,
+        }
+    }
+
     pub(crate) fn has_failures(&self) -> bool {
         !self.failures.is_empty()
     }
@@ -166,6 +185,7 @@ impl Engine {
         loop {
             match self.failures.pop_front()? {
                 (Owner { job: LOOKUPS, token }, error) => self.handle_lookup(token, Err(error)),
+                (Owner { job: PROBES, token }, error) => self.handle_probe(token, Err(error)),
                 failure => return Some(failure),
             }
         }
@@ -213,7 +233,8 @@ impl Engine {
             id,
             retries_used,
         });
-        self.wake_by(overdue);
+        let probe = self.probe_due(&self.transactions[index]);
+        self.wake_by(probe.map_or(overdue, |probe| probe.min(overdue)));
 
         let Transaction { request, redirected_to, .. } = &mut self.transactions[index];
         MadHeader::from_bytes_mut(&mut request.mad).ok()?.set_transaction_id(id.into());
@@ -242,11 +263,12 @@ impl Engine {
         let owner = self.handle_answer(&attempt, reply);
         self.untimed = Some(Untimed::Answer { attempt, overtook });
         let owner = owner?;
-        if owner.job == LOOKUPS {
-            self.handle_lookup(owner.token, Ok(reply));
-            return None;
+        match owner.job {
+            LOOKUPS => self.handle_lookup(owner.token, Ok(reply)),
+            PROBES => self.answered_probe = Some(owner.token),
+            _ => return Some((owner, reply)),
         }
-        Some((owner, reply))
+        None
     }
 
     /// Learns from when the last event came.
@@ -267,6 +289,9 @@ impl Engine {
             }
             None => {}
         }
+        if let Some(token) = self.answered_probe.take() {
+            self.handle_probe(token, Ok(()));
+        }
     }
 
     /// Acts on every timer that is due. All events from before `now` must have been handled.
@@ -274,8 +299,12 @@ impl Engine {
         let open = self.transactions.iter().filter(|(_, t)| !matches!(t.phase, Phase::Queued));
         let open: Vec<usize> = open.map(|(index, _)| index).collect();
         let others = self.attempts.expire(now).into_iter().chain(self.evidence.review_backlog(now));
-        self.wake =
-            open.into_iter().filter_map(|index| self.review(index, now)).chain(others).min();
+        let mut wake = others.min();
+        for index in open {
+            let probe = self.review_optional(index, now);
+            wake = wake.into_iter().chain(probe).chain(self.review(index, now)).min();
+        }
+        self.wake = wake;
     }
 
     fn wake_by(&mut self, due: Instant) {
@@ -309,6 +338,9 @@ impl Engine {
             }
             let transaction = self.forget(index);
             self.scheduler.release(transaction.agent, false);
+            if transaction.request.is_optional {
+                self.review_probe();
+            }
         }
     }
 
@@ -353,7 +385,7 @@ impl Engine {
 
     fn fail(&mut self, index: usize, error: Error) {
         let transaction = self.retire(index);
-        let error = error.about(transaction.request.name, transaction.request.address);
+        let error = error.of(transaction.request.subject());
         log::warn!("{error}");
         self.failures.extend(transaction.owner.map(|owner| (owner, error)));
     }
@@ -363,6 +395,9 @@ impl Engine {
         match transaction.phase {
             Phase::Queued => self.scheduler.withdraw(transaction.agent, index),
             _ => self.scheduler.release(transaction.agent, transaction.overdue),
+        }
+        if transaction.request.is_optional {
+            self.review_probe();
         }
         if self.transactions.is_empty() {
             self.attempts.shrink_to(IDLE_CAPACITY);

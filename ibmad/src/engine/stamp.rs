@@ -6,7 +6,7 @@ use crate::op::Request;
 use crate::transport::LocalPort;
 use crate::types::{Gid, Lid};
 use crate::wire::{Address, Class, DirectedSmp, DrPath, Key, Layout, MadHeader};
-use crate::{Config, Error, ErrorKind};
+use crate::{Config, Error, ErrorKind, KeyKind};
 
 /// Most classes have their key right after the common header.
 const KEY: Range<usize> = 24..32;
@@ -34,9 +34,9 @@ pub(super) fn stamp(
             return invalid("only subnet management can take a directed route; use a LID");
         }
         match class {
-            Class::SUBNET_ADMIN => sign(&mut request.mad, SA_KEY, config.sa_key),
-            Class::MELLANOX => sign(&mut request.mad, KEY, config.vendor_key),
-            Class::CONGESTION => sign(&mut request.mad, KEY, config.cc_key),
+            Class::SUBNET_ADMIN => fill(&mut request.mad, SA_KEY, config.sa_key),
+            Class::MELLANOX => sign(request, KeyKind::Vendor, config, local)?,
+            Class::CONGESTION => sign(request, KeyKind::Congestion, config, local)?,
             _ => {}
         }
         let default = local.default_pkey.map_or(0, |(index, _)| index);
@@ -49,7 +49,13 @@ pub(super) fn stamp(
         return invalid("subnet management cannot reach another subnet");
     }
     request.address = address.for_subnet_management();
-    sign(&mut request.mad, KEY, config.m_key);
+    sign(request, KeyKind::Management, config, local)?;
+    // Without a key the Set succeeds only at a port that has none to lose.
+    if request.lacks_m_key && !is_blank(&request.mad, KEY) {
+        return invalid(
+            "the PortInfo is without its M_Key, which this would clear; set the key, or read the port",
+        );
+    }
     let Some(route) = address.route() else { return Ok(()) };
     let source = match address.lid() {
         Some(Lid::PERMISSIVE) => Lid::PERMISSIVE,
@@ -72,9 +78,39 @@ fn no_subnet_manager() -> Error {
     Error::new(ErrorKind::NoSubnetManager, advice)
 }
 
-fn sign(mad: &mut [u8], place: Range<usize>, key: Key) {
-    if let Some(slot) = mad.get_mut(place).filter(|slot| **slot == [0; 8]) {
-        slot.copy_from_slice(&key.reveal().to_be_bytes());
+/// Gives a request the key of its destination, unless it has one of its own.
+fn sign(
+    request: &mut Request,
+    kind: KeyKind,
+    config: &Config,
+    local: &LocalPort,
+) -> Result<(), Error> {
+    if !is_blank(&request.mad, KEY) {
+        return Ok(());
+    }
+    let key = match &config.keys {
+        Some(source) if source.covers(kind) => {
+            source.key(kind, &request.address, local).ok_or_else(|| {
+                Error::new(ErrorKind::NoKey, format!("not sent, because its {kind} is not known"))
+            })?
+        }
+        _ => match kind {
+            KeyKind::Management => config.m_key,
+            KeyKind::Vendor => config.vendor_key,
+            KeyKind::Congestion => config.cc_key,
+        },
+    };
+    fill(&mut request.mad, KEY, key);
+    Ok(())
+}
+
+fn is_blank(mad: &[u8], place: Range<usize>) -> bool {
+    mad.get(place).is_some_and(|slot| slot == [0; 8])
+}
+
+fn fill(mad: &mut [u8], place: Range<usize>, key: Key) {
+    if is_blank(mad, place.clone()) {
+        mad[place].copy_from_slice(&key.reveal().to_be_bytes());
     }
 }
 

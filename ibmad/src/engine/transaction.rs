@@ -6,7 +6,8 @@ use super::attempts::Attempt;
 use super::evidence::SLOW;
 use super::scheduler::{AgentId, AgentKey, Lane};
 use crate::op::{Request, Token};
-use crate::wire::{Address, Class, ClassPortInfo, Grh, Layout, MadHeader, Method};
+use crate::types::Lid;
+use crate::wire::{Address, Class, ClassPortInfo, DrPath, Grh, Layout, MadHeader, Method};
 use crate::{Error, ErrorKind};
 
 /// A stream of slow answers must not keep a request to a dead agent open for ever.
@@ -16,6 +17,8 @@ pub(crate) type JobId = usize;
 
 /// Owns the queries for a GID. Their tokens are the transactions that wait.
 pub(super) const LOOKUPS: JobId = JobId::MAX;
+/// Owns the questions that find out why an optional query is not answered.
+pub(super) const PROBES: JobId = JobId::MAX - 1;
 
 /// Who is to hear of a request's outcome.
 #[derive(Clone, Copy)]
@@ -145,12 +148,17 @@ impl Transaction {
     }
 
     pub(super) fn silence(&self) -> Error {
-        let cause = match self.is_limited {
-            false => "no answer",
-            true => {
-                "no answer; the local port is a limited member of the default partition (P_Key \
-                 0x7fff), so only full members answer it"
-            }
+        let (class, to) = self.agent_key();
+        let cause = if self.is_limited {
+            "no answer; the local port is a limited member of the default partition (P_Key \
+             0x7fff), so only full members answer it"
+        } else if to.lid() == Some(Lid::PERMISSIVE) && to.route() == Some(&DrPath::LOCAL) {
+            // No cable or switch is on the way, so little else can be the cause.
+            "no answer; the local port may be protected by an M_Key that is missing or wrong"
+        } else if class == Class::SUBNET_ADMIN && self.request.header().base_version() == 1 {
+            "no answer; the SA may be away, or may drop a request whose sa_key is missing or wrong"
+        } else {
+            "no answer"
         };
         Error::new(ErrorKind::Timeout, cause)
     }

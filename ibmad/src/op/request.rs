@@ -1,7 +1,13 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use crate::wire::{Address, Attribute, Class, Layout, MAD_SIZE, MadHeader, Method};
+use crate::error::Subject;
+use crate::wire::pma::PortSamplesResult;
+use crate::wire::smp::{
+    PKeyTable, PortInfo, PortInfoExtended, SlToVlMappingTable, VlArbitrationTable,
+};
+use crate::wire::vendor::MlnxExtPortInfo;
+use crate::wire::{Address, Attribute, Class, ClassPortInfo, Layout, MAD_SIZE, MadHeader, Method};
 use crate::{Error, ErrorKind};
 
 const HEADER_SIZE: usize = size_of::<MadHeader>();
@@ -21,6 +27,13 @@ pub struct Request {
     pub(crate) least_timeout: Duration,
     pub(crate) repeatable: bool,
     pub(crate) any_status: bool,
+    /// Its bytes were given whole, so nothing is known of what they mean.
+    is_raw: bool,
+    /// See [`Query::optional`](crate::sa::Query::optional).
+    pub(crate) is_optional: bool,
+    /// It writes a PortInfo whose M_Key was blanked, and so would take the key from a port that has
+    /// one.
+    pub(crate) lacks_m_key: bool,
     /// The transaction id of an answered request, which the first attempt of this one repeats.
     pub(crate) continues: Option<u32>,
 }
@@ -55,17 +68,7 @@ impl Request {
         if A::CLASS.has_oui() {
             mad[OUI].copy_from_slice(&A::OUI.to_be_bytes()[1..]);
         }
-        let repeatable = method.is_read_only();
-        Self {
-            address: address.into(),
-            mad,
-            name: A::NAME,
-            timeout: None,
-            least_timeout: Duration::ZERO,
-            repeatable,
-            any_status: false,
-            continues: None,
-        }
+        Self::with_defaults(address.into(), A::NAME, method, mad)
     }
 
     /// A MAD that you built yourself. `name` stands for it in errors.
@@ -76,17 +79,24 @@ impl Request {
     ) -> Result<Self, Error> {
         let header = MadHeader::from_bytes(&mad)
             .map_err(|short| Error::new(ErrorKind::InvalidRequest, short.to_string()))?;
-        let repeatable = header.method().is_read_only();
-        Ok(Self {
-            address: address.into(),
+        let method = header.method();
+        Ok(Self { is_raw: true, ..Self::with_defaults(address.into(), name, method, mad) })
+    }
+
+    fn with_defaults(address: Address, name: &'static str, method: Method, mad: Vec<u8>) -> Self {
+        Self {
+            address,
             mad,
             name,
             timeout: None,
             least_timeout: Duration::ZERO,
-            repeatable,
+            repeatable: method.is_read_only(),
             any_status: false,
+            is_raw: false,
+            is_optional: false,
+            lacks_m_key: false,
             continues: None,
-        })
+        }
     }
 
     /// Waits this long for each attempt, or with `None` for the client's timeout.
@@ -127,6 +137,32 @@ impl Request {
 
     pub(crate) fn class(&self) -> Class {
         Class::new(self.mad[1])
+    }
+
+    /// How an error speaks of it.
+    pub(crate) fn subject(&self) -> Subject {
+        let (method, port) =
+            if self.is_raw { (None, None) } else { (Some(self.header().method()), self.port()) };
+        Subject { attribute: self.name, address: self.address, method, port }
+    }
+
+    /// The port that it is about. Each attribute has its own place for that.
+    fn port(&self) -> Option<u8> {
+        let (class, header) = (self.class(), self.header());
+        let [_, high, _, low] = header.modifier().to_be_bytes();
+        if class == Class::PERFORMANCE {
+            let is_of_node =
+                matches!(header.attribute_id(), ClassPortInfo::ID | PortSamplesResult::ID);
+            let port_select = self.mad.get(class.data_offset() + 1);
+            return port_select.copied().filter(|_| !is_of_node);
+        }
+        match header.attribute_id() {
+            _ if !class.is_smp() => None,
+            PortInfo::ID | PortInfoExtended::ID | MlnxExtPortInfo::ID => Some(low),
+            SlToVlMappingTable::ID | VlArbitrationTable::ID => Some(low),
+            PKeyTable::ID => Some(high),
+            _ => None,
+        }
     }
 }
 
@@ -170,10 +206,13 @@ impl<'a> Reply<'a> {
 
     /// The attribute that the reply carries.
     pub fn attribute<A: Attribute>(&self) -> Result<&'a A, Error> {
-        // ClassPortInfo and Notice travel in every class, at that class's offset.
-        let class = self.header.class();
-        let offset = if class == A::CLASS { A::DATA_OFFSET } else { class.data_offset() };
+        let offset = Self::offset_of::<A>(self.header.class());
         Ok(A::from_bytes(self.mad.get(offset..).unwrap_or_default())?)
+    }
+
+    /// ClassPortInfo and Notice travel in every class, at that class's offset.
+    pub(crate) fn offset_of<A: Attribute>(class: Class) -> usize {
+        if class == A::CLASS { A::DATA_OFFSET } else { class.data_offset() }
     }
 }
 

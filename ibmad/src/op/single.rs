@@ -58,6 +58,13 @@ impl<A: Attribute> Set<A> {
         Self(Get::from_request(Request::new(address, Method::SET, modifier, attribute)))
     }
 
+    pub(crate) fn lacking_m_key(mut self, lacks: bool) -> Self {
+        if let Some(request) = &mut self.0.request {
+            request.lacks_m_key = lacks;
+        }
+        self
+    }
+
     /// Sends it again when no answer comes, for a Set that does no harm twice.
     pub fn repeatable(mut self) -> Self {
         self.0.request = self.0.request.map(|request| request.repeatable(true));

@@ -24,6 +24,7 @@ pub struct Query<R> {
     timeout: Option<Duration>,
     least_timeout: Duration,
     allow_partial: bool,
+    is_optional: bool,
     /// Sets the fields that depend on the local port.
     localize: Option<fn(&mut Self, &LocalPort)>,
     sent: bool,
@@ -41,6 +42,7 @@ impl<R: Record> Query<R> {
             timeout: None,
             least_timeout: Duration::ZERO,
             allow_partial: false,
+            is_optional: false,
             localize: None,
             sent: false,
             result: None,
@@ -78,6 +80,24 @@ impl<R: Record> Query<R> {
     /// [`Table::is_complete`] before you take a missing record to mean anything.
     pub fn allow_partial(self) -> Self {
         Self { allow_partial: true, ..self }
+    }
+
+    /// Marks a query that the program can do without, so that it is not waited for in vain.
+    ///
+    /// NVIDIA's SA can be set to drop, in silence, most queries that lack its key. So when the answer is
+    /// late, the client asks two small questions, of which such an SA answers one. If just that happens,
+    /// the query fails after about one timeout. If neither is answered, it fails after the client's
+    /// retries. An SA that answers both is merely slow, and is waited for as usual.
+    ///
+    /// ```
+    /// use ibmad::wire::sa::McMemberRecord;
+    ///
+    /// fn count_members(client: &mut ibmad::Client) -> Option<usize> {
+    ///     Some(client.run(McMemberRecord::query().optional()).ok()?.iter().count())
+    /// }
+    /// ```
+    pub fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
     }
 
     /// Asks for the only record that matches. If none does, the error is
@@ -126,6 +146,7 @@ impl<R: Record> Query<R> {
         }
         let mut request = Request::new(self.sa, method, self.modifier, &self.template);
         (request.timeout, request.least_timeout) = (self.timeout, self.least_timeout);
+        request.is_optional = self.is_optional;
         SaHeader::from_bytes_mut(request.mad_mut()).ok()?.set_component_mask(self.mask);
         Some(request)
     }

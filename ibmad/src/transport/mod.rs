@@ -16,7 +16,7 @@ mod umad;
 pub use faulty::Faulty;
 pub use from_fn::from_fn;
 #[cfg(feature = "pcap")]
-pub use pcap::Pcap;
+pub use pcap::{Pcap, Replay};
 #[cfg(target_os = "linux")]
 pub use umad::Umad;
 
@@ -25,7 +25,7 @@ pub use umad::Umad;
 /// A transport that wraps another must forward every method. If it leaves
 /// [`local_port`](Self::local_port) to the default, the client knows no subnet manager and no
 /// partition. If it leaves out [`now`](Self::now), deadlines refer to the wrong clock, and requests
-/// to a simulator time out late or never. Only a subscription needs [`listen`](Self::listen).
+/// to a simulator time out late or never. Only a subscription or a server needs [`listen`](Self::listen).
 ///
 /// ```
 /// use std::time::{Duration, Instant};

@@ -32,6 +32,11 @@ impl Class {
         matches!(self, Self::SUBNET | Self::SUBNET_DIRECTED)
     }
 
+    /// Whether vendors define what this class means: 0x09 to 0x0f, and 0x30 to 0x4f.
+    pub const fn is_vendor(self) -> bool {
+        matches!(self.0, 0x09..=0x0f) || self.has_oui()
+    }
+
     /// Whether this is a vendor class whose header carries an OUI.
     #[doc(alias = "mad_is_vendor_range2")]
     pub const fn has_oui(self) -> bool {

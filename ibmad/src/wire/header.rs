@@ -1,6 +1,9 @@
 use super::{Class, Key, Method, Status};
 use crate::types::{Guid, Lid};
 
+/// In the status word of a directed-route SMP: it is on its way back.
+const RETURNING: u16 = 0x8000;
+
 layout! {
     /// The header that every MAD starts with.
     pub struct MadHeader[24] {
@@ -26,10 +29,30 @@ layout! {
 }
 
 impl MadHeader {
+    /// The header of the answer to this request.
+    ///
+    /// A Set is answered as a Get is, and a Trap by a TrapRepress, which is no response. A
+    /// directed-route SMP gets the bit that sends it back.
+    pub fn reply(&self, status: Status) -> Self {
+        let mut reply = *self;
+        let method = match self.method() {
+            Method::SET => Method::GET,
+            Method::TRAP => Method::TRAP_REPRESS,
+            other => other,
+        };
+        let _seven_bits_fit = reply.set_method(method);
+        reply.set_response(method != Method::TRAP_REPRESS);
+        reply.set_status(match self.class() {
+            Class::SUBNET_DIRECTED => Status::new(status.get() | RETURNING),
+            _ => status,
+        });
+        reply
+    }
+
     /// The status, without the direction bit of a directed-route SMP.
     pub fn outcome(&self) -> Status {
         match self.class() {
-            Class::SUBNET_DIRECTED => Status::new(self.status().get() & 0x7fff),
+            Class::SUBNET_DIRECTED => Status::new(self.status().get() & !RETURNING),
             _ => self.status(),
         }
     }

@@ -124,5 +124,8 @@ fn a_mad_that_is_invalid_with_a_grh_too_fails_as_it_was_refused() {
         _ => einval(),
     });
     let error = client.run(Get::<PortCounters>::new(LID, 0)).unwrap_err();
-    assert_eq!(error.to_string(), "PortCounters at LID 5: could not send the MAD");
+    assert_eq!(
+        error.to_string(),
+        "Get of PortCounters for port 0 at LID 5: could not send the MAD"
+    );
 }

@@ -3,7 +3,9 @@
 mod agents;
 mod combinators;
 mod handle;
+mod keys;
 mod local_port;
+mod optional;
 mod pacing;
 mod registers;
 mod replies;

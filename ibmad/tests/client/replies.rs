@@ -60,7 +60,10 @@ fn a_failed_transport_ends_the_operation_and_leaves_nothing_behind() {
 fn a_set_is_repeated_only_on_request() {
     let (mut client, log) = client(|_| Ok(vec![]));
     let error = client.run(Set::new(LID, 1, &PortInfo::default())).unwrap_err();
-    assert_eq!((error.to_string().as_str(), log.sent().len()), ("PortInfo at LID 5: no answer", 1));
+    assert_eq!(
+        (error.to_string().as_str(), log.sent().len()),
+        ("Set of PortInfo for port 1 at LID 5: no answer", 1)
+    );
     client.run(Set::new(LID, 1, &PortInfo::default()).repeatable()).unwrap_err();
     let times: Vec<_> = log.sent().iter().map(|sent| sent.at.as_secs()).collect();
     assert_eq!(times, [0, 4, 5, 6, 7]);

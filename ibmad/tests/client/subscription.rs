@@ -8,7 +8,7 @@ use ibmad::sa::{Heard, Subscription};
 use ibmad::transport::{Event, Faulty, LocalPort};
 use ibmad::types::{Gid, Lid};
 use ibmad::wire::notice::{InformInfo, Notice};
-use ibmad::wire::sa::{InformInfoRecord, SaHeader, SaStatus};
+use ibmad::wire::sa::{InformInfoRecord, PathRecord, SaHeader, SaStatus};
 use ibmad::wire::smp::NodeInfo;
 use ibmad::wire::{Address, Attribute, Class, Layout, MadHeader, Method, Status};
 use ibmad::{Client, Config, Error, ErrorKind, Handle, Transport};
@@ -25,6 +25,7 @@ struct State {
     elapsed: Duration,
     is_silent: bool,
     is_removed: bool,
+    drops_untrusted: bool,
     refuses: Option<Method>,
     traps: BTreeSet<u16>,
     sets: usize,
@@ -77,6 +78,11 @@ impl Transport for Sa {
             state.answered.push(header.transaction_id());
         }
         if header.is_response() || state.is_silent || to.lid() == Some(SILENT) {
+            return Ok(());
+        }
+        if state.drops_untrusted
+            && ![InformInfo::ID, PathRecord::ID].contains(&header.attribute_id())
+        {
             return Ok(());
         }
         let mut reply = mad.to_vec();
@@ -220,6 +226,16 @@ fn an_sa_that_lists_no_subscribers_is_told_again_each_time() {
     pass(&port, 3);
     assert_eq!(sa.state().traps, TRAPS.into());
     assert!(waiting(&mut subscription).is_empty());
+}
+
+#[test]
+fn an_sa_that_drops_untrusted_queries_is_still_sent_the_set() {
+    let sa = Sa::new();
+    sa.state().drops_untrusted = true;
+    let port = sa.client();
+    let mut subscription = port.subscribe();
+    assert_eq!(next(&mut subscription), "Subscribed");
+    assert_eq!(sa.state().traps, TRAPS.into());
 }
 
 #[test]

@@ -21,9 +21,9 @@ pub(crate) enum Target {
 impl Target {
     pub(super) fn route_in(self, fabric: &Fabric) -> Result<DrPath, Error> {
         let (route, what) = match self {
-            Self::Lid(lid) => (fabric.port_by_lid(lid).and_then(route_to), format!("LID {lid}")),
+            Self::Lid(lid) => (fabric.port_by_lid(lid).and_then(Port::route), format!("LID {lid}")),
             Self::Guid(guid) => {
-                let to_port = fabric.port_by_guid(guid).and_then(route_to);
+                let to_port = fabric.port_by_guid(guid).and_then(Port::route);
                 (to_port.or_else(|| fabric.node(guid)?.route()), format!("GUID {guid}"))
             }
         };
@@ -35,13 +35,7 @@ impl Target {
 
 /// A route that arrives at this very port. One of no hops reaches only the port that sends it.
 pub(crate) fn route_to(port: Port<'_>) -> Option<DrPath> {
-    let node = port.node();
-    if node.is_switch() || node.fabric().origin() == Some(port) {
-        return node.route();
-    }
-    let peer = port.peer()?;
-    let forwards = peer.node().is_switch() || node.fabric().origin() == Some(peer);
-    peer.node().route().filter(|_| forwards)?.then(peer.number())
+    port.route()
 }
 
 #[derive(Debug)]

@@ -408,6 +408,7 @@ pub(crate) fn cause(error: &Error) -> ProblemKind {
     match (error.status(), error.kind()) {
         (Some(status), _) => ProblemKind::BadStatus(status),
         (None, ErrorKind::InvalidReply) => ProblemKind::InvalidReply,
+        (None, ErrorKind::NoKey) => ProblemKind::NoKey,
         (None, _) => ProblemKind::NoAnswer,
     }
 }

@@ -1,10 +1,12 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use ibmad::agent::{PortStatus, SubnetAgent};
 use ibmad::types::{
     CapabilityMask, Guid, Lid, LinkSpeed, LinkSpeeds, LinkWidth, LinkWidths, PhysState, PortState,
     Rate,
 };
+use ibmad::wire::DrPath;
 use ibmad::wire::smp::{PortInfo, PortSpeeds};
 use ibmad::wire::vendor::MlnxExtPortInfo;
 
@@ -187,6 +189,52 @@ impl<'a> Port<'a> {
     #[doc(alias = "ext_info")]
     pub fn mlnx_ext_port_info(self) -> Option<&'a MlnxExtPortInfo> {
         self.data().mlnx_info.map(|slot| &self.fabric.store.mlnx_infos[slot])
+    }
+
+    /// A directed route from the local port that reaches this one.
+    ///
+    /// An adapter gives the tables of the port that a request comes in by, so each of its ports has a
+    /// route of its own, over its own cable. [`Node::route`] leads to only one of them. There is none for a
+    /// port whose cable does not lead into this fabric.
+    pub fn route(self) -> Option<DrPath> {
+        let (node, origin) = (self.node(), self.fabric.origin());
+        if node.is_switch() || origin == Some(self) {
+            return node.route();
+        }
+        let peer = self.peer().filter(|&peer| peer.node().is_switch() || origin == Some(peer))?;
+        peer.node().route()?.then(peer.number())
+    }
+
+    /// The agent at the end of this port's [route](Self::route), without asking it again what it
+    /// is. There is none if the fabric lacks the route or the NodeInfo.
+    pub fn agent(self) -> Option<SubnetAgent> {
+        let mut info = *self.node().node_info()?;
+        if !self.node().is_switch() {
+            info.set_local_port_num(self.number());
+            info.set_port_guid(self.guid()?);
+        }
+        Some(SubnetAgent::new(self.route()?, info))
+    }
+
+    /// The port as it was discovered, to change it without reading it again. See
+    /// [`SubnetAgent::known_port`] for what that relies on.
+    ///
+    /// ```
+    /// use ibnetdisc::ibmad::agent::{PortAction, PortChange};
+    /// # use ibnetdisc::{Discovery, ibmad::Client, sim::Simulator};
+    /// # let mut client = Client::new(Simulator::demo().attach_origin()?);
+    ///
+    /// let fabric = client.run(Discovery::new())?;
+    /// // An empty port stays off until someone means to use it.
+    /// let empty = fabric.switches().flat_map(|switch| switch.ports()).filter(|port| port.is_down());
+    /// for port in empty.filter_map(|port| port.status()) {
+    ///     client.run(port.apply(&PortChange::new().action(PortAction::Disable))?)?;
+    /// }
+    /// # Ok::<(), ibnetdisc::ibmad::Error>(())
+    /// ```
+    pub fn status(self) -> Option<PortStatus> {
+        let (info, port0) = (self.port_info()?, self.end_port().port_info()?);
+        self.agent()?.known_port(self.number(), *info, *port0).ok()
     }
 
     /// The speeds in the raw attributes, also of a down port.

@@ -45,6 +45,8 @@ pub enum ProblemKind {
     /// The SA does not list the port, or what lies behind it. That may be in a partition that the
     /// local port is not in, or may not answer the subnet manager.
     Unlisted,
+    /// The client has a key for each port, but none for this one, so it was not asked.
+    NoKey,
 }
 
 impl Problem {
@@ -157,6 +159,9 @@ impl fmt::Display for Problem {
             ProblemKind::UndefinedPeer => f.write_str("linked to, but not defined in the file"),
             ProblemKind::SizeLimit => f.write_str("not followed, because the fabric is too large"),
             ProblemKind::Unlisted => f.write_str("the SA does not list it, or what is behind it"),
+            ProblemKind::NoKey => {
+                write!(f, "not asked for {request}, because its M_Key is not known")
+            }
         }?;
         self.other.map_or(Ok(()), |other| write!(f, " by {other}"))?;
         self.route.map_or(Ok(()), |route| write!(f, " (route {route})"))

@@ -25,6 +25,7 @@ pub mod cache;
 mod error;
 pub(crate) mod file;
 pub mod ibdiscover;
+mod keys;
 pub(crate) mod known;
 mod link_info;
 #[cfg(feature = "snapshot")]
@@ -52,6 +53,7 @@ use std::path::Path;
 
 pub use crate::names::NameMap;
 pub use error::{Error, ErrorKind};
+pub use keys::KeyFolder;
 use known::Format;
 pub use known::holds_fabric;
 pub use or::Or;

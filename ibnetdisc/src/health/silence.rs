@@ -18,13 +18,14 @@ const HUNG_ADVICE: &str =
     "unless the node is booting, it has hung or its driver is not loaded; check it, and its M_Key";
 
 fn is_failed_request(problem: &Problem) -> bool {
-    use ProblemKind::{BadStatus, InvalidReply, NoAnswer};
-    matches!(problem.kind(), NoAnswer | BadStatus(_) | InvalidReply)
+    use ProblemKind::{BadStatus, InvalidReply, NoAnswer, NoKey};
+    matches!(problem.kind(), NoAnswer | BadStatus(_) | InvalidReply | NoKey)
 }
 
 fn failure(kind: ProblemKind) -> &'static str {
     match kind {
         ProblemKind::NoAnswer => "does not answer",
+        ProblemKind::NoKey => "was not asked, because its M_Key is not known",
         ProblemKind::BadStatus(_) => "refuses to answer",
         _ => "answers nonsense",
     }

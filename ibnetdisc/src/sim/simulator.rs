@@ -153,7 +153,7 @@ impl Simulator {
         class: Class,
         agent: impl FnMut(&mut VendorRequest<'_>) -> Option<Status> + Send + 'static,
     ) -> Result<(), Error> {
-        if !class.has_oui() && !(0x09..=0x0f).contains(&class.get()) {
+        if !class.is_vendor() {
             return Err(Error::new(
                 ErrorKind::InvalidRequest,
                 format!("{class} is no vendor class"),

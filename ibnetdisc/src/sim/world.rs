@@ -1,5 +1,7 @@
 //! All that a simulator shares: the devices, the user's agents, and what is yet to happen.
 
+pub(super) mod post;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
@@ -17,6 +19,7 @@ const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
 pub(super) struct World {
     pub(super) subnet: Subnet,
     pub(super) vendors: Vendors,
+    pub(super) post: post::Post,
     /// When the subnet's time began.
     pub(super) epoch: Instant,
     pub(super) schedule: BTreeMap<Duration, Vec<Change>>,
@@ -67,6 +70,7 @@ impl Shared {
         let world = World {
             subnet,
             vendors: Vendors::default(),
+            post: post::Post::default(),
             schedule: BTreeMap::new(),
             server: None,
             epoch: Instant::now(),

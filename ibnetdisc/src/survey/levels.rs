@@ -51,5 +51,5 @@ impl ServiceLevels {
 pub(super) fn query(only: Option<Lid>) -> Query<PathRecord> {
     let query = PathRecord::query().local_source().reversible(true).numb_path(1);
     let query = only.into_iter().fold(query, |query, lid| query.dlid(lid));
-    query.timeout_at_least(PATH_TABLE_TIMEOUT).allow_partial()
+    query.timeout_at_least(PATH_TABLE_TIMEOUT).allow_partial().optional()
 }

@@ -28,13 +28,17 @@ pub fn main(words: app::Words) -> ExitCode {
 fn run(mut args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let common = &mut args.common;
     ensure!(common.pcap.is_none(), "--pcap records one port; use it with another tool");
+    ensure!(common.replay.is_none(), "--replay has only one port; use it with another tool");
     // Asks for the key once, not for each port.
     let key = common.m_key.as_deref().map(|text| flags::read_key("M_Key", text)).transpose()?;
     common.m_key = key.map(|key| key.reveal().to_string());
 
     let conf = common.conf()?;
     let keys = [key, conf.m_key, conf.sa_key, conf.vs_key, conf.cc_key];
-    let keys: Vec<_> = keys.into_iter().flatten().collect();
+    let mut keys: Vec<_> = keys.into_iter().flatten().collect();
+    if let Some(folder) = common.key_folder()? {
+        keys.extend(folder.secrets());
+    }
 
     let root =
         args.root.canonicalize().with_context(|| format!("--root {}", args.root.display()))?;

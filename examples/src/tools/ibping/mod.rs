@@ -8,7 +8,6 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use ibmad::ping::{Pong, Statistics};
-use ibmad::wire::Attribute;
 
 pub use self::args::Args;
 use crate::app::{self, Stdout};
@@ -26,7 +25,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         return ping(&args, address, out);
     }
     let pong = Pong::local()?;
-    args.serving.serve(&args.common, Pong::CLASS, |port, until| pong.serve(port, until))
+    args.serving.serve(&args.common, Pong::service(), |request| pong.reply_to(request))
 }
 
 fn ping(args: &Args, address: &str, out: &mut Stdout) -> anyhow::Result<()> {

@@ -5,7 +5,7 @@ pub mod args;
 use std::io::Write;
 use std::process::ExitCode;
 
-use ibmad::sysstat::{self, Host, Query};
+use ibmad::sysstat::{Host, Query};
 use serde_json::json;
 
 pub use self::args::Args;
@@ -21,7 +21,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let Args { operation, serving, common, .. } = &args;
     let Some(address) = args.address.as_ref().filter(|_| !serving.server) else {
         let host = Host::local()?;
-        return serving.serve(common, sysstat::CLASS, |port, until| host.serve(port, until));
+        return serving.serve(common, Host::service(), |request| host.reply_to(request));
     };
     let mut client = common.connect()?;
     let target = args.addressing.resolve(&mut client, address)?;

@@ -14,6 +14,8 @@ const NEXT_IS_TRANSPORT: u8 = 2;
 const NEXT_IS_GLOBAL: u8 = 3;
 /// The global route header's code for the same.
 const GRH_NEXT_IS_TRANSPORT: u8 = 0x1b;
+const ERF_SIZE: usize = 16;
+const ERF_INFINIBAND: u8 = 21;
 const LRH_SIZE: usize = 8;
 const GRH_SIZE: usize = 40;
 /// The base and datagram transport headers.
@@ -110,19 +112,20 @@ pub(super) fn packet(direction: Direction, local: End, peer: &Address, mad: &[u8
     packet
 }
 
-/// Wireshark reads InfiniBand packets only inside these records, which `ibdump` writes too.
-pub(super) fn erf_record(since_1970: Duration, packet: &[u8]) -> Vec<u8> {
-    const HEADER_SIZE: usize = 16;
-    const INFINIBAND: u8 = 21;
+/// Wireshark reads InfiniBand packets only inside these records, which `ibdump` writes too. It
+/// takes what follows the packet for padding, so that is where a `note` goes.
+pub(super) fn erf_record(since_1970: Duration, packet: &[u8], note: &[u8]) -> Vec<u8> {
     const VARYING_LENGTH: u8 = 0x04;
     let fixed_point_seconds = ((since_1970.as_nanos() << 32) / 1_000_000_000) as u64;
-    let (record_length, lost, wire_length) = (HEADER_SIZE + packet.len(), 0, packet.len());
+    let (record_length, lost, wire_length) =
+        (ERF_SIZE + packet.len() + note.len(), 0, packet.len());
     let counts = [record_length, lost, wire_length].map(|count| (count as u16).to_be_bytes());
     [
         &fixed_point_seconds.to_le_bytes()[..],
-        &[INFINIBAND, VARYING_LENGTH],
+        &[ERF_INFINIBAND, VARYING_LENGTH],
         counts.as_flattened(),
         packet,
+        note,
     ]
     .concat()
 }
@@ -137,4 +140,56 @@ fn global_route(direction: Direction, local: Gid, grh: &Grh, payload: usize) -> 
     header.extend([GRH_NEXT_IS_TRANSPORT, grh.hop_limit()]);
     header.extend([sgid, dgid].map(|gid| gid.get().to_be_bytes()).as_flattened());
     header
+}
+
+/// What one ERF record holds.
+pub(super) struct Unpacked<'a> {
+    pub(super) source: Lid,
+    pub(super) destination: Lid,
+    pub(super) sl: u8,
+    pub(super) mad: &'a [u8],
+    pub(super) note: &'a [u8],
+}
+
+/// Undoes [`erf_record`] and [`packet`]. It gives `None` for any other packet.
+pub(super) fn unpack(record: &[u8]) -> Option<Unpacked<'_>> {
+    let (erf, rest) = record.split_first_chunk::<ERF_SIZE>()?;
+    let (packet, note) = rest.split_at_checked(u16::from_be_bytes([erf[14], erf[15]]).into())?;
+    let (lrh, rest) = packet.split_first_chunk::<LRH_SIZE>()?;
+    let rest = if lrh[1] & 3 == NEXT_IS_GLOBAL { rest.get(GRH_SIZE..)? } else { rest };
+    let mad = rest.get(TRANSPORT_SIZE..rest.len().checked_sub(ICRC_SIZE + VCRC_SIZE)?)?;
+    let is_mad = erf[8] == ERF_INFINIBAND && rest[0] == UD_SEND_ONLY && mad.len() >= MAD_SIZE;
+    let lid = |at: usize| Lid::new(u16::from_be_bytes([lrh[at], lrh[at + 1]]));
+    is_mad.then(|| Unpacked { source: lid(6), destination: lid(2), sl: lrh[1] >> 4, mad, note })
+}
+
+/// The RMPP flags of a MAD that is part of a transfer.
+fn rmpp_flags(mad: &[u8]) -> Option<u8> {
+    let header = MadHeader::from_bytes(mad).ok()?;
+    let flags = RmppHeader::from_bytes(mad).ok()?.flags();
+    let has_rmpp = header.base_version() == 1 && header.class().has_rmpp();
+    (has_rmpp && flags & RmppHeader::ACTIVE != 0).then_some(flags)
+}
+
+/// Whether a whole message could be taken for a segment, as a table that was cut short can.
+pub(super) fn is_lone_segment(message: &[u8]) -> bool {
+    message.len() == MAD_SIZE && rmpp_flags(message).is_some()
+}
+
+/// Undoes [`segments`]: adds one MAD to a message, and returns whether that is whole.
+pub(super) fn join(message: &mut Vec<u8>, mad: &[u8]) -> bool {
+    let header = MadHeader::from_bytes(mad).copied().unwrap_or_default();
+    let flags = rmpp_flags(mad);
+    let is_last = flags.is_none_or(|flags| flags & RmppHeader::LAST != 0);
+    let follows = flags.is_some_and(|flags| flags & RmppHeader::FIRST == 0)
+        && message.starts_with(header.bytes());
+    if !follows {
+        mad.clone_into(message);
+        return is_last || flags.is_some_and(|flags| flags & RmppHeader::FIRST == 0);
+    }
+    // The last segment says how much it has after the RMPP header.
+    let payload = RmppData::from_bytes(mad).map_or(0, RmppData::payload_length) as usize;
+    let end = if is_last { size_of::<RmppHeader>().saturating_add(payload) } else { mad.len() };
+    message.extend(mad.get(header.class().data_offset()..end.min(mad.len())).unwrap_or_default());
+    is_last
 }

@@ -34,6 +34,15 @@ pub(super) fn zero(mad: &mut [u8]) {
     }
 }
 
+/// Whether this is a PortInfo with an M_Key.
+pub(super) fn shows_m_key(mad: &[u8]) -> bool {
+    let Ok(header) = MadHeader::from_bytes(mad) else { return false };
+    let info = PortInfo::from_bytes(mad.get(PortInfo::DATA_OFFSET..).unwrap_or_default());
+    header.class().is_smp()
+        && header.attribute_id() == PortInfo::ID
+        && info.is_ok_and(|info| info.m_key().reveal() != 0)
+}
+
 fn header_key(class: Class) -> Option<Range<usize>> {
     // Mellanox's vendor-specific, aggregation and node-to-node classes.
     const MELLANOX: std::ops::RangeInclusive<u8> = 0x0a..=0x0c;

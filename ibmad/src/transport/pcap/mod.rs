@@ -6,17 +6,24 @@ use pcap_file::pcap::{PcapHeader, PcapPacket, PcapWriteError, PcapWriter};
 
 use super::{Event, LocalPort, Transport};
 use crate::types::{Gid, Lid};
-use crate::wire::{Address, Class, Method};
+use crate::wire::{Address, Class, MAD_SIZE, Method};
 use crate::{Error, ErrorKind};
 
+mod capture;
 mod frame;
 mod keys;
+mod note;
+mod places;
+mod replay;
 #[cfg(test)]
 mod tests;
 
 use frame::Direction;
+use note::Note;
+pub use replay::Replay;
 
-/// Records the MADs of another transport in a capture file that Wireshark reads.
+/// Records the MADs of another transport in a capture file that Wireshark reads, and from which
+/// [`Replay`] can answer.
 ///
 /// Management keys are zeroed in the file. The headers below the MAD are rebuilt from its address,
 /// with zero checksums, and a transfer of several MADs is cut back into segments; its
@@ -40,6 +47,8 @@ pub struct Pcap<T> {
 struct Recorder {
     file: PcapWriter<BufWriter<Box<dyn Write + Send>>>,
     local: LocalPort,
+    /// The local port as the file last gave it.
+    noted: Option<LocalPort>,
     /// One moment on the transport's clock, which may be virtual, and since 1970.
     origin: (Instant, Duration),
     /// The last MAD received, with its keys.
@@ -56,7 +65,10 @@ impl<T: Transport> Pcap<T> {
         file.flush().map_err(write_failed)?;
         let origin = (inner.now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
         let local = inner.local_port();
-        Ok(Self { inner, recorder: Recorder { file, local, origin, current: Vec::new() } })
+        Ok(Self {
+            inner,
+            recorder: Recorder { file, local, noted: None, origin, current: Vec::new() },
+        })
     }
 }
 
@@ -68,6 +80,11 @@ impl Recorder {
         peer: &Address,
         mad: &[u8],
     ) -> Result<(), PcapWriteError> {
+        let mut note = Note {
+            local: (self.noted.replace(self.local) != Some(self.local)).then_some(self.local),
+            had_m_key: keys::shows_m_key(mad),
+            length: (mad.len() < MAD_SIZE || frame::is_lone_segment(mad)).then_some(mad.len()),
+        };
         let mut mad = mad.to_vec();
         keys::zero(&mut mad);
         let local = frame::End {
@@ -76,7 +93,8 @@ impl Recorder {
         };
         let time = self.origin.1 + now.saturating_duration_since(self.origin.0);
         for segment in frame::segments(&mad) {
-            let packet = frame::erf_record(time, &frame::packet(direction, local, peer, &segment));
+            let packet = frame::packet(direction, local, peer, &segment);
+            let packet = frame::erf_record(time, &packet, &std::mem::take(&mut note).to_bytes());
             let length = u32::try_from(packet.len()).unwrap_or(u32::MAX);
             self.file.write_packet(&PcapPacket::new(time, length, &packet)?)?;
         }

@@ -76,3 +76,54 @@ fn any_bytes_are_recorded_until_the_disk_is_full() {
         assert_eq!(error.map(|error| error.kind()), Some(ErrorKind::Io));
     }
 }
+
+fn replay_of(disk: &Disk) -> Replay {
+    Replay::new(&disk.0.lock().unwrap()[..]).unwrap()
+}
+
+#[test]
+fn a_replay_gives_back_the_local_port_and_replies_of_any_length() {
+    let local = LocalPort {
+        number: Some(0),
+        lid: Some(Lid::new(3)),
+        gid: Some(Gid::new(0xfe80 << 112 | 9)),
+        subnet_manager: Some(Address::from(Lid::new(8)).with_sl(2)),
+        default_pkey: Some((4, crate::types::PKey::new(0x7fff))),
+        multi_plane: true,
+        omni_path: false,
+    };
+    for length in [56, 120, 256, 257, 456, 457, 5000] {
+        let (request, to) = (mad(Class::SUBNET_ADMIN, 0x35, 256), Lid::new(8).into());
+        let mut table = mad(Class::SUBNET_ADMIN, 0x35, length);
+        // A response, and an active transfer.
+        (table[3], table[26]) = (0x92, 3);
+        table[56..].iter_mut().zip((0..251).cycle()).for_each(|(byte, value)| *byte = value);
+        let (disk, reply) = (Disk::default(), table.clone());
+        let mut port =
+            Pcap::new(from_fn(local, move |_, _| Some(reply.clone())), disk.clone()).unwrap();
+        port.send(&to, &request, Some(Duration::from_secs(1))).unwrap();
+        port.recv(port.now()).unwrap().unwrap();
+
+        let mut replay = replay_of(&disk);
+        assert_eq!(replay.local_port(), local);
+        replay.send(&to, &request, Some(Duration::from_secs(1))).unwrap();
+        let again = replay.recv(replay.now()).unwrap().unwrap().mad();
+        assert_eq!((again.len(), &again[36..]), (length, &table[36..]));
+    }
+}
+
+#[test]
+fn what_is_no_capture_is_refused_and_a_cut_one_serves_as_far_as_it_goes() {
+    assert!(Replay::new(&b"Switch 36"[..]).unwrap_err().to_string().contains("no capture"));
+    let disk = Disk::default();
+    let pong = crate::ping::Pong::new("gpu-1").unwrap();
+    let port = from_fn(LocalPort::default(), move |_, mad| pong.answer(mad));
+    let mut client = crate::Client::new(Pcap::new(port, disk.clone()).unwrap());
+    let ping = |lid| crate::ping::Pong::get(Lid::new(lid));
+    client.run(ping(1)).and_then(|_| client.run(ping(2))).unwrap();
+    let whole = disk.0.lock().unwrap().len();
+    disk.0.lock().unwrap().truncate(whole - 400);
+    let mut client = crate::Client::new(replay_of(&disk));
+    assert_eq!(client.run(ping(1)).unwrap(), pong);
+    assert_eq!(client.run(ping(2)).unwrap_err().kind(), ErrorKind::Closed);
+}

@@ -27,20 +27,22 @@ const RECHECK: Duration = Duration::from_secs(1);
 /// header's Active flag and pass all the data at once. On a multi-plane adapter each class goes to
 /// the right one of the two devices.
 ///
-/// Most programs use [`Client::open`](crate::Client::open). A server uses this type itself:
+/// Most programs use [`Client::open`](crate::Client::open), and a server
+/// [`Handle::listen`](crate::Handle::listen). This one answers without a client:
 ///
 /// ```no_run
 /// use std::time::{Duration, Instant};
 ///
+/// use ibmad::ping::Pong;
+/// use ibmad::serve::Incoming;
 /// use ibmad::transport::{Transport, Umad};
-/// use ibmad::wire::{Class, Layout, MadHeader, Method};
 ///
-/// let mut port = Umad::open("mlx5_0:1".parse()?)?;
-/// port.listen(Class::new(0x09), 1, None, &[Method::GET])?;
+/// let (mut port, pong) = (Umad::open("mlx5_0:1".parse()?)?, Pong::local()?);
+/// Pong::service().claim(&mut port)?;
 /// while let Some(event) = port.recv(Instant::now() + Duration::from_secs(60))? {
-///     let (peer, mut mad) = (*event.peer(), event.mad().to_vec());
-///     MadHeader::from_bytes_mut(&mut mad)?.set_response(true);
-///     port.send(&peer, &mad, None)?;
+///     if let Some(request) = Incoming::of(&event) {
+///         pong.reply_to(&request).send(&mut port)?;
+///     }
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -87,8 +89,8 @@ impl Umad {
     /// From now on, [`recv`](Transport::recv) also returns the requests of this class and version
     /// that have one of `methods`. The vendor classes 0x30 to 0x4f need an `oui`.
     ///
-    /// Only one program on a port can claim a method. To answer, send the MAD back to the event's
-    /// peer with the response bit set, the same transaction id and no timeout.
+    /// Only one program on a port can claim a method. [`Incoming`](crate::serve::Incoming)
+    /// makes the answers.
     #[doc(alias = "umad_register", alias = "umad_register_oui", alias = "mad_register_server")]
     #[doc(alias = "umad_register2", alias = "mad_register_server_via")]
     pub fn listen(

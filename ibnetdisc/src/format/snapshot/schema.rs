@@ -113,6 +113,7 @@ pub(super) enum Kind {
     UndefinedPeer,
     SizeLimit,
     Unlisted,
+    NoKey,
 }
 
 impl From<&Problem> for ProblemObject {
@@ -137,6 +138,7 @@ impl From<&Problem> for ProblemObject {
             ProblemKind::UndefinedPeer => Kind::UndefinedPeer,
             ProblemKind::SizeLimit => Kind::SizeLimit,
             ProblemKind::Unlisted => Kind::Unlisted,
+            ProblemKind::NoKey => Kind::NoKey,
         };
         let other = |key: PortKey| PortRef { node: key.node(), port: key.number(), index: None };
         Self {
@@ -173,6 +175,7 @@ impl TryFrom<ProblemObject> for Problem {
             Kind::UndefinedPeer => ProblemKind::UndefinedPeer,
             Kind::SizeLimit => ProblemKind::SizeLimit,
             Kind::Unlisted => ProblemKind::Unlisted,
+            Kind::NoKey => ProblemKind::NoKey,
         });
         let other = object.other.map(|other| PortKey::new(other.node, other.port));
         Ok(match (object.node, object.port) {

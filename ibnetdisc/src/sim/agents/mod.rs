@@ -9,7 +9,7 @@ mod sma;
 mod sysstat;
 mod vendor;
 
-use ibmad::wire::{Class, DirectedSmp, Layout, MadHeader, Method, Status};
+use ibmad::wire::{Class, Layout, MadHeader, Status};
 
 pub(super) use mellanox::ber;
 pub use vendor::VendorRequest;
@@ -37,16 +37,8 @@ pub(super) fn answer(
 }
 
 /// Gives `mad` the header of a reply to `request`.
-pub(super) fn make_reply(mut request: MadHeader, status: Status, mad: &mut [u8]) -> Option<()> {
-    request.set_response(true);
-    request.set_status(status);
-    if request.method() == Method::SET {
-        request.set_method(Method::GET).ok()?;
-    }
-    *MadHeader::from_bytes_mut(mad).ok()? = request;
-    if request.class() == Class::SUBNET_DIRECTED {
-        DirectedSmp::from_bytes_mut(mad).ok()?.set_returning(true);
-    }
+pub(super) fn make_reply(request: MadHeader, status: Status, mad: &mut [u8]) -> Option<()> {
+    *MadHeader::from_bytes_mut(mad).ok()? = request.reply(status);
     Some(())
 }
 

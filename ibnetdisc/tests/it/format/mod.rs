@@ -3,6 +3,7 @@
 mod damage;
 mod dialects;
 mod files;
+pub(crate) mod keys;
 mod large;
 mod listings;
 mod random;

@@ -1,6 +1,7 @@
 //! The simulator, asked through a client.
 
 mod changes;
+mod listen;
 mod registers;
 mod shapes;
 

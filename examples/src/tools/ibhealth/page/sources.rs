@@ -16,6 +16,7 @@ pub(super) fn sources(args: &Args, taken: Option<SystemTime>) -> Vec<(&'static s
         (_, Some(None), _) => ("Fabric", "the simulator's demo".to_owned()),
         (.., Some(root)) => ("Host", format!("a copy of sysfs, {}", file(root))),
         _ if args.host.host => ("Host", host_name()),
+        _ if args.common.replay.is_some() => ("Fabric", "replayed from a capture".to_owned()),
         _ if args.source.from_sa => ("Fabric", "the subnet manager's view".to_owned()),
         _ => ("Fabric", format!("live, from {}", host_name())),
     };
