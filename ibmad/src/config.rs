@@ -8,8 +8,8 @@ pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How a [`Client`](crate::Client) paces, retries and signs its requests.
 ///
-/// The defaults are gentle on a production fabric. A setter that is given `None` restores its
-/// default, so a program can pass on a setting that its user may have left out.
+/// The defaults are gentle on a production fabric. A setter that is given `None` changes
+/// nothing, so a program can pass on a setting that its user may have left out.
 ///
 /// ```
 /// use std::time::Duration;
@@ -69,7 +69,7 @@ impl Config {
     /// that time is left, since the SA would build it anew.
     #[doc(alias = "mad_rpc_set_timeout", alias = "madrpc_set_timeout")]
     pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
-        Self { timeout: timeout.into().unwrap_or(DEFAULT_TIMEOUT), ..self }
+        Self { timeout: timeout.into().unwrap_or(self.timeout), ..self }
     }
 
     /// How many attempts may follow the first: 3 by default.
@@ -87,7 +87,7 @@ impl Config {
     /// It bounds what a hung switch costs, but loses what that would have answered on recovering.
     /// That suits a program which soon asks again anyway.
     pub fn give_up_after(self, timeouts: impl Into<Option<u8>>) -> Self {
-        Self { give_up_after: timeouts.into(), ..self }
+        Self { give_up_after: timeouts.into().or(self.give_up_after), ..self }
     }
 
     /// How many SMPs may be in flight: 8 by default, and from 1 to 128.
@@ -112,23 +112,23 @@ impl Config {
     /// The key that SMPs carry.
     #[doc(alias = "smp_mkey_set")]
     pub fn m_key(self, key: impl Into<Option<Key>>) -> Self {
-        Self { m_key: key.into().unwrap_or_default(), ..self }
+        Self { m_key: key.into().unwrap_or(self.m_key), ..self }
     }
 
     /// The key that marks SA queries as trusted.
     pub fn sa_key(self, key: impl Into<Option<Key>>) -> Self {
-        Self { sa_key: key.into().unwrap_or_default(), ..self }
+        Self { sa_key: key.into().unwrap_or(self.sa_key), ..self }
     }
 
     /// The key of Mellanox's vendor class, in which registers are read.
     #[doc(alias = "vs_key")]
     pub fn vendor_key(self, key: impl Into<Option<Key>>) -> Self {
-        Self { vendor_key: key.into().unwrap_or_default(), ..self }
+        Self { vendor_key: key.into().unwrap_or(self.vendor_key), ..self }
     }
 
     /// The key of congestion control, for requests that were given none of their own.
     pub fn cc_key(self, key: impl Into<Option<Key>>) -> Self {
-        Self { cc_key: key.into().unwrap_or_default(), ..self }
+        Self { cc_key: key.into().unwrap_or(self.cc_key), ..self }
     }
 
     /// Takes each destination's own keys from `source`. For the kinds of key that it covers, it
@@ -143,6 +143,6 @@ impl Config {
     /// of 0x7fff, or else 0.
     #[doc(alias = "umad_set_pkey")]
     pub fn pkey_index(self, index: impl Into<Option<u16>>) -> Self {
-        Self { pkey_index: index.into(), ..self }
+        Self { pkey_index: index.into().or(self.pkey_index), ..self }
     }
 }

@@ -32,7 +32,7 @@ impl Service {
 
     /// Only those of this vendor. Classes without an OUI ignore it.
     pub fn oui(self, oui: impl Into<Option<u32>>) -> Self {
-        Self { oui: oui.into().filter(|_| self.class.has_oui()), ..self }
+        Self { oui: oui.into().or(self.oui).filter(|_| self.class.has_oui()), ..self }
     }
 
     /// These methods in place of Get and Set.

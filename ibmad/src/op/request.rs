@@ -99,9 +99,9 @@ impl Request {
         }
     }
 
-    /// Waits this long for each attempt, or with `None` for the client's timeout.
+    /// Waits this long for each attempt, instead of the client's timeout. `None` changes nothing.
     pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
-        Self { timeout: timeout.into(), ..self }
+        Self { timeout: timeout.into().or(self.timeout), ..self }
     }
 
     /// Waits this long for each attempt, or for the client's timeout if that is longer.

@@ -140,17 +140,17 @@ pub struct NodeFilter {
 impl NodeFilter {
     /// Only the node with this LID.
     pub fn lid(self, lid: impl Into<Option<Lid>>) -> Self {
-        Self { lid: lid.into(), ..self }
+        Self { lid: lid.into().or(self.lid), ..self }
     }
 
     /// Only the node with this GUID.
     pub fn guid(self, guid: impl Into<Option<Guid>>) -> Self {
-        Self { guid: guid.into(), ..self }
+        Self { guid: guid.into().or(self.guid), ..self }
     }
 
     /// Only nodes with this description.
     pub fn description(self, description: impl Into<Option<Name>>) -> Self {
-        Self { description: description.into(), ..self }
+        Self { description: description.into().or(self.description), ..self }
     }
 }
 

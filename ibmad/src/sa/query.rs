@@ -66,9 +66,9 @@ impl<R: Record> Query<R> {
         Self { modifier, ..self }
     }
 
-    /// Waits this long for the whole table, or with `None` for the client's timeout.
+    /// Waits this long for the whole table, instead of the client's timeout. `None` changes nothing.
     pub fn timeout(self, timeout: impl Into<Option<Duration>>) -> Self {
-        Self { timeout: timeout.into(), ..self }
+        Self { timeout: timeout.into().or(self.timeout), ..self }
     }
 
     /// Waits this long for the whole table, or for the client's timeout if that is longer.

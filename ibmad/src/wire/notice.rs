@@ -21,20 +21,28 @@ layout! {
     #[doc(alias = "NOTICE")]
     pub struct Notice[64]: SUBNET, 0x0002 {
         /// Whether the specification defines the event, and not a vendor.
+        #[doc(alias = "IB_NOTICE_IS_GENERIC_F")]
         is_generic, set_generic, IS_GENERIC: bool, 0, 1, "NoticeIsGeneric", Decimal;
         /// 0 fatal, 1 urgent, 2 security, 3 subnet management, 4 information.
+        #[doc(alias = "IB_NOTICE_TYPE_F")]
         notice_type, set_notice_type?, NOTICE_TYPE: u8, 1, 7, "NoticeType", Decimal;
         /// The issuer's node type, or 4 for a class manager; in a vendor's notice, its OUI.
+        #[doc(alias = "IB_NOTICE_PRODUCER_F")]
         producer_type, set_producer_type?, PRODUCER_TYPE: u32, 8, 24, "NoticeProducerType", NodeType;
         /// Which event it is; in a vendor's notice, the device id.
+        #[doc(alias = "IB_NOTICE_TRAP_NUMBER_F")]
         trap_number, set_trap_number, TRAP_NUMBER: u16, 32, 16, "NoticeTrapNumber", Decimal;
         /// Who reports it.
+        #[doc(alias = "IB_NOTICE_ISSUER_LID_F")]
         issuer_lid, set_issuer_lid, ISSUER_LID: Lid, 48, 16, "NoticeIssuerLID", Decimal;
         /// Flips each time that a notice is taken from the agent's queue.
+        #[doc(alias = "IB_NOTICE_TOGGLE_F")]
         notice_toggle, set_notice_toggle, NOTICE_TOGGLE: bool, 64, 1, "NoticeToggle", Decimal;
         /// How many notices are queued.
+        #[doc(alias = "IB_NOTICE_COUNT_F")]
         notice_count, set_notice_count?, NOTICE_COUNT: u16, 65, 15, "NoticeCount", Decimal;
         /// The details, which depend on the event.
+        #[doc(alias = "IB_NOTICE_DATA_DETAILS_F")]
         data_details, set_data_details, DATA_DETAILS: [u8; 54], 80, 432, "NoticeDataDetails", BareHex;
     }
 }
@@ -76,6 +84,7 @@ layout! {
     /// Trap 128: a link of a switch came up or went down. Offsets count from the notice's start.
     pub struct LinkStateChange[64] {
         /// The switch.
+        #[doc(alias = "IB_NOTICE_DATA_LID_F")]
         lid, set_lid, LID: Lid, 80, 16, "NoticeDataLID", Decimal;
     }
 }
@@ -95,8 +104,10 @@ layout! {
     /// Trap 144: a port's capabilities or settings changed. Offsets count from the notice's start.
     pub struct LocalChange[64] {
         /// The port.
+        #[doc(alias = "IB_NOTICE_DATA_144_LID_F")]
         lid, set_lid, LID: Lid, 96, 16, "NoticeDataTrap144LID", Decimal;
         /// What it supports now.
+        #[doc(alias = "IB_NOTICE_DATA_144_CAPMASK_F")]
         capability_mask, set_capability_mask, CAPABILITY_MASK: CapabilityMask, 128, 32, "NoticeDataTrap144CapMask", Decimal;
     }
 }

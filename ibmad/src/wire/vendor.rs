@@ -12,12 +12,16 @@ layout! {
     #[doc(alias = "mad_dump_mlnx_ext_port_info")]
     pub struct MlnxExtPortInfo[64]: SUBNET, 0xff90 {
         /// Which vendor state changes are turned on.
+        #[doc(alias = "IB_MLNX_EXT_PORT_STATE_CHG_ENABLE_F")]
         state_change_enable, set_state_change_enable, STATE_CHANGE_ENABLE: u8, 24, 8, "StateChangeEnable", Hex;
         /// Bit 0 says that the port can use FDR10.
+        #[doc(alias = "IB_MLNX_EXT_PORT_LINK_SPEED_SUPPORTED_F")]
         link_speed_supported, set_link_speed_supported, LINK_SPEED_SUPPORTED: u8, 56, 8, "LinkSpeedSupported", Hex;
         /// Bit 0 says that the link may use FDR10.
+        #[doc(alias = "IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F")]
         link_speed_enabled, set_link_speed_enabled, LINK_SPEED_ENABLED: u8, 88, 8, "LinkSpeedEnabled", Hex;
         /// Bit 0 says that the link runs at FDR10.
+        #[doc(alias = "IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F")]
         link_speed_active, set_link_speed_active, LINK_SPEED_ACTIVE: u8, 120, 8, "LinkSpeedActive", Hex;
     }
 }
@@ -108,8 +112,10 @@ layout! {
     /// What the vendor classes from 0x30 to 0x4f add. Offsets count from the MAD's start.
     pub struct VendorHeader[256] {
         /// The vendor.
+        #[doc(alias = "IB_VEND2_OUI_F")]
         oui, set_oui?, OUI: u32, 296, 24, "OUI", BareHex;
         /// The attribute.
+        #[doc(alias = "IB_VEND2_DATA_F")]
         data, set_data, DATA: [u8; 216], 320, 1728, "Vendor2Data", BareHex;
     }
 }

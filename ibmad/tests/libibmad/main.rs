@@ -6,6 +6,9 @@
 mod c;
 mod layouts;
 
+use std::fs;
+use std::path::Path;
+
 use c::{Buffer, CField};
 use ibmad::wire::{Field, Layout, Style, Value};
 
@@ -36,6 +39,23 @@ fn every_field_of_libibmad_reads_writes_and_prints_alike() {
     let lacking: Vec<_> = lacking.map(|theirs| (&theirs.constant, &theirs.name)).collect();
     assert!(lacking.is_empty(), "we lack {lacking:?}");
     println!("{} fields agree", fields.len());
+}
+
+#[test]
+fn the_reference_finds_every_field_by_its_c_name() {
+    fn sources(folder: &Path) -> String {
+        let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        paths
+            .map(|it| if it.is_dir() { sources(&it) } else { fs::read_to_string(it).unwrap() })
+            .collect()
+    }
+    let sources = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/wire"));
+    let mut lacking = Vec::from_iter(c::fields().into_iter().map(|field| field.constant));
+    // Those that mark where a group begins or ends have a second name, which is the alias.
+    lacking.retain(|name| !name.ends_with("_FIRST_F") && !name.ends_with("_LAST_F"));
+    assert!(lacking.len() > 500);
+    lacking.retain(|name| !sources.contains(&format!("\"{name}\"")));
+    assert!(lacking.is_empty(), "no doc alias for {lacking:?}");
 }
 
 fn compare<L: Layout>(theirs: &CField) -> bool {

@@ -10,6 +10,12 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Words of four bytes, for each service level.
+        #[doc(alias("IB_PC_XMT_DATA_SL0_F", "IB_PC_XMT_DATA_SL1_F", "IB_PC_XMT_DATA_SL2_F"))]
+        #[doc(alias("IB_PC_XMT_DATA_SL3_F", "IB_PC_XMT_DATA_SL4_F", "IB_PC_XMT_DATA_SL5_F"))]
+        #[doc(alias("IB_PC_XMT_DATA_SL6_F", "IB_PC_XMT_DATA_SL7_F", "IB_PC_XMT_DATA_SL8_F"))]
+        #[doc(alias("IB_PC_XMT_DATA_SL9_F", "IB_PC_XMT_DATA_SL10_F", "IB_PC_XMT_DATA_SL11_F"))]
+        #[doc(alias("IB_PC_XMT_DATA_SL12_F", "IB_PC_XMT_DATA_SL13_F", "IB_PC_XMT_DATA_SL14_F"))]
+        #[doc(alias = "IB_PC_XMT_DATA_SL15_F")]
         port_xmit_data_sl, set_port_xmit_data_sl, PORT_XMIT_DATA_SL: u32, 32, 32, "XmtDataSL" * 16, Decimal;
     }
 }
@@ -24,6 +30,12 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Words of four bytes, for each service level.
+        #[doc(alias("IB_PC_RCV_DATA_SL0_F", "IB_PC_RCV_DATA_SL1_F", "IB_PC_RCV_DATA_SL2_F"))]
+        #[doc(alias("IB_PC_RCV_DATA_SL3_F", "IB_PC_RCV_DATA_SL4_F", "IB_PC_RCV_DATA_SL5_F"))]
+        #[doc(alias("IB_PC_RCV_DATA_SL6_F", "IB_PC_RCV_DATA_SL7_F", "IB_PC_RCV_DATA_SL8_F"))]
+        #[doc(alias("IB_PC_RCV_DATA_SL9_F", "IB_PC_RCV_DATA_SL10_F", "IB_PC_RCV_DATA_SL11_F"))]
+        #[doc(alias("IB_PC_RCV_DATA_SL12_F", "IB_PC_RCV_DATA_SL13_F", "IB_PC_RCV_DATA_SL14_F"))]
+        #[doc(alias = "IB_PC_RCV_DATA_SL15_F")]
         port_rcv_data_sl, set_port_rcv_data_sl, PORT_RCV_DATA_SL: u32, 32, 32, "RcvDataSL" * 16, Decimal;
     }
 }
@@ -38,8 +50,10 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Packets.
+        #[doc(alias = "IB_PC_PORT_OP_RCV_PKTS_F")]
         port_op_rcv_pkts, set_port_op_rcv_pkts, PORT_OP_RCV_PKTS: u32, 32, 32, "PortOpRcvPkts", Decimal;
         /// Words of four bytes.
+        #[doc(alias = "IB_PC_PORT_OP_RCV_DATA_F")]
         port_op_rcv_data, set_port_op_rcv_data, PORT_OP_RCV_DATA: u32, 64, 32, "PortOpRcvData", Decimal;
     }
 }
@@ -54,8 +68,10 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Those sent.
+        #[doc(alias = "IB_PC_PORT_XMIT_FLOW_PKTS_F")]
         port_xmit_flow_pkts, set_port_xmit_flow_pkts, PORT_XMIT_FLOW_PKTS: u32, 32, 32, "PortXmitFlowPkts", Decimal;
         /// Those received.
+        #[doc(alias = "IB_PC_PORT_RCV_FLOW_PKTS_F")]
         port_rcv_flow_pkts, set_port_rcv_flow_pkts, PORT_RCV_FLOW_PKTS: u32, 64, 32, "PortRcvFlowPkts", Decimal;
     }
 }
@@ -70,6 +86,14 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Packets, for each lane.
+        #[doc(alias("IB_PC_PORT_VL_OP_PACKETS0_F", "IB_PC_PORT_VL_OP_PACKETS1_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_PACKETS2_F", "IB_PC_PORT_VL_OP_PACKETS3_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_PACKETS4_F", "IB_PC_PORT_VL_OP_PACKETS5_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_PACKETS6_F", "IB_PC_PORT_VL_OP_PACKETS7_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_PACKETS8_F", "IB_PC_PORT_VL_OP_PACKETS9_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_PACKETS10_F", "IB_PC_PORT_VL_OP_PACKETS11_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_PACKETS12_F", "IB_PC_PORT_VL_OP_PACKETS13_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_PACKETS14_F", "IB_PC_PORT_VL_OP_PACKETS15_F"))]
         port_vl_op_packets, set_port_vl_op_packets, PORT_VL_OP_PACKETS: u16, 32, 16, "PortVLOpPackets" * 16, Decimal;
     }
 }
@@ -84,6 +108,14 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Words of four bytes, for each lane.
+        #[doc(alias("IB_PC_PORT_VL_OP_DATA0_F", "IB_PC_PORT_VL_OP_DATA1_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_DATA2_F", "IB_PC_PORT_VL_OP_DATA3_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_DATA4_F", "IB_PC_PORT_VL_OP_DATA5_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_DATA6_F", "IB_PC_PORT_VL_OP_DATA7_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_DATA8_F", "IB_PC_PORT_VL_OP_DATA9_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_DATA10_F", "IB_PC_PORT_VL_OP_DATA11_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_DATA12_F", "IB_PC_PORT_VL_OP_DATA13_F"))]
+        #[doc(alias("IB_PC_PORT_VL_OP_DATA14_F", "IB_PC_PORT_VL_OP_DATA15_F"))]
         port_vl_op_data, set_port_vl_op_data, PORT_VL_OP_DATA: u32, 32, 32, "PortVLOpData" * 16, Decimal;
     }
 }
@@ -98,6 +130,22 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Errors, up to 3, for each lane.
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS0_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS1_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS2_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS3_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS4_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS5_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS6_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS7_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS8_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS9_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS10_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS11_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS12_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS13_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS14_F")]
+        #[doc(alias = "IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS15_F")]
         port_vl_xmit_flow_ctl_update_errors, set_port_vl_xmit_flow_ctl_update_errors?, PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS: u8, 32, 2, "PortVLXmitFlowCtlUpdateErrors" * 16, Decimal;
     }
 }
@@ -112,6 +160,14 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Ticks, for each lane.
+        #[doc(alias("IB_PC_PORT_VL_XMIT_WAIT0_F", "IB_PC_PORT_VL_XMIT_WAIT1_F"))]
+        #[doc(alias("IB_PC_PORT_VL_XMIT_WAIT2_F", "IB_PC_PORT_VL_XMIT_WAIT3_F"))]
+        #[doc(alias("IB_PC_PORT_VL_XMIT_WAIT4_F", "IB_PC_PORT_VL_XMIT_WAIT5_F"))]
+        #[doc(alias("IB_PC_PORT_VL_XMIT_WAIT6_F", "IB_PC_PORT_VL_XMIT_WAIT7_F"))]
+        #[doc(alias("IB_PC_PORT_VL_XMIT_WAIT8_F", "IB_PC_PORT_VL_XMIT_WAIT9_F"))]
+        #[doc(alias("IB_PC_PORT_VL_XMIT_WAIT10_F", "IB_PC_PORT_VL_XMIT_WAIT11_F"))]
+        #[doc(alias("IB_PC_PORT_VL_XMIT_WAIT12_F", "IB_PC_PORT_VL_XMIT_WAIT13_F"))]
+        #[doc(alias("IB_PC_PORT_VL_XMIT_WAIT14_F", "IB_PC_PORT_VL_XMIT_WAIT15_F"))]
         port_vl_xmit_wait, set_port_vl_xmit_wait, PORT_VL_XMIT_WAIT: u16, 32, 16, "PortVLXmitWait" * 16, Decimal;
     }
 }
@@ -126,6 +182,14 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Packets, for each lane.
+        #[doc(alias("IB_PC_SW_PORT_VL_CONGESTION0_F", "IB_PC_SW_PORT_VL_CONGESTION1_F"))]
+        #[doc(alias("IB_PC_SW_PORT_VL_CONGESTION2_F", "IB_PC_SW_PORT_VL_CONGESTION3_F"))]
+        #[doc(alias("IB_PC_SW_PORT_VL_CONGESTION4_F", "IB_PC_SW_PORT_VL_CONGESTION5_F"))]
+        #[doc(alias("IB_PC_SW_PORT_VL_CONGESTION6_F", "IB_PC_SW_PORT_VL_CONGESTION7_F"))]
+        #[doc(alias("IB_PC_SW_PORT_VL_CONGESTION8_F", "IB_PC_SW_PORT_VL_CONGESTION9_F"))]
+        #[doc(alias("IB_PC_SW_PORT_VL_CONGESTION10_F", "IB_PC_SW_PORT_VL_CONGESTION11_F"))]
+        #[doc(alias("IB_PC_SW_PORT_VL_CONGESTION12_F", "IB_PC_SW_PORT_VL_CONGESTION13_F"))]
+        #[doc(alias("IB_PC_SW_PORT_VL_CONGESTION14_F", "IB_PC_SW_PORT_VL_CONGESTION15_F"))]
         sw_port_vl_congestion, set_sw_port_vl_congestion, SW_PORT_VL_CONGESTION: u16, 32, 16, "SWPortVLCongestion" * 16, Decimal;
     }
 }
@@ -140,8 +204,10 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Those with a forward notification.
+        #[doc(alias = "IB_PC_RCV_CON_CTRL_PKT_RCV_FECN_F")]
         port_pkt_rcv_fecn, set_port_pkt_rcv_fecn, PORT_PKT_RCV_FECN: u32, 32, 32, "PortPktRcvFECN", Decimal;
         /// Those with a backward notification.
+        #[doc(alias = "IB_PC_RCV_CON_CTRL_PKT_RCV_BECN_F")]
         port_pkt_rcv_becn, set_port_pkt_rcv_becn, PORT_PKT_RCV_BECN: u32, 64, 32, "PortPktRcvBECN", Decimal;
     }
 }
@@ -156,6 +222,12 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Packets, for each service level.
+        #[doc(alias("IB_PC_SL_RCV_FECN0_F", "IB_PC_SL_RCV_FECN1_F", "IB_PC_SL_RCV_FECN2_F"))]
+        #[doc(alias("IB_PC_SL_RCV_FECN3_F", "IB_PC_SL_RCV_FECN4_F", "IB_PC_SL_RCV_FECN5_F"))]
+        #[doc(alias("IB_PC_SL_RCV_FECN6_F", "IB_PC_SL_RCV_FECN7_F", "IB_PC_SL_RCV_FECN8_F"))]
+        #[doc(alias("IB_PC_SL_RCV_FECN9_F", "IB_PC_SL_RCV_FECN10_F", "IB_PC_SL_RCV_FECN11_F"))]
+        #[doc(alias("IB_PC_SL_RCV_FECN12_F", "IB_PC_SL_RCV_FECN13_F", "IB_PC_SL_RCV_FECN14_F"))]
+        #[doc(alias = "IB_PC_SL_RCV_FECN15_F")]
         port_sl_rcv_fecn, set_port_sl_rcv_fecn, PORT_SL_RCV_FECN: u32, 32, 32, "PortSLRcvFECN" * 16, Decimal;
     }
 }
@@ -170,6 +242,12 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Packets, for each service level.
+        #[doc(alias("IB_PC_SL_RCV_BECN0_F", "IB_PC_SL_RCV_BECN1_F", "IB_PC_SL_RCV_BECN2_F"))]
+        #[doc(alias("IB_PC_SL_RCV_BECN3_F", "IB_PC_SL_RCV_BECN4_F", "IB_PC_SL_RCV_BECN5_F"))]
+        #[doc(alias("IB_PC_SL_RCV_BECN6_F", "IB_PC_SL_RCV_BECN7_F", "IB_PC_SL_RCV_BECN8_F"))]
+        #[doc(alias("IB_PC_SL_RCV_BECN9_F", "IB_PC_SL_RCV_BECN10_F", "IB_PC_SL_RCV_BECN11_F"))]
+        #[doc(alias("IB_PC_SL_RCV_BECN12_F", "IB_PC_SL_RCV_BECN13_F", "IB_PC_SL_RCV_BECN14_F"))]
+        #[doc(alias = "IB_PC_SL_RCV_BECN15_F")]
         port_sl_rcv_becn, set_port_sl_rcv_becn, PORT_SL_RCV_BECN: u32, 32, 32, "PortSLRcvBECN" * 16, Decimal;
     }
 }
@@ -184,6 +262,7 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Ticks in which any lane was congested.
+        #[doc(alias = "IB_PC_XMIT_CON_CTRL_TIME_CONG_F")]
         port_xmit_time_cong, set_port_xmit_time_cong, PORT_XMIT_TIME_CONG: u32, 32, 32, "PortXmitTimeCong", Decimal;
     }
 }
@@ -198,6 +277,14 @@ layout! {
         /// The counters that a Set clears.
         counter_select, set_counter_select, COUNTER_SELECT: u16, 16, 16, "CounterSelect", Hex;
         /// Ticks, for each data lane.
+        #[doc(alias("IB_PC_VL_XMIT_TIME_CONG0_F", "IB_PC_VL_XMIT_TIME_CONG1_F"))]
+        #[doc(alias("IB_PC_VL_XMIT_TIME_CONG2_F", "IB_PC_VL_XMIT_TIME_CONG3_F"))]
+        #[doc(alias("IB_PC_VL_XMIT_TIME_CONG4_F", "IB_PC_VL_XMIT_TIME_CONG5_F"))]
+        #[doc(alias("IB_PC_VL_XMIT_TIME_CONG6_F", "IB_PC_VL_XMIT_TIME_CONG7_F"))]
+        #[doc(alias("IB_PC_VL_XMIT_TIME_CONG8_F", "IB_PC_VL_XMIT_TIME_CONG9_F"))]
+        #[doc(alias("IB_PC_VL_XMIT_TIME_CONG10_F", "IB_PC_VL_XMIT_TIME_CONG11_F"))]
+        #[doc(alias("IB_PC_VL_XMIT_TIME_CONG12_F", "IB_PC_VL_XMIT_TIME_CONG13_F"))]
+        #[doc(alias = "IB_PC_VL_XMIT_TIME_CONG14_F")]
         port_vl_xmit_time_cong, set_port_vl_xmit_time_cong, PORT_VL_XMIT_TIME_CONG: u32, 32, 32, "PortVLXmitTimeCong" * 15, Decimal;
     }
 }

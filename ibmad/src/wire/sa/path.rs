@@ -63,12 +63,16 @@ layout! {
         /// The service that the path is for.
         service_id, set_service_id, SERVICE_ID: u64, 0, 64, "PathRecServiceID", Hex;
         /// The destination's GID.
+        #[doc(alias = "IB_SA_PR_DGID_F")]
         dgid, set_dgid, DGID: Gid, 64, 128, "PathRecDGid", BareHex;
         /// The source's GID.
+        #[doc(alias = "IB_SA_PR_SGID_F")]
         sgid, set_sgid, SGID: Gid, 192, 128, "PathRecSGid", BareHex;
         /// The destination's LID.
+        #[doc(alias = "IB_SA_PR_DLID_F")]
         dlid, set_dlid, DLID: Lid, 320, 16, "PathRecDLid", Decimal;
         /// The source's LID.
+        #[doc(alias = "IB_SA_PR_SLID_F")]
         slid, set_slid, SLID: Lid, 336, 16, "PathRecSLid", Decimal;
         /// Whether the path is for raw packets.
         raw_traffic, set_raw_traffic, RAW_TRAFFIC: bool, 352, 1, "PathRecRawTraffic", Decimal;
@@ -81,12 +85,14 @@ layout! {
         /// Whether the path works in both directions.
         reversible, set_reversible, REVERSIBLE: bool, 392, 1, "PathRecReversible", Decimal;
         /// In a query, the most paths wanted for each pair of ports.
+        #[doc(alias = "IB_SA_PR_NPATH_F")]
         numb_path, set_numb_path?, NUMB_PATH: u8, 393, 7, "PathRecNumPath", Decimal;
         /// The partition.
         pkey, set_pkey, PKEY: PKey, 400, 16, "PathRecPkey", Hex;
         /// The quality-of-service class.
         qos_class, set_qos_class?, QOS_CLASS: u16, 416, 12, "PathRecQoSClass", Decimal;
         /// The service level.
+        #[doc(alias = "IB_SA_PR_SL_F")]
         sl, set_sl?, SL: u8, 428, 4, "PathRecSL", Decimal;
         /// How a query compares the MTU.
         mtu_selector, set_mtu_selector?, MTU_SELECTOR: Selector, 432, 2, "PathRecMTUSelector", Decimal;
@@ -126,14 +132,18 @@ layout! {
         /// Whether the paths have to work in both directions.
         reversible, set_reversible, REVERSIBLE: bool, 40, 1, "MultiPathReversible", Decimal;
         /// The most paths wanted.
+        #[doc(alias = "IB_SA_MP_NPATH_F")]
         numb_path, set_numb_path?, NUMB_PATH: u8, 41, 7, "MultiPathNumPath", Decimal;
         /// The partition.
         pkey, set_pkey, PKEY: PKey, 48, 16, "MultiPathPkey", Hex;
         /// How many of the GIDs are sources.
+        #[doc(alias = "IB_SA_MP_NSRC_F")]
         sgid_count, set_sgid_count, SGID_COUNT: u8, 120, 8, "MultiPathNumSrc", Decimal;
         /// How many destinations follow the sources.
+        #[doc(alias = "IB_SA_MP_NDEST_F")]
         dgid_count, set_dgid_count, DGID_COUNT: u8, 128, 8, "MultiPathNumDest", Decimal;
         /// The first source. The other GIDs follow the record.
+        #[doc(alias = "IB_SA_MP_GID0_F")]
         first_gid, set_first_gid, FIRST_GID: Gid, 192, 128, "MultiPathGid", BareHex;
     }
 }

@@ -5,18 +5,25 @@ layout! {
     #[doc(alias = "ib_service_record_t")]
     pub struct ServiceRecord[176]: SUBNET_ADMIN, 0x0031 {
         /// The service's id.
+        #[doc(alias = "IB_SA_SR_ID_F")]
         service_id, set_service_id, SERVICE_ID: u64, 0, 64, "ServRecID", Hex;
         /// The port that offers it.
+        #[doc(alias = "IB_SA_SR_GID_F")]
         service_gid, set_service_gid, SERVICE_GID: Gid, 64, 128, "ServRecGid", BareHex;
         /// The partition in which it is offered.
+        #[doc(alias = "IB_SA_SR_PKEY_F")]
         service_pkey, set_service_pkey, SERVICE_PKEY: PKey, 192, 16, "ServRecPkey", Hex;
         /// The seconds until the registration ends; all ones for never.
+        #[doc(alias = "IB_SA_SR_LEASE_F")]
         service_lease, set_service_lease, SERVICE_LEASE: u32, 224, 32, "ServRecLease", Hex;
         /// The secret that guards the name. Only a trusted query sees it.
+        #[doc(alias = "IB_SA_SR_KEY_F")]
         service_key, set_service_key, SERVICE_KEY: [u8; 16], 256, 128, "ServRecKey", Key;
         /// The name, padded with NULs: see [`Self::name`].
+        #[doc(alias = "IB_SA_SR_NAME_F")]
         service_name, set_service_name, SERVICE_NAME: [u8; 64], 384, 512, "ServRecName", Text;
         /// The service's own data: 16 bytes each of 8-, 16-, 32- and 64-bit big-endian numbers.
+        #[doc(alias = "IB_SA_SR_DATA_F")]
         service_data, set_service_data, SERVICE_DATA: [u8; 64], 896, 512, "ServRecData", BareHex;
     }
 }
@@ -33,12 +40,16 @@ layout! {
     /// The [`ServiceRecord::service_data`] of the address translation service.
     pub struct AtsServiceData[64] {
         /// The node's IPv4 address.
+        #[doc(alias = "IB_ATS_SM_NODE_ADDR_F")]
         node_address, set_node_address, NODE_ADDRESS: u32, 96, 32, "ATSNodeAddr", Hex;
         /// A number that marks the data as this service's.
+        #[doc(alias = "IB_ATS_SM_MAGIC_KEY_F")]
         magic_key, set_magic_key, MAGIC_KEY: u16, 128, 16, "ATSMagicKey", Hex;
         /// The kind of node.
+        #[doc(alias = "IB_ATS_SM_NODE_TYPE_F")]
         node_type, set_node_type, NODE_TYPE: u16, 144, 16, "ATSNodeType", Hex;
         /// The node's name, padded with NULs.
+        #[doc(alias = "IB_ATS_SM_NODE_NAME_F")]
         node_name, set_node_name, NODE_NAME: [u8; 32], 256, 256, "ATSNodeName", Text;
     }
 }

@@ -28,6 +28,9 @@ layout! {
     #[doc(alias = "IB_ATTR_GUID_INFO")]
     pub struct GuidInfo[64]: SUBNET, 0x0014 {
         /// The GUIDs; 0 marks an unused entry.
+        #[doc(alias("IB_GUID_GUID0_F", "IB_GI_GUID0_F", "IB_GI_GUID1_F", "IB_GI_GUID2_F"))]
+        #[doc(alias("IB_GI_GUID3_F", "IB_GI_GUID4_F", "IB_GI_GUID5_F", "IB_GI_GUID6_F"))]
+        #[doc(alias = "IB_GI_GUID7_F")]
         guids, set_guids, GUIDS: Guid, 0, 64, "GUID" * 8, Hex;
     }
 }
@@ -47,6 +50,7 @@ layout! {
     #[doc(alias = "mad_dump_sltovl")]
     pub struct SlToVlMappingTable[64]: SUBNET, 0x0017 {
         /// Four bits for each service level, from the top. See [`Self::vls`].
+        #[doc(alias = "IB_SLTOVL_MAPPING_TABLE_F")]
         map, set_map, MAP: u64, 0, 64, "SLToVLMap", Hex;
     }
 }
@@ -99,6 +103,7 @@ layout! {
     #[doc(alias = "IB_ATTR_VL_ARBITRATION", alias = "mad_dump_vlarbitration")]
     pub struct VlArbitrationTable[64]: SUBNET, 0x0018 {
         /// The turns, in order.
+        #[doc(alias = "IB_VL_ARBITRATION_TABLE_F")]
         entries, set_entries, ENTRIES: [VlWeight; 32], 0, 512, "VLArbTbl", BareHex;
     }
 }
@@ -108,6 +113,7 @@ layout! {
     #[doc(alias = "IB_ATTR_LINEARFORWTBL")]
     pub struct LinearForwardingTable[64]: SUBNET, 0x0019 {
         /// The exit port for each LID, or [`Self::NO_ROUTE`].
+        #[doc(alias = "IB_LINEAR_FORW_TBL_F")]
         ports, set_ports, PORTS: [u8; 64], 0, 512, "LinearForwTbl", BareHex;
     }
 }
@@ -134,6 +140,7 @@ layout! {
     #[doc(alias = "IB_ATTR_MULTICASTFORWTBL")]
     pub struct MulticastForwardingTable[64]: SUBNET, 0x001b {
         /// For each LID, one bit for each port, from bit 0.
+        #[doc(alias = "IB_MULTICAST_FORW_TBL_F")]
         port_masks, set_port_masks, PORT_MASKS: [u16; 32], 0, 512, "MulticastForwTbl", BareHex;
     }
 }
