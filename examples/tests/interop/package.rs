@@ -68,6 +68,7 @@ fn the_package_installs_beside_infiniband_diags_and_does_the_main_job() {
     let mut build = Command::new(format!("{PACKAGING}/build-deb"));
     build.arg(folder.path()).arg(env!("CARGO_BIN_EXE_ibtools"));
     let package = stdout(0, build.env("DPKG_DEB_COMPRESSOR_TYPE", "none"));
+    stdout(0, Command::new("lintian").args(["--fail-on", "error,warning", package.trim()]));
 
     let dpkg = dpkg_beside_infiniband_diags(root);
     let before = dpkg(&["--verify", "infiniband-diags"]);
@@ -92,6 +93,8 @@ fn the_package_installs_beside_infiniband_diags_and_does_the_main_job() {
         assert_eq!(has(&format!("/usr/bin/{name}")), is_ours_alone, "{name}");
     }
     for file in [
+        "doc/ibtools/changelog.gz",
+        "doc/ibtools/crate-licences.gz",
         "man/man8/ibtools.8.gz",
         "man/man8/ibhealth.8.gz",
         "bash-completion/completions/ibhealth",
