@@ -13,7 +13,7 @@ use ibnetdisc::format::{NameMap, Thresholds};
 use ibnetdisc::health::Checkup;
 use ibnetdisc::survey::Managers;
 use ibnetdisc::phy::{PhyReadings, PhySweep};
-use ibnetdisc::routes::{ForwardingTables, ReadTables, Routing, Trace, identify};
+use ibnetdisc::routes::{ForwardingTables, ReadTables, Routing, Traces, identify};
 use ibnetdisc::sim::{Shape, Simulator};
 use ibnetdisc::{Discovery, Sweep};
 
@@ -36,10 +36,9 @@ fn tables(client: &mut Client, read: ReadTables, [from, to]: [Lid; 2]) -> Option
     for table in tables.iter() {
         inspect((table, table.entries().count(), table.groups().count(), table.entry(to)));
     }
-    tables.faults(&SAMPLE).for_each(show);
     check(&Checkup::new(&SAMPLE).routing(&Routing::from(&tables)));
     let from = SAMPLE.port_by_lid(from)?;
-    inspect(accept(tables.trace(from, to)));
+    inspect(accept(Routing::from(&tables).trace(from, to)));
     accept(tables.trace_multicast(from, GROUP, SAMPLE.port_by_lid(to)?)).map(inspect)
 }
 
@@ -76,7 +75,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         4 => tables(client, ReadTables::new(&SAMPLE).multicast(), lids),
         5 => tables(client, ReadTables::at(from).lids(from..=to).past_top(true), lids),
         6 => tables(client, ReadTables::at(from).multicast().past_top(true), lids),
-        7 => accept(client.run(Trace::new(from, to))).map(|it| inspect(accept(it.path()))),
+        7 => accept(client.run(Traces::new([(from, to), (to, from)]))).map(|all| {
+            all.into_iter().filter_map(accept).for_each(|it| inspect(accept(it.path())));
+        }),
         8 => accept(client.run(identify(&Vec::from_iter((0..12).map(Lid::new))))).map(inspect),
         _ => accept(client.run(Managers::get(&SAMPLE)))
             .map(|managers| check(&Checkup::new(&SAMPLE).managers(&managers))),

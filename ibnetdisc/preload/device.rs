@@ -1,5 +1,6 @@
 //! An open device: a socket, whose own name says which file of the server it is.
 
+use std::collections::VecDeque;
 use std::ffi::{c_int, c_ulong, c_void};
 use std::os::fd::{AsRawFd, IntoRawFd};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -47,12 +48,69 @@ struct Device {
 /// The agent, the class, and how a directed route starts.
 type Likeness = ([u8; 4], u8, [u8; 6]);
 
-/// A record that the server accepted, and the highest transaction id that its file has used.
+/// The agent, the class and the low half of the transaction id. The server refuses a second request
+/// with these while the first is open.
+type Transaction = ([u8; 4], u8, u32);
+
+/// What a file has sent so far, from which the server's verdict on its next record can be foretold.
 struct Precedent {
     file: u64,
     header_size: usize,
-    likeness: Option<Likeness>,
+    /// Of records that the server accepted since the last ioctl, the latest last.
+    accepted: VecDeque<Likeness>,
     highest_id: u32,
+    /// Requests whose end has been read, the latest last. Each block of a register repeats the id of
+    /// the one before.
+    ended: VecDeque<Transaction>,
+}
+
+/// The most that is remembered of files, and of each kind of thing in a file.
+const REMEMBERED: usize = 256;
+
+fn remember<T>(list: &mut VecDeque<T>, item: T) {
+    if list.len() == REMEMBERED {
+        list.pop_front();
+    }
+    list.push_back(item);
+}
+
+impl Precedent {
+    /// Whether the server is sure to accept `record`: it is like an earlier one, and its transaction
+    /// cannot be open.
+    fn vouches_for(&self, record: &[u8]) -> bool {
+        let is_free = |request: Transaction| {
+            request.2 > self.highest_id || self.ended.iter().rev().any(|&ended| ended == request)
+        };
+        likeness(record, self.header_size).is_some_and(|like| self.accepted.contains(&like))
+            && self.opened_by(record).is_none_or(is_free)
+    }
+
+    fn note_sent(&mut self, record: &[u8]) {
+        if let Some(like) = likeness(record, self.header_size)
+            && !self.accepted.contains(&like)
+        {
+            remember(&mut self.accepted, like);
+        }
+        let Some(request) = self.opened_by(record) else { return };
+        if request.2 > self.highest_id {
+            self.highest_id = request.2;
+        } else {
+            self.ended.retain(|&ended| ended != request);
+        }
+    }
+
+    fn note_read(&mut self, record: &[u8]) {
+        if is_reply(record, self.header_size)
+            && let Some(request) = transaction(record, self.header_size)
+        {
+            remember(&mut self.ended, request);
+        }
+    }
+
+    /// A reply carries the id of another's request, and opens nothing.
+    fn opened_by(&self, record: &[u8]) -> Option<Transaction> {
+        transaction(record, self.header_size).filter(|_| !is_reply(record, self.header_size))
+    }
 }
 
 /// The files that this process last wrote to, the latest first.
@@ -64,25 +122,27 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The low half of a request's transaction id and, if the record holds exactly one MAD, all the
-/// other bytes by which the server may refuse it.
-fn examine(record: &[u8], header_size: usize) -> (Option<u32>, Option<Likeness>) {
-    let mad = record.get(header_size..).unwrap_or_default();
-    let id = match *mad {
-        // A reply or a TrapRepress carries the id of another.
-        [_, _, _, 0x07 | 0x80.., ..] => None,
-        _ => mad.get(12..).and_then(<[u8]>::first_chunk).map(|id| u32::from_be_bytes(*id)),
+/// Whether the MAD is a response or a TrapRepress.
+fn is_reply(record: &[u8], header_size: usize) -> bool {
+    matches!(record.get(header_size + 3), Some(0x07 | 0x80..))
+}
+
+fn transaction(record: &[u8], header_size: usize) -> Option<Transaction> {
+    let mad = record.get(header_size..)?;
+    let id = u32::from_be_bytes(*mad.get(12..)?.first_chunk()?);
+    Some((*record.first_chunk()?, mad[1], id))
+}
+
+/// If the record holds exactly one MAD, all the bytes but its id by which the server may refuse it.
+fn likeness(record: &[u8], header_size: usize) -> Option<Likeness> {
+    let mad = record.get(header_size..).filter(|mad| mad.len() == MAD_SIZE)?;
+    let class = mad[1];
+    let [direction, pointer, hops, high, low, exit] = match class {
+        DIRECTED_ROUTE => [mad[4] >> 7, mad[6], mad[7], mad[32], mad[33], mad[129]],
+        _ => [0; 6],
     };
-    let likeness = (mad.len() == MAD_SIZE).then(|| {
-        let class = mad[1];
-        let [direction, pointer, hops, high, low, exit] = match class {
-            DIRECTED_ROUTE => [mad[4] >> 7, mad[6], mad[7], mad[32], mad[33], mad[129]],
-            _ => [0; 6],
-        };
-        let route = [direction, pointer, hops.min(1) + hops / 64, high, low, exit];
-        (record[..4].try_into().unwrap_or_default(), class, route)
-    });
-    (id, likeness)
+    let route = [direction, pointer, hops.min(1) + hops / 64, high, low, exit];
+    Some((*record.first_chunk()?, class, route))
 }
 
 impl Device {
@@ -101,27 +161,33 @@ impl Device {
         server::ask(&server::connect().map_err(|_| EIO)?, kind, self.file, payload)
     }
 
-    /// Waiting for the server's word would double the cost of a MAD. A record like the last one,
-    /// with an id that cannot be in use, is sure to be accepted.
+    /// Waiting for the server's word takes a connection of its own, and so costs several times what
+    /// the MAD does. A record that is sure to be accepted is only posted.
     fn write(self, record: &[u8]) -> Result<usize, c_int> {
         let mut precedents = lock(&PRECEDENTS);
         let place = precedents.iter().position(|precedent| precedent.file == self.file);
-        if let Some(last) = place.map(|place| &mut precedents[place])
-            && let (id, likeness @ Some(_)) = examine(record, last.header_size)
-            && likeness == last.likeness
-            && id.is_none_or(|id| id > last.highest_id)
+        if let Some(known) = place.map(|place| &mut precedents[place])
+            && known.vouches_for(record)
             // So small a message is queued whole or not at all.
             && send(self.fd, &protocol::request(protocol::POST, self.file, record), MSG_DONTWAIT).is_ok()
         {
-            last.highest_id = id.unwrap_or(last.highest_id);
+            known.note_sent(record);
             return Ok(record.len());
         }
         let header_size = server::checked(self.ask(protocol::WRITE, record)?.0)?;
-        let (id, likeness) = examine(record, header_size);
-        let earlier = place.map_or(0, |place| precedents.remove(place).highest_id);
-        let highest_id = id.unwrap_or(0).max(earlier);
-        precedents.insert(0, Precedent { file: self.file, header_size, likeness, highest_id });
-        precedents.truncate(256);
+        let mut known = match place {
+            Some(place) => precedents.remove(place),
+            None => Precedent {
+                file: self.file,
+                header_size,
+                accepted: VecDeque::new(),
+                highest_id: 0,
+                ended: VecDeque::new(),
+            },
+        };
+        known.note_sent(record);
+        precedents.insert(0, known);
+        precedents.truncate(REMEMBERED);
         Ok(record.len())
     }
 
@@ -156,6 +222,9 @@ impl Device {
                 }
             }
         }
+        if let Some(known) = lock(&PRECEDENTS).iter_mut().find(|known| known.file == self.file) {
+            known.note_read(&buffer[..length]);
+        }
         Ok(length)
     }
 
@@ -171,10 +240,11 @@ impl Device {
 
     fn control(self, number: u8, argument: &mut [u8]) -> Result<usize, c_int> {
         let mut precedents = lock(&PRECEDENTS);
-        precedents
-            .iter_mut()
-            .filter(|last| last.file == self.file)
-            .for_each(|last| last.likeness = None);
+        // An agent may go, and another get its number.
+        if let Some(known) = precedents.iter_mut().find(|known| known.file == self.file) {
+            known.accepted.clear();
+            known.ended.clear();
+        }
         let (result, changed) = self.ask(protocol::IOCTL, &[&[number], &*argument].concat())?;
         if changed.len() == argument.len() {
             argument.copy_from_slice(&changed);

@@ -1,7 +1,9 @@
 //! The screens and JSON of ibroute and dump_fts.
 
+use std::cell::OnceCell;
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use ibmad::types::{Guid, Lid, NodeType, Text};
 use ibnetdisc::format::NameMap;
@@ -10,6 +12,9 @@ use ibnetdisc::{Fabric, Port};
 use serde::Serialize;
 
 use crate::flags::Selection;
+
+/// Rows go out in pieces of so many bytes, which are too large to be copied into another buffer.
+const ROWS_AT_ONCE: usize = 1 << 16;
 
 /// One switch's table. It prints as the output of ibroute.
 #[derive(Clone, Debug)]
@@ -21,9 +26,7 @@ pub struct Report<'a> {
     /// Its address, as the heading shows it.
     pub address: String,
     /// The ports that the LIDs belong to.
-    pub destinations: &'a Fabric,
-    /// Their names.
-    pub names: &'a NameMap,
+    pub destinations: &'a Destinations<'a>,
     /// What stands for a destination that is not among them.
     pub unknown: &'static str,
     /// What to show.
@@ -31,6 +34,54 @@ pub struct Report<'a> {
     /// Whether to show the size of a multicast table.
     pub verbose: bool,
 }
+
+/// What the rows say of each LID. That is the same in every table, so it is put into words once.
+#[derive(Debug)]
+pub struct Destinations<'a> {
+    fabric: &'a Fabric,
+    names: &'a NameMap,
+    by_lid: Vec<OnceCell<Words>>,
+}
+
+#[derive(Debug)]
+struct Words {
+    /// The start of the row.
+    lid: String,
+    /// The port that has the LID, and the end of the row that names it.
+    owner: Option<(Named, String)>,
+}
+
+impl<'a> Destinations<'a> {
+    /// The ports of `fabric`, called by `names`.
+    pub fn new(fabric: &'a Fabric, names: &'a NameMap) -> Self {
+        let by_lid = (0..=Lid::MAX_UNICAST.get()).map(|_| OnceCell::new()).collect();
+        Self { fabric, names, by_lid }
+    }
+
+    fn words(&self, lid: Lid) -> &Words {
+        self.by_lid[usize::from(lid.get())].get_or_init(|| Words {
+            lid: format!("{lid:#06x} "),
+            owner: self.fabric.port_by_lid(lid).map(|port| self.describe(lid, port)),
+        })
+    }
+
+    fn describe(&self, lid: Lid, port: Port<'_>) -> (Named, String) {
+        let base = port.lid().unwrap_or(lid).get();
+        let last = base + ((1 << port.lmc().unwrap_or(0)) - 1);
+        let kind = match port.node().node_type() {
+            NodeType::CA => "Channel Adapter".to_owned(),
+            kind @ (NodeType::SWITCH | NodeType::ROUTER) => kind.to_string(),
+            other => format!("?({})?", other.get()),
+        };
+        let (guid, name) = (port.guid().unwrap_or(Guid::new(0)), self.names.name(port.node()));
+        let named = Named { lids: base..=last, guid: port.guid() };
+        (named, format!(": ({kind} portguid {guid}: '{name}')"))
+    }
+}
+
+/// The column of each port number.
+static PORT_COLUMN: LazyLock<Vec<String>> =
+    LazyLock::new(|| (0..=u8::MAX).map(|port| format!("{port:03} ")).collect());
 
 impl<'a> Report<'a> {
     fn entries(&self) -> impl Iterator<Item = (Lid, Entry)> {
@@ -42,7 +93,7 @@ impl<'a> Report<'a> {
     }
 
     fn destination(&self, lid: Lid) -> Option<Port<'a>> {
-        self.destinations.port_by_lid(lid).filter(|_| !self.selection.no_dests)
+        self.destinations.fabric.port_by_lid(lid).filter(|_| !self.selection.no_dests)
     }
 
     fn heading(&self, f: &mut fmt::Formatter<'_>, what: &str) -> fmt::Result {
@@ -60,21 +111,28 @@ impl<'a> Report<'a> {
         f.write_str("  Lid  Out   Destination\n       Port     Info \n")?;
         // The layout counts LID 0 as a path to a port without a GUID.
         let mut named = Named { lids: 0..=0, guid: None };
-        let mut count = 0;
+        // A large fabric has tens of millions of rows, so each is only copied together.
+        let (mut rows, mut count, ports) = (String::new(), 0, &*PORT_COLUMN);
         for (lid, entry) in self.entries() {
-            write!(f, "{lid:#06x} {:03} ", entry.raw())?;
+            rows += &self.destinations.words(lid).lid;
+            rows += &ports[usize::from(entry.raw())];
             if !self.selection.no_dests {
-                self.describe(f, lid, entry, &mut named)?;
+                self.describe(&mut rows, lid, entry, &mut named)?;
             }
-            f.write_str("\n")?;
+            rows.push('\n');
             count += 1;
+            if rows.len() >= ROWS_AT_ONCE {
+                f.write_str(&rows)?;
+                rows.clear();
+            }
         }
+        f.write_str(&rows)?;
         self.footing(f, count, "lids")
     }
 
     fn describe(
         &self,
-        f: &mut fmt::Formatter<'_>,
+        f: &mut impl fmt::Write,
         lid: Lid,
         entry: Entry,
         named: &mut Named,
@@ -89,21 +147,14 @@ impl<'a> Report<'a> {
                 }
             };
         }
-        let port = match (entry.port(), self.destination(lid)) {
-            (None, _) => return f.write_str(": (illegal port)"),
-            (_, None) => return write!(f, ": ({})", self.unknown),
-            (_, Some(port)) => port,
-        };
-        let base = port.lid().unwrap_or(lid).get();
-        *named =
-            Named { lids: base..=base + ((1 << port.lmc().unwrap_or(0)) - 1), guid: port.guid() };
-        match port.node().node_type() {
-            NodeType::CA => f.write_str(": (Channel Adapter")?,
-            kind @ (NodeType::SWITCH | NodeType::ROUTER) => write!(f, ": ({kind}")?,
-            other => write!(f, ": (?({})?", other.get())?,
+        match (entry.port(), &self.destinations.words(lid).owner) {
+            (None, _) => f.write_str(": (illegal port)"),
+            (_, None) => write!(f, ": ({})", self.unknown),
+            (_, Some((owner, words))) => {
+                named.clone_from(owner);
+                f.write_str(words)
+            }
         }
-        let guid = port.guid().unwrap_or(Guid::new(0));
-        write!(f, " portguid {guid}: '{}')", self.names.name(port.node()))
     }
 
     fn multicast(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -146,6 +197,7 @@ impl<'a> Report<'a> {
 }
 
 /// The last port that was named. Its further LIDs show as numbered paths.
+#[derive(Clone, Debug)]
 struct Named {
     lids: RangeInclusive<u16>,
     guid: Option<Guid>,
@@ -188,7 +240,7 @@ impl Serialize for Report<'_> {
             let destination = self.destination(lid).map(|port| Destination {
                 node_type: port.node().node_type(),
                 port_guid: port.guid(),
-                name: self.names.name(port.node()),
+                name: self.destinations.names.name(port.node()),
             });
             Row::Unicast { lid, port: entry.port(), destination }
         };

@@ -1,43 +1,32 @@
 //! Forwarding tables, and the paths that packets take by them.
 //!
-//! [`ReadTables`] reads the tables of many switches at once. With a [`Fabric`](crate::Fabric) they
-//! give any path, and every loop and dead end, without a further MAD:
+//! A [`Routing`] holds the tables of all switches. It is read from them, or from the files that
+//! `dump_fts` and OpenSM write. With a [`Fabric`](crate::Fabric) it gives any path without a further
+//! MAD, and its [`Audit`] judges the paths between all hosts:
 //!
 //! ```
 //! use ibnetdisc::Discovery;
 //! use ibnetdisc::ibmad::Client;
-//! use ibnetdisc::routes::ReadTables;
+//! use ibnetdisc::routes::Routing;
 //! use ibnetdisc::sim::Simulator;
 //! use ibnetdisc::types::Lid;
 //!
 //! let mut client = Client::new(Simulator::demo().attach_origin()?);
 //! let fabric = client.run(Discovery::new())?;
-//! let tables = client.run(ReadTables::new(&fabric))?;
-//! assert_eq!(tables.faults(&fabric).count(), 0);
+//! let routing = client.run(Routing::read(&fabric))?;
 //!
 //! let source = fabric.port_by_lid(Lid::new(8)).unwrap();
-//! for hop in tables.trace(source, Lid::new(31))? {
+//! for hop in routing.trace(source, Lid::new(31))? {
 //!     println!("{} -> {}", hop.exit(), hop.entry());
 //! }
+//! let audit = routing.audit(&fabric);
+//! assert_eq!((audit.cut_off_pairs(), audit.unknown_pairs()), (0, 0));
+//! assert!(audit.credit_loop().is_none());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! For one path, [`Trace`] needs no discovery: it asks only the nodes on the way.
-//!
-//! A [`Routing`] holds the same tables densely, and can also come from the files that `dump_fts`
-//! and OpenSM write. Its [`Audit`] judges the paths between all hosts:
-//!
-//! ```
-//! # use ibnetdisc::{Discovery, ibmad::Client, sim::Simulator};
-//! use ibnetdisc::routes::Routing;
-//! # let mut client = Client::new(Simulator::demo().attach_origin()?);
-//! # let fabric = client.run(Discovery::new())?;
-//!
-//! let audit = client.run(Routing::read(&fabric))?.audit(&fabric);
-//! assert_eq!((audit.cut_off_pairs(), audit.unknown_pairs()), (0, 0));
-//! assert!(audit.credit_loop().is_none());
-//! # Ok::<(), ibnetdisc::ibmad::Error>(())
-//! ```
+//! For one path, [`Trace`] needs no discovery: it asks only the nodes on the way. [`Traces`] does the
+//! same for many. [`ReadTables`] reads chosen switches or LIDs, and keeps each table as it came.
 //!
 //! These are the linear tables that the subnet manager wrote. A switch with adaptive routing may
 //! also use other ports.
@@ -60,6 +49,7 @@ mod routing;
 mod stored;
 mod table;
 mod trace;
+mod traces;
 mod usage;
 mod walk;
 
@@ -77,4 +67,5 @@ pub use routing::Routing;
 pub(crate) use routing::Table;
 pub use table::{Entry, ForwardingTable, ForwardingTables};
 pub use trace::{Trace, Traced};
+pub use traces::Traces;
 pub use usage::PortUsage;

@@ -29,6 +29,8 @@ pub struct Trace {
     exit: Option<PortKey>,
     /// The port by which the next node is entered, if the route to it enters by another.
     entry: Option<u8>,
+    /// The last link of the route, and the one before it.
+    links: [Option<LinkOut>; 2],
     node: NodeInfo,
     description: Option<NodeDescription>,
     /// Of the node's end port.
@@ -41,11 +43,28 @@ pub struct Trace {
     builder: FabricBuilder,
 }
 
+/// A node, by its GUID and by the LID of the port that it was reached at. The LID tells apart two
+/// nodes that share a GUID.
+type Identity = (Guid, Lid);
+/// A link, by the node and the port that it is left by.
+type LinkOut = (Identity, u8);
+
+/// What a request asks, whichever route it takes. No link stands for the local node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Question {
+    NodeBehind(Option<LinkOut>),
+    EndPortBehind(Option<LinkOut>),
+    Description(Identity),
+    Top(Identity),
+    Block(Identity, u16),
+    Exit(LinkOut),
+}
+
 #[derive(Debug)]
 enum Stage {
     Node,
-    Description,
     EndPort,
+    Description,
     Top,
     Block,
     Exit(u8),
@@ -90,6 +109,7 @@ impl Trace {
             route: DrPath::LOCAL,
             exit: None,
             entry: None,
+            links: [None; 2],
             node: NodeInfo::default(),
             description: None,
             port: PortInfo::default(),
@@ -99,6 +119,28 @@ impl Trace {
             hops: Vec::new(),
             builder: FabricBuilder::new(),
         }
+    }
+
+    /// What it asks next, unless it has ended.
+    pub(super) fn question(&self) -> Option<Question> {
+        let node = self.identity();
+        Some(match self.stage {
+            Stage::Node => Question::NodeBehind(self.links[0]),
+            Stage::EndPort => Question::EndPortBehind(self.links[0]),
+            Stage::Description => Question::Description(node),
+            Stage::Top => Question::Top(node),
+            Stage::Block => Question::Block(node, LinearForwardingTable::block_of(self.goal())),
+            Stage::Exit(port) => Question::Exit((node, port)),
+            Stage::Arrived | Stage::Failed(_) | Stage::Lost(_) => return None,
+        })
+    }
+
+    pub(super) fn route(&self) -> DrPath {
+        self.route
+    }
+
+    fn identity(&self) -> Identity {
+        (self.node.node_guid(), self.port.lid())
     }
 
     fn goal(&self) -> Lid {
@@ -129,14 +171,14 @@ impl Trace {
         Ok(match self.stage {
             Stage::Node => {
                 self.node = *reply?.attribute()?;
-                Stage::Description
-            }
-            Stage::Description => {
-                self.description = reply.and_then(|reply| reply.attribute().copied()).ok();
                 Stage::EndPort
             }
             Stage::EndPort => {
                 self.port = *reply?.attribute()?;
+                Stage::Description
+            }
+            Stage::Description => {
+                self.description = reply.and_then(|reply| reply.attribute().copied()).ok();
                 self.enter()
             }
             Stage::Top => {
@@ -204,9 +246,13 @@ impl Trace {
         let next = match self.route.parent().filter(|_| !self.is_switch()) {
             Some(back) => {
                 self.entry = self.route.ports().last().copied();
+                self.links = [self.links[1], None];
                 Some(back)
             }
-            None => self.route.then(port),
+            None => {
+                self.links = [Some((self.identity(), port)), self.links[0]];
+                self.route.then(port)
+            }
         };
         match next {
             Some(route) => {

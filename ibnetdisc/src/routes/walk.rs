@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use ibmad::types::{Lid, PortState};
 
 use super::{Entry, ForwardingTables, Hop, RouteError, RouteErrorKind};
-use crate::{Fabric, Node, Port};
+use crate::{Node, Port};
 
 /// Where a node sends a packet.
 pub(super) enum Step<'a> {
@@ -103,57 +103,6 @@ pub(super) fn trace<'a>(
 }
 
 impl ForwardingTables {
-    /// The path from a port to a unicast LID. It is empty if that is the port's own.
-    pub fn trace(&self, from: Port<'_>, to: Lid) -> Result<Vec<Hop>, RouteError> {
-        trace(from, to, |switch| self.entry(switch, to))
-    }
-
-    /// What keeps any switch from reaching any LID of `fabric`, in the order of the fabric's ports.
-    ///
-    /// Each dead end and loop is given once for each LID, however many paths run into it. The hops
-    /// of a loop are its links; the other errors have none. Some routing engines, such as up/down,
-    /// leave no route between certain switches by design.
-    pub fn faults<'a>(&'a self, fabric: &'a Fabric) -> impl Iterator<Item = RouteError> {
-        let ports = fabric
-            .nodes()
-            .flat_map(Node::end_ports)
-            .filter(|port| port.number() == 0 || port.peer().is_some());
-        let owned = ports.flat_map(move |port| {
-            lids(port).filter(move |&lid| fabric.port_by_lid(lid) == Some(port))
-        });
-        let switches: Vec<Port<'a>> = fabric.switches().filter_map(|node| node.port(0)).collect();
-        let node_count = fabric.nodes().count();
-        owned.flat_map(move |lid| {
-            let mut walked_from = vec![None; node_count];
-            let walk = |&start| self.new_fault(start, lid, &mut walked_from);
-            switches.iter().filter_map(walk).collect::<Vec<_>>()
-        })
-    }
-
-    /// Walks until it meets a path that was checked before. `walked_from` has, for each node by
-    /// rank, the rank of the switch whose walk passed it.
-    fn new_fault(
-        &self,
-        start: Port<'_>,
-        lid: Lid,
-        walked_from: &mut [Option<u32>],
-    ) -> Option<RouteError> {
-        let this_walk = start.node().rank() as u32;
-        let mut at = start;
-        while at.node().is_switch() {
-            match &mut walked_from[at.node().rank()] {
-                Some(walk) if *walk == this_walk => return self.trace(at, lid).err(),
-                Some(_) => return None,
-                unwalked => *unwalked = Some(this_walk),
-            }
-            match step(at, lid, |switch| self.entry(switch, lid)) {
-                Ok(Step::Cross(_, entry)) => at = entry,
-                end => return end.err(),
-            }
-        }
-        None
-    }
-
     /// The path on which the packets of a multicast group get from one port to another.
     ///
     /// If there is none, the error is at `from`; or else at the first switch whose table is unknown.
@@ -198,9 +147,5 @@ impl ForwardingTables {
         }
         Err(unknown
             .map_or(error(RouteErrorKind::NoRoute, from), |at| error(RouteErrorKind::Unknown, at)))
-    }
-
-    fn entry(&self, switch: Node<'_>, lid: Lid) -> Option<Entry> {
-        self.get(switch.guid())?.entry(lid)
     }
 }

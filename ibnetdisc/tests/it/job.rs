@@ -6,7 +6,7 @@ use std::time::Duration;
 use ibnetdisc::health::{Check, Checkup, Report, Verdict};
 use ibnetdisc::ibmad::Client;
 use ibnetdisc::job::Job;
-use ibnetdisc::routes::ReadTables;
+use ibnetdisc::routes::Routing;
 use ibnetdisc::sim::{Change, Shape, Simulator};
 use ibnetdisc::structure::Structure;
 use ibnetdisc::types::{Counter, NodeType};
@@ -104,7 +104,7 @@ fn a_job_has_the_links_that_each_pair_of_its_adapters_gives() {
         let sim = Simulator::new(&tangle(&mut random));
         let mut client = client(&sim);
         let fabric = client.run(Discovery::new()).unwrap();
-        let tables = client.run(ReadTables::new(&fabric)).unwrap();
+        let tables = client.run(Routing::read(&fabric)).unwrap();
         let ports =
             (0..6).map(|n| (n / 2, adapter(&fabric, &format!("h{} mlx5_{}", n / 2, n % 2))));
         let (mut shortest, mut routed) = (BTreeSet::new(), BTreeSet::new());

@@ -2,8 +2,10 @@
 
 use ibnetdisc::ibmad::transport::Faulty;
 use ibnetdisc::ibmad::{Client, Config, ErrorKind};
-use ibnetdisc::routes::{Hop, Reach, ReadTables, RouteError, RouteErrorKind, Trace, identify};
-use ibnetdisc::sim::{Change, Simulator};
+use ibnetdisc::routes::{
+    Hop, Reach, ReadTables, RouteError, RouteErrorKind, Routing, Trace, Traced, Traces, identify,
+};
+use ibnetdisc::sim::{Change, Shape, Simulator};
 use ibnetdisc::types::{Guid, Lid, NodeType, PortState};
 use ibnetdisc::{Fabric, FabricBuilder, Node, PortKey};
 
@@ -48,7 +50,7 @@ fn ring(size: u16, change: impl FnOnce(&mut FabricBuilder)) -> (Fabric, Simulato
 /// Traces live and from tables, which must agree.
 fn trace(fabric: &Fabric, client: &mut Client, from: Lid, to: Lid) -> Result<Vec<Hop>, RouteError> {
     let tables = client.run(ReadTables::new(fabric)).unwrap();
-    let offline = tables.trace(fabric.port_by_lid(from).unwrap(), to);
+    let offline = Routing::from(&tables).trace(fabric.port_by_lid(from).unwrap(), to);
     let live = client.run(Trace::new(from, to)).unwrap();
     let summary = |error: &RouteError| (error.to_string(), error.hops().to_vec());
     assert_eq!(live.path().map_err(summary), offline.as_deref().map_err(summary));
@@ -56,15 +58,14 @@ fn trace(fabric: &Fabric, client: &mut Client, from: Lid, to: Lid) -> Result<Vec
     offline
 }
 
-fn faults(fabric: &Fabric, client: &mut Client) -> Vec<(RouteErrorKind, Lid, Guid)> {
-    let tables = client.run(ReadTables::new(fabric)).unwrap();
-    tables.faults(fabric).map(|fault| (fault.kind(), fault.lid(), fault.node())).collect()
+fn cut_off_pairs(fabric: &Fabric, client: &mut Client) -> u64 {
+    client.run(Routing::read(fabric)).unwrap().audit(fabric).cut_off_pairs()
 }
 
 #[test]
 fn every_path_is_a_shortest_one() {
     let (fabric, _, mut client) = ring(5, |_| {});
-    assert_eq!(faults(&fabric, &mut client), []);
+    assert_eq!(cut_off_pairs(&fabric, &mut client), 0);
     for (a, b) in (1..=5u16).flat_map(|a| (1..=5).map(move |b| (a, b))) {
         let trunks = usize::from(a.abs_diff(b).min(5 - a.abs_diff(b)));
         let mut length = |from, to| trace(&fabric, &mut client, from, to).unwrap().len();
@@ -85,7 +86,7 @@ fn hops_name_both_ends_of_each_link() {
 }
 
 #[test]
-fn a_dead_end_is_named_once_at_its_switch() {
+fn a_dead_end_is_named_at_its_switch() {
     for (entry, kind) in [
         (None, RouteErrorKind::NoRoute),
         (Some(9), RouteErrorKind::InactivePort),
@@ -97,20 +98,17 @@ fn a_dead_end_is_named_once_at_its_switch() {
         let error = trace(&fabric, &mut client, host(1), host(3)).unwrap_err();
         assert_eq!((error.kind(), error.node(), error.port()), (kind, switch(2), entry));
         assert_eq!(error.hops().len(), 2);
-        assert_eq!(faults(&fabric, &mut client), [(kind, host(3), switch(2))]);
+        assert_eq!(cut_off_pairs(&fabric, &mut client), 2);
     }
 }
 
 #[test]
-fn a_loop_is_named_once_with_its_links() {
+fn a_loop_is_named_where_it_closes() {
     let (fabric, sim, mut client) = ring(5, |_| {});
     sim.set_route(switch(3), host(3), Some(254)).unwrap();
     let error = trace(&fabric, &mut client, host(1), host(3)).unwrap_err();
     assert_eq!((error.kind(), error.node()), (RouteErrorKind::Loop, switch(2)));
-    let tables = client.run(ReadTables::new(&fabric)).unwrap();
-    let loops: Vec<_> =
-        tables.faults(&fabric).map(|fault| (fault.kind(), fault.hops().len())).collect();
-    assert_eq!(loops, [(RouteErrorKind::Loop, 2)]);
+    assert_eq!(error.hops().len(), 4);
 }
 
 #[test]
@@ -140,7 +138,8 @@ fn a_silent_switch_is_unknown_and_loses_no_other_table() {
     sim.apply(Change::Silence(switch(2))).unwrap();
     let tables = client.run(ReadTables::new(&fabric)).unwrap();
     assert_eq!((tables.iter().count(), tables.failures().count()), (2, 1));
-    assert!(tables.faults(&fabric).all(|fault| fault.kind() == RouteErrorKind::Unknown));
+    let audit = Routing::from(&tables).audit(&fabric);
+    assert_eq!((audit.cut_off_pairs(), audit.unknown_pairs()), (0, 4));
     let traced = client.run(Trace::new(host(1), host(2))).unwrap();
     let error = traced.path().unwrap_err();
     assert_eq!(
@@ -216,8 +215,9 @@ fn tables_for_a_few_lids_take_only_their_blocks() {
     assert_eq!(client.stats().smps, 8 * (2 + 2));
     assert!(tables.iter().all(|table| table.is_complete() && table.entry(host(4)).is_none()));
     let source = fabric.port_by_lid(host(1)).unwrap();
-    assert_eq!(tables.trace(source, host(7)).unwrap().len(), 4);
-    assert_eq!(tables.trace(source, host(4)).unwrap_err().kind(), RouteErrorKind::Unknown);
+    let routing = Routing::from(&tables);
+    assert_eq!(routing.trace(source, host(7)).unwrap().len(), 4);
+    assert_eq!(routing.trace(source, host(4)).unwrap_err().kind(), RouteErrorKind::Unknown);
 }
 
 #[test]
@@ -229,4 +229,54 @@ fn where_smps_do_not_travel_by_lid_a_directed_route_serves() {
     assert_eq!(client.run(Reach::new(Lid::new(9))).unwrap(), Lid::new(9).into());
     let owners = client.run(identify(&[host(1), host(2), host(3)])).unwrap();
     assert_eq!(owners.port_by_lid(host(2)).unwrap().node().description().unwrap(), "host-2");
+}
+
+/// Asserts that tracing all pairs at once gives what each gives alone. Gives the SMPs of both ways.
+fn trace_both_ways(sim: &Simulator, pairs: &[(Lid, Lid)]) -> (u64, u64) {
+    let summary = |traced: Result<Traced, ibnetdisc::ibmad::Error>| {
+        let traced = traced.map_err(|error| error.to_string())?;
+        let names = traced.fabric().nodes().map(|node| node.to_string());
+        let cause = |error: &RouteError| std::error::Error::source(error).map(ToString::to_string);
+        let path = traced.path().map_err(|it| (it.to_string(), cause(it), it.hops()));
+        Ok::<_, String>(format!("{} {path:?} {:?}", traced.source(), Vec::from_iter(names)))
+    };
+    let [mut together, mut alone] = [(); 2].map(|()| Client::new(sim.attach_origin().unwrap()));
+    let results = together.run(Traces::new(pairs.iter().copied())).unwrap();
+    assert_eq!(results.len(), pairs.len());
+    for (&(from, to), result) in pairs.iter().zip(results) {
+        assert_eq!(summary(result), summary(alone.run(Trace::new(from, to))), "{from} to {to}");
+    }
+    (together.stats().smps, alone.stats().smps)
+}
+
+#[test]
+fn many_traces_give_what_each_gives_alone_for_a_tenth_of_the_smps() {
+    let fabric = Shape::fat_tree(16).radix(4).build().unwrap();
+    let switches = Vec::from_iter(fabric.switches().map(Node::guid));
+    let mut random = fastrand::Rng::with_seed(32);
+    for faults in [0, 3, 8] {
+        let sim = Simulator::new(&fabric);
+        let mut lid = || Lid::new(random.u16(1..=38));
+        let pairs = Vec::from_iter((0..300).map(|_| (lid(), lid())));
+        for &(_, to) in &pairs[..faults * 4] {
+            sim.set_route(*random.choice(&switches).unwrap(), to, random.u8(0..6)).unwrap();
+        }
+        for _ in 0..faults / 3 {
+            sim.apply(Change::Silence(*random.choice(&switches[1..]).unwrap())).unwrap();
+        }
+        let (together, alone) = trace_both_ways(&sim, &pairs);
+        assert!(faults > 0 || together * 10 < alone, "{together} against {alone}");
+    }
+}
+
+#[test]
+fn many_traces_tell_apart_switches_that_share_a_guid() {
+    let (_, sim, _) = ring(3, |builder| {
+        let twin = builder.add_node(switch(2), NodeType::SWITCH, 4).unwrap();
+        builder.node_mut(twin).description("twin");
+        builder.port_mut(twin, 0).unwrap().lid(Lid::new(9));
+        builder.link((builder.find(switch(1)).unwrap(), 3), (twin, 1)).unwrap();
+    });
+    let lids = [Lid::new(2), Lid::new(9), host(1), host(2)];
+    trace_both_ways(&sim, &Vec::from_iter(lids.iter().flat_map(|&a| lids.map(|b| (a, b)))));
 }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 pub use self::args::Args;
 use crate::app::{self, Stdout, with_progress};
 use crate::show::fields::Target;
-use crate::show::forwarding::{Report, Reports};
+use crate::show::forwarding::{Destinations, Report, Reports};
 use ibmad::types::Text;
 use ibmad::wire::Address;
 use ibnetdisc::Discovery;
@@ -33,13 +33,13 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         client.run(with_progress("reading", selection.narrow(ReadTables::new(&fabric))))?;
     tables.failures().for_each(app::warn);
 
+    let destinations = Destinations::new(&fabric, &names);
     // As in rdma-core, the farthest switch comes first.
     let switches = tables.iter().rev().map(|table| Report {
         table,
         name: table.switch_in(&fabric).map_or(Text::default(), |node| names.name(node)),
         address: heading(table.address()),
-        destinations: &fabric,
-        names: &names,
+        destinations: &destinations,
         unknown: "node info not available fabric scan",
         selection,
         verbose: args.common.verbosity.verbose > 0,

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 pub use self::args::Args;
 use crate::app::{self, Stdout, with_progress};
 use crate::show::fields::Target;
-use crate::show::forwarding::Report;
+use crate::show::forwarding::{Destinations, Report};
 use anyhow::{Context, bail};
 use ibmad::Operation;
 use ibmad::wire::smp::NodeDescription;
@@ -39,8 +39,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         table,
         name: names.get(table.guid()).unwrap_or(description.text()),
         address: Target::new(&address, None).to_string(),
-        destinations: &destinations,
-        names: &names,
+        destinations: &Destinations::new(&destinations, &names),
         unknown: "unknown node and type",
         selection,
         verbose: args.common.verbosity.verbose > 0,

@@ -129,6 +129,16 @@ class Device(unittest.TestCase):
         lost[15] = 99
         self.fails(errno.EIO, os.write, fd, record(agent, 0xFFFF, lost))
 
+    def test_an_id_is_free_again_only_while_its_request_has_ended(self) -> None:
+        fd = self.open()
+        agent = register(fd, SMP)
+        for _ in range(3):
+            os.write(fd, record(agent, LEAF_LID, mad(SMP, 5)))
+            self.assertEqual(low_id(take(fd)), 5)
+        unanswered = record(agent, 999, mad(SMP, 5))
+        os.write(fd, unanswered)
+        self.fails(errno.EINVAL, os.write, fd, unanswered)
+
     def test_reads_take_one_record_or_leave_it(self) -> None:
         fd = self.open()
         agent = register(fd, SMP)

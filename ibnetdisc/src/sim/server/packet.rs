@@ -71,7 +71,7 @@ pub(super) fn is_reply(header: &MadHeader) -> bool {
 }
 
 impl Outgoing {
-    /// The preload library foretells the verdict: what decides it must be in its `examine`.
+    /// The preload library foretells the verdict: what decides it must be in its `Likeness`.
     pub(super) fn new(subnet: &Subnet, file: &File, bytes: &[u8]) -> Result<Self, Errno> {
         let (head, mad) = bytes.split_at_checked(file.header_size).ok_or(Errno::INVAL)?;
         let mut record = RecordHeader([0; LONG_HEADER]);

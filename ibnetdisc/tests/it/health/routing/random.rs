@@ -43,11 +43,12 @@ fn counts_loads_and_the_shortest_loop_are_those_of_following_each_pair() {
             }
         }
         let tables = client(&sim).run(ReadTables::new(&fabric)).unwrap();
+        let routing = Routing::from(&tables);
 
         let (mut pairs, mut cut, mut waits) = (0, 0, BTreeSet::new());
         let mut loads = BTreeMap::<PortKey, BTreeSet<_>>::new();
         for (&from, &to) in hosts.iter().flat_map(|a| hosts.iter().map(move |b| (a, b))) {
-            let path = tables.trace(from, to.lid().unwrap());
+            let path = routing.trace(from, to.lid().unwrap());
             pairs += u64::from(from != to);
             cut += u64::from(path.is_err());
             let hops = match &path {
@@ -62,7 +63,7 @@ fn counts_loads_and_the_shortest_loop_are_those_of_following_each_pair() {
             waits.extend(exits.windows(2).map(|turn| (turn[0], turn[1])));
         }
 
-        let audit = Routing::from(&tables).audit(&fabric);
+        let audit = routing.audit(&fabric);
         assert_eq!((audit.pairs(), audit.cut_off_pairs()), (pairs, cut), "seed {seed}");
         for port in fabric.ports() {
             let load = loads.get(&port.key()).map_or(0, BTreeSet::len);
