@@ -63,8 +63,7 @@ impl<'a> Cable<'a> {
 
     /// The nominal data rate: the sum over its links, if each is known.
     pub fn rate(self) -> Option<Rate> {
-        let rates = self.links().map(|link| link.rate().map(Rate::bits_per_second));
-        rates.sum::<Option<u64>>().map(Rate::from_bits_per_second)
+        self.links().map(Link::rate).sum()
     }
 
     /// Whether it joins two switches.

@@ -105,7 +105,8 @@ impl Hosts {
             groups.contains(&switch.rail_group())
                 && (switch.rail_group().is_some() || own.contains(index))
         });
-        self.searched = searched.map(|(switch, _)| switch.node().guid()).collect();
+        self.searched =
+            searched.flat_map(|(switch, _)| switch.chassis().chips()).map(Node::guid).collect();
     }
 
     /// The ports of the hosts that have a link, each with its host.

@@ -3,9 +3,8 @@
 use foldhash::HashMap;
 
 use super::Structure;
-use crate::format::NameMap;
-use crate::names::{host_and_adapter, natural_order};
-use crate::{Fabric, Node, Port};
+use crate::names::{NameMap, natural_order};
+use crate::{Node, Port};
 
 /// No machine has more connections to one fabric.
 const MOST_ADAPTERS: usize = 32;
@@ -24,6 +23,8 @@ pub struct Host<'a> {
 #[derive(Clone, Debug)]
 pub struct Adapter<'a> {
     port: Port<'a>,
+    /// That of its connector, which stays the same while a plane is down.
+    number: u8,
     name: Option<String>,
     pub(super) rail: Option<usize>,
     /// The switch that it hangs on.
@@ -100,33 +101,30 @@ impl<'a> Adapter<'a> {
     }
 
     pub(super) fn label(&self) -> Label<'_> {
-        (self.name(), self.port.number())
+        (self.name(), self.number)
     }
 }
 
 impl<'a> Structure<'a> {
-    pub(super) fn gather_hosts(&mut self, fabric: &'a Fabric, names: &NameMap) {
+    pub(super) fn gather_hosts(&mut self, names: &NameMap) {
         let mut hosts: HashMap<String, Host<'a>> = HashMap::default();
-        for node in fabric.cas().filter(|node| !node.is_aggregation_node()) {
-            let texts = [names.get(node.guid()), node.description()];
-            let texts = texts.map(|text| text.map(|text| text.to_string()));
-            let said = texts.each_ref().map(|text| host_and_adapter(text.as_deref()?));
+        for node in self.fabric.nodes().filter(|node| node.is_adapter()) {
             let connections = self.connections(node);
             let Some(&(first, _)) = connections.first() else { continue };
-            let Some((name, _)) = said[0].or(said[1]) else {
+            let Some(name) = names.host(node) else {
                 self.unnamed.push(first);
                 continue;
             };
-            let host = hosts.entry(name.to_lowercase()).or_insert_with_key(|lower| Host {
-                name: name.to_owned(),
+            let host = hosts.entry(name.key()).or_insert_with_key(|lower| Host {
+                name: name.name().to_owned(),
                 adapters: Vec::new(),
                 rail_group: None,
                 stem: lower.replace(|c: char| c.is_ascii_digit(), ""),
             });
-            let adapter = said.into_iter().flatten().find_map(|(_, adapter)| adapter);
             host.adapters.extend(connections.into_iter().map(|(port, leaf)| Adapter {
                 port,
-                name: adapter.map(str::to_owned),
+                number: port.connector().number(),
+                name: name.adapter().map(str::to_owned),
                 rail: None,
                 leaf,
             }));
@@ -137,17 +135,19 @@ impl<'a> Structure<'a> {
         for (index, host) in self.hosts.iter_mut().enumerate() {
             host.adapters.sort_by(|a, b| {
                 natural_order(a.name().unwrap_or(""), b.name().unwrap_or(""))
-                    .then((a.port.number(), a.port.key()).cmp(&(b.port.number(), b.port.key())))
+                    .then((a.number, a.port.key()).cmp(&(b.number, b.port.key())))
             });
-            self.places.extend(host.adapters.iter().map(|adapter| (adapter.port.node(), index)));
+            for adapter in &host.adapters {
+                self.places[adapter.port.node().chassis().index()] = Some(index as u32);
+            }
         }
     }
 
     /// A port for each cable of an adapter, and its switch. With no cable, its first port.
     fn connections(&self, node: Node<'a>) -> Vec<(Port<'a>, Option<usize>)> {
-        let is_linked = |port: &Port<'_>| port.peer().is_some();
-        let cables = node.ports().filter(|&port| port.planes().find(is_linked) == Some(port));
-        let leaf = |port: Port<'a>| Some(self.switch(port.peer()?.node())?.lead);
+        let cables =
+            node.ports().filter(|port| port.cable().is_some_and(|it| it.ends().contains(port)));
+        let leaf = |port: Port<'a>| self.switch_index(port.peer()?.node());
         let mut found: Vec<_> = cables.map(|port| (port, leaf(port))).collect();
         if found.is_empty() {
             found.extend(node.ports().next().map(|port| (port, None)));

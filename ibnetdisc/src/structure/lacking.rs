@@ -60,8 +60,8 @@ impl Doubts<'_> {
 impl<'a> Structure<'a> {
     pub(crate) fn lacks(&self) -> Vec<Lack<'_, 'a>> {
         let plugs = self.unnamed.iter().filter_map(|port| port.peer());
-        let lead = |port: Port<'a>| Some((self.switch(port.node())?.lead, port));
-        let unnamed = grouped(plugs.filter_map(lead));
+        let unnamed =
+            grouped(plugs.filter_map(|port| Some((self.switch_index(port.node())?, port))));
         let is_nameless =
             |(&leaf, on): (&usize, &Vec<_>)| self.switches[leaf].endpoints == on.len();
         let doubts = Doubts {
@@ -131,7 +131,7 @@ impl<'a> Structure<'a> {
             let slot = host.slot().filter(|_| is_aligned && expected == rails);
             for (rail, name) in gaps.drain(..).zip(absent(host, model)) {
                 let leaf = group.leaves[rail - 1];
-                let node = leaf.map(|leaf| self.switches[leaf].node);
+                let node = leaf.map(|leaf| self.switches[leaf].node());
                 let port = node.zip(slot).and_then(|(node, slot)| node.port(slot));
                 if !is_doubtful(leaf, port) {
                     let rank = |name| model.adapters.iter().position(|it| it.name() == name);
@@ -187,7 +187,7 @@ impl<'a> Structure<'a> {
                 };
                 let leaf = switches().next().filter(|_| is_compact && leaves.len() == 1);
                 let lack =
-                    |name| Lack { name, leaf: leaf.map(|it| it.node), ..Lack::new(host, model) };
+                    |name| Lack { name, leaf: leaf.map(|it| it.node()), ..Lack::new(host, model) };
                 lacks.extend(absent(host, model).filter(|_| is_sure).map(lack));
             }
         }

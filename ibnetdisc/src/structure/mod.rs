@@ -1,6 +1,6 @@
 //! How a fabric is built: its tiers, pods, hosts and rails, and the cables that its symmetry lacks.
 //!
-//! A [`Structure`] is worked out from the links and from the names of the hosts. The names of
+//! A [`Structure`] is worked out from the boxes and cables, and from the names of the hosts. The names of
 //! switches only put things in order. Tiers, pods, rails and all other groups count from 1.
 //!
 //! ```
@@ -23,32 +23,46 @@ mod host;
 pub(crate) mod lacking;
 mod pattern;
 mod rails;
+mod shared;
 mod slurm;
 pub(crate) mod strays;
 mod switch;
 mod tiers;
+mod totals;
 pub(crate) mod uplinks;
 pub(crate) mod usual;
 
-use foldhash::HashMap;
-
 pub use crate::names::{Directory, host_list};
 pub use host::{Adapter, Host};
+pub use shared::SharedStructure;
 pub use slurm::SlurmTopology;
 pub use switch::Switch;
-pub use tiers::Tier;
+pub use totals::Tier;
 pub use uplinks::MissingCable;
 
 use crate::names::{HostList, HostListError, NameMap, Selection};
 use crate::{Fabric, Node, Port};
 use rails::RailGroup;
 
-/// The tiers, pods, hosts and rails of a fabric. The [module's front page](self) has an example.
+/// The tiers, pods, hosts and rails of a fabric. It borrows the fabric; a [`SharedStructure`]
+/// owns it.
+///
+/// ```
+/// use ibnetdisc::structure::Structure;
+/// # use ibnetdisc::{Discovery, ibmad::Client, sim::Simulator};
+/// # let fabric = Client::new(Simulator::demo().attach_origin()?).run(Discovery::new())?;
+///
+/// let structure = Structure::of(&fabric);
+/// let spines = structure.switches().iter().filter(|switch| switch.tier() == Some(2));
+/// assert_eq!(Vec::from_iter(spines.map(|spine| spine.name())), ["spine-1", "spine-2"]);
+/// # Ok::<(), ibnetdisc::ibmad::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Structure<'a> {
+    fabric: &'a Fabric,
     switches: Vec<Switch<'a>>,
-    /// Where each node is among the switches or, for an adapter, among the hosts.
-    places: HashMap<Node<'a>, usize>,
+    /// By the index of each chassis: where it is among the switches or else among the hosts.
+    places: Vec<Option<u32>>,
     tiers: Vec<Tier>,
     hosts: Vec<Host<'a>>,
     unnamed: Vec<Port<'a>>,
@@ -64,26 +78,32 @@ impl<'a> Structure<'a> {
     /// As [`of`](Self::of), where `names` go before the descriptions of hosts and switches.
     pub fn with_names(fabric: &'a Fabric, names: &NameMap) -> Self {
         let mut structure = Self {
+            fabric,
             switches: Vec::new(),
-            places: HashMap::default(),
+            places: vec![None; fabric.chassis().len()],
             tiers: Vec::new(),
             hosts: Vec::new(),
             unnamed: Vec::new(),
             rail_groups: Vec::new(),
         };
-        structure.gather_switches(fabric, names);
+        structure.gather_switches(names);
         structure.assign_tiers();
-        structure.gather_hosts(fabric, names);
+        structure.gather_hosts(names);
         structure.assign_rails();
         structure
     }
 
-    /// The switches, by name. Each chip of a chassis is one.
+    /// The fabric that it describes.
+    pub fn fabric(&self) -> &'a Fabric {
+        self.fabric
+    }
+
+    /// The switches, by name. A box with several chips is one.
     pub fn switches(&self) -> &[Switch<'a>] {
         &self.switches
     }
 
-    /// The switch that this node of the fabric is.
+    /// The switch that this chip of the fabric is in.
     pub fn switch(&self, node: Node<'a>) -> Option<&Switch<'a>> {
         Some(&self.switches[self.switch_index(node)?])
     }
@@ -107,7 +127,7 @@ impl<'a> Structure<'a> {
 
     /// The host that this adapter of the fabric is in.
     pub fn host_of(&self, adapter: Node<'a>) -> Option<&Host<'a>> {
-        self.places.get(&adapter).filter(|_| !adapter.is_switch()).map(|&host| &self.hosts[host])
+        self.place(adapter).filter(|_| !adapter.chassis().is_switch()).map(|host| &self.hosts[host])
     }
 
     /// A port of each adapter that is in no [host](Self::hosts), as nothing names one.
@@ -115,12 +135,19 @@ impl<'a> Structure<'a> {
         &self.unnamed
     }
 
-    fn switch_index(&self, node: Node<'a>) -> Option<usize> {
-        self.places.get(&node).copied().filter(|_| node.is_switch())
+    /// Where the switch that this chip is in comes among the [switches](Self::switches).
+    pub fn switch_index(&self, node: Node<'a>) -> Option<usize> {
+        self.place(node).filter(|_| node.is_switch())
+    }
+
+    fn place(&self, node: Node<'a>) -> Option<usize> {
+        let is_ours = std::ptr::eq(node.fabric(), self.fabric);
+        let place = if is_ours { self.places[node.chassis().index()] } else { None };
+        place.map(|place| place as usize)
     }
 }
 
 /// Whether a port is free for a cable, as far as the fabric says.
 fn is_vacant(port: Port<'_>) -> bool {
-    port.peer().is_none() && !port.is_unexplored()
+    port.connector_ports().all(|port| port.peer().is_none() && !port.is_unexplored())
 }

@@ -53,11 +53,6 @@ impl Structure<'_> {
             }
             group.hosts.clear();
         }
-        for chip in 0..self.switches.len() {
-            let lead = &self.switches[self.switches[chip].lead];
-            (self.switches[chip].rail, self.switches[chip].rail_group) =
-                (lead.rail, lead.rail_group);
-        }
         for (index, host) in self.hosts.iter_mut().enumerate() {
             let homes = host.leaves().filter_map(|leaf| self.switches[leaf].rail_group);
             let home = commonest(homes).filter(|&(_, count)| 2 * count >= host.adapters.len());

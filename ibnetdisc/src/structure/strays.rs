@@ -85,9 +85,9 @@ impl<'a> Structure<'a> {
         rails: &[Option<usize>],
     ) -> Vec<Stray<'s, 'a>> {
         let stray = |(adapter, &rail): (&'s Adapter<'a>, &Option<usize>)| {
-            let (plug, is_on) = adapter.port().peer().zip(adapter.rail)?;
+            let (plug, is_on) = adapter.port().peer().map(Port::connector).zip(adapter.rail)?;
             let rail = rail.filter(|&rail| rail != is_on)?;
-            let leaf = group.leaves.get(rail - 1)?.map(|leaf| self.switches[leaf].node);
+            let leaf = group.leaves.get(rail - 1)?.map(|leaf| self.switches[leaf].node());
             Some(Stray { adapter, plug, is_on, rail, leaf, port: None })
         };
         host.adapters.iter().zip(rails).filter_map(stray).collect()

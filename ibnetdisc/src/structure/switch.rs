@@ -1,15 +1,16 @@
-//! The switches, their neighbours, and the chassis and planes that they form.
+//! The switches as boxes, and what is plugged into each.
 
-use super::usual::{counts, grouped};
-use super::{Structure, is_vacant};
-use crate::format::NameMap;
-use crate::names::{natural_order, short_name};
-use crate::{Fabric, Node, Port};
+use super::Structure;
+use super::usual::counts;
+use crate::names::{NameMap, SwitchName, natural_order};
+use crate::types::Rate;
+use crate::{Cable, Chassis, Node, Port};
 
-/// A switch, or one chip of a chassis, and its place in a [`Structure`].
+/// A switch and its place in a [`Structure`]. It is a whole box: a director is one spine, and an
+/// XDR switch is one leaf.
 #[derive(Clone, Debug)]
 pub struct Switch<'a> {
-    pub(super) node: Node<'a>,
+    pub(super) chassis: Chassis<'a>,
     name: String,
     /// Whether another switch has the same name.
     pub(crate) is_name_shared: bool,
@@ -17,27 +18,67 @@ pub struct Switch<'a> {
     pub(super) pod: Option<usize>,
     pub(super) rail: Option<usize>,
     pub(super) rail_group: Option<usize>,
-    pub(super) chassis: Option<usize>,
     pub(super) plane: usize,
-    /// The chip that stands for this one: itself, or the first of a switch with a chip per plane.
-    pub(super) lead: usize,
+    /// Every place for a cable, by slot.
+    pub(crate) sockets: Vec<Socket<'a>>,
     /// The other switches that it has cables to, in order, and how many to each.
-    pub(super) neighbours: Vec<(usize, usize)>,
+    pub(crate) neighbours: Vec<(usize, usize)>,
     /// How many adapters and routers hang on it.
-    pub(super) endpoints: usize,
+    pub(crate) endpoints: usize,
     /// Which group of its tier it is in, by the switches above that they share.
     pub(super) peers: Option<usize>,
     /// Which group of the tier below shares it.
     pub(super) serves: Option<usize>,
 }
 
-impl<'a> Switch<'a> {
-    /// The node.
-    pub fn node(&self) -> Node<'a> {
-        self.node
+/// Where a socket is on its switch: its port number, plus 256 for each chip of a director before
+/// its own. Switches of one model have the same slots.
+pub(crate) type Slot = u32;
+
+/// One place for a cable on a switch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Socket<'a> {
+    /// The port of its cable's first link or, if it is empty, its connector.
+    pub(crate) port: Port<'a>,
+    pub(crate) slot: Slot,
+    pub(crate) far: Far,
+}
+
+/// What a [`Socket`] leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Far {
+    /// The switch with this index, which may be the socket's own.
+    Switch(usize),
+    /// An adapter or a router.
+    Endpoint,
+    /// Nothing: no link is up.
+    Vacant,
+    /// Something that did not answer, or that the source leaves out.
+    Unexplored,
+}
+
+impl Socket<'_> {
+    pub(crate) fn is_vacant(&self) -> bool {
+        self.far == Far::Vacant
     }
 
-    /// Its [short name](short_name), or else its GUID. Several switches may have one name.
+    pub(crate) fn rate(&self) -> Option<Rate> {
+        self.port.cable().and_then(Cable::rate)
+    }
+}
+
+impl<'a> Switch<'a> {
+    /// The box.
+    pub fn chassis(&self) -> Chassis<'a> {
+        self.chassis
+    }
+
+    /// Its only chip, or else the [first](Chassis::first_node).
+    pub fn node(&self) -> Node<'a> {
+        self.chassis.first_node()
+    }
+
+    /// Its [short name](NameMap::short_name), or else its GUID. Several switches may have one name.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -62,80 +103,119 @@ impl<'a> Switch<'a> {
         self.rail_group
     }
 
-    /// For one of several chips that share a system image GUID, their chassis.
-    pub fn chassis(&self) -> Option<usize> {
-        self.chassis
-    }
-
-    /// Its plane: the switches that reach each other without passing an adapter.
+    /// Its plane: the switches that reach each other without passing an adapter. Most fabrics are
+    /// one, and so is a fabric of XDR switches that each [have planes](Chassis::has_planes).
     pub fn plane(&self) -> usize {
         self.plane
     }
 
     /// How many cables lead to other switches.
-    pub(super) fn cables(&self) -> usize {
+    pub(super) fn trunks(&self) -> usize {
         self.neighbours.iter().map(|&(_, cables)| cables).sum()
     }
 
-    /// The ports that take a cable. An odd last one is that of the aggregation node.
-    pub(super) fn sockets(&self) -> impl Iterator<Item = Port<'a>> + use<'a> {
-        let count = self.node.port_count();
-        self.node.ports().take(usize::from(if count > 36 { count & !1 } else { count }))
+    /// What tells its model from others: the ports of a chip, and whether it is a director.
+    pub(super) fn size(&self) -> (u8, bool) {
+        (self.node().port_count() & !1, self.chassis.is_director())
+    }
+
+    pub(crate) fn socket(&self, slot: Slot) -> Option<&Socket<'a>> {
+        let position = self.sockets.binary_search_by_key(&slot, |socket| socket.slot).ok()?;
+        Some(&self.sockets[position])
     }
 
     pub(super) fn vacancies(&self) -> usize {
-        self.sockets().filter(|&port| is_vacant(port)).count()
+        self.sockets.iter().filter(|socket| socket.is_vacant()).count()
     }
 
-    /// Whether a port is empty before one that is in use.
+    /// Whether a socket is empty before one that is in use.
     pub(super) fn has_hole(&self) -> bool {
-        self.sockets().skip_while(|&port| !is_vacant(port)).any(|port| port.peer().is_some())
+        let mut from_first_gap = self.sockets.iter().skip_while(|socket| !socket.is_vacant());
+        from_first_gap.any(|socket| socket.port.peer().is_some())
     }
 
-    pub(super) fn unexplored(&self) -> usize {
-        self.sockets().filter(|port| port.is_unexplored()).count()
+    pub(crate) fn unexplored(&self) -> usize {
+        self.sockets.iter().filter(|socket| socket.far == Far::Unexplored).count()
     }
 }
 
-/// Whether a cable to this port is one to an adapter or a router.
-pub(super) fn is_endpoint(port: Port<'_>) -> bool {
-    !port.node().is_switch() && !port.node().is_aggregation_node()
+fn slot_of(port: Port<'_>) -> Slot {
+    let chassis = port.node().chassis();
+    let chip = chassis.chips().position(|chip| chip == port.node());
+    let chip = if chassis.is_director() { chip.unwrap_or(0) } else { 0 };
+    256 * chip as Slot + Slot::from(port.number())
+}
+
+/// The name of a box is that of its first chip, without the part that names the chip.
+fn name_of(chassis: Chassis<'_>, names: &NameMap) -> String {
+    let full = names.name(chassis.first_node()).to_string();
+    match SwitchName::parse(&full) {
+        Some(name) if chassis.chips().len() > 1 => name.system.to_owned(),
+        _ => names.short_name(chassis.first_node()),
+    }
 }
 
 impl<'a> Structure<'a> {
-    pub(super) fn gather_switches(&mut self, fabric: &'a Fabric, names: &NameMap) {
-        let name = |node: Node<'a>| match short_name(&names.name(node).to_string()) {
-            name if name.is_empty() => node.guid().to_string(),
-            name => name.into_owned(),
-        };
+    pub(super) fn gather_switches(&mut self, names: &NameMap) {
+        let boxes = self.fabric.chassis().filter(|chassis| chassis.is_switch());
+        let mut named = Vec::from_iter(boxes.map(|chassis| (name_of(chassis, names), chassis)));
         // An order that does not depend on where discovery started.
-        let mut named: Vec<_> = fabric.switches().map(|node| (name(node), node)).collect();
         named.sort_by(|a, b| natural_order(&a.0, &b.0).then(a.1.guid().cmp(&b.1.guid())));
-        self.places.extend(named.iter().map(|&(_, node)| node).zip(0..));
-        let runs = named.chunk_by(|a, b| a.0 == b.0);
-        let named = runs.flat_map(|run| run.iter().cloned().map(|one| (one, run.len() > 1)));
-        for (lead, ((name, node), is_name_shared)) in named.enumerate() {
-            let peers = || node.ports().filter_map(Port::peer);
-            let others = peers().filter_map(|peer| self.switch_index(peer.node()));
-            self.switches.push(Switch {
-                node,
-                name,
-                is_name_shared,
-                tier: None,
-                pod: None,
-                rail: None,
-                rail_group: None,
-                chassis: None,
-                plane: 0,
-                lead,
-                neighbours: counts(others.filter(|&other| other != lead)).into_iter().collect(),
-                endpoints: peers().filter(|&peer| is_endpoint(peer)).count(),
-                peers: None,
-                serves: None,
-            });
+        for (index, (_, chassis)) in named.iter().enumerate() {
+            self.places[chassis.index()] = Some(index as u32);
+        }
+        for namesakes in named.chunk_by(|a, b| a.0 == b.0) {
+            for (name, chassis) in namesakes {
+                let own = self.switches.len();
+                let sockets = self.sockets_of(*chassis);
+                let others = sockets.iter().filter_map(|socket| match socket.far {
+                    Far::Switch(other) if other != own => Some(other),
+                    _ => None,
+                });
+                self.switches.push(Switch {
+                    chassis: *chassis,
+                    name: name.clone(),
+                    is_name_shared: namesakes.len() > 1,
+                    tier: None,
+                    pod: None,
+                    rail: None,
+                    rail_group: None,
+                    plane: 0,
+                    neighbours: counts(others).into_iter().collect(),
+                    endpoints: sockets.iter().filter(|it| it.far == Far::Endpoint).count(),
+                    sockets,
+                    peers: None,
+                    serves: None,
+                });
+            }
         }
         self.assign_planes();
-        self.assign_chassis();
+    }
+
+    fn sockets_of(&self, chassis: Chassis<'a>) -> Vec<Socket<'a>> {
+        let mut sockets = Vec::new();
+        for connector in chassis.connectors() {
+            let (slot, before) = (slot_of(connector), sockets.len());
+            for port in connector.connector_ports() {
+                // Of the planes of one cable, only the first makes a socket.
+                if let Some((cable, peer)) = port.cable().zip(port.peer())
+                    && cable.ends().contains(&port)
+                {
+                    let far = self.switch_index(peer.node()).map_or(Far::Endpoint, Far::Switch);
+                    sockets.push(Socket { port, slot, far });
+                }
+            }
+            // On a large switch, an odd last port is for the aggregation node.
+            let count = connector.node().port_count();
+            let is_extra = count > 36 && count % 2 == 1 && connector.number() == count;
+            if sockets.len() == before && !is_extra {
+                let is_unexplored = connector.connector_ports().any(Port::is_unexplored);
+                let far = if is_unexplored { Far::Unexplored } else { Far::Vacant };
+                sockets.push(Socket { port: connector, slot, far });
+            }
+        }
+        sockets.shrink_to_fit();
+        sockets
     }
 
     fn assign_planes(&mut self) {
@@ -149,21 +229,6 @@ impl<'a> Structure<'a> {
                     switch.plane = planes;
                     open.extend(switch.neighbours.iter().map(|&(other, _)| other));
                 }
-            }
-        }
-    }
-
-    fn assign_chassis(&mut self) {
-        let images = self.switches.iter().map(|switch| switch.node.system_image_guid());
-        let images = grouped(images.zip(0..).filter_map(|(image, chip)| Some((image?, chip))));
-        let mut chassis: Vec<Vec<usize>> = images.into_values().filter(|c| c.len() > 1).collect();
-        chassis.sort();
-        for (chips, number) in chassis.into_iter().zip(1..) {
-            let is_planar =
-                counts(chips.iter().map(|&c| self.switches[c].plane)).len() == chips.len();
-            for &chip in &chips {
-                self.switches[chip].chassis = Some(number);
-                self.switches[chip].lead = if is_planar { chips[0] } else { chip };
             }
         }
     }

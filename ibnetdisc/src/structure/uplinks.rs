@@ -3,10 +3,10 @@
 //! Peers are the switches of one tier and size that share the switches above them.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::pattern::{Pattern, Profile};
-use super::switch::is_endpoint;
+use super::switch::{Far, Slot};
 use super::usual::{counts, grouped, median};
 use super::{Structure, Switch, is_vacant};
 use crate::types::Rate;
@@ -15,32 +15,44 @@ use crate::{Node, Port};
 /// A cable upwards that a switch lacks and its peers have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MissingCable<'a> {
-    lower: Node<'a>,
-    lower_port: Option<u8>,
-    upper: Option<Node<'a>>,
-    upper_port: Option<u8>,
-    rate: Option<Rate>,
+    pub(crate) lower: End<'a>,
+    pub(crate) upper: Option<End<'a>>,
+    pub(crate) rate: Option<Rate>,
+}
+
+/// One end of a missing cable: a port, or only the switch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct End<'a> {
+    pub(crate) node: Node<'a>,
+    pub(crate) port: Option<Port<'a>>,
+}
+
+impl<'a> End<'a> {
+    pub(super) fn new(switch: &Switch<'a>, port: Option<Port<'a>>) -> Self {
+        let port = port.map(Port::connector);
+        Self { node: port.map_or(switch.node(), Port::node), port }
+    }
 }
 
 impl<'a> MissingCable<'a> {
     /// The switch that lacks it.
     pub fn lower(&self) -> Node<'a> {
-        self.lower
+        self.lower.node
     }
 
     /// Its port there, if the peers all use the same ports.
     pub fn lower_port(&self) -> Option<u8> {
-        self.lower_port
+        self.lower.port.map(Port::number)
     }
 
     /// The switch that it should reach, if the pattern shows one.
     pub fn upper(&self) -> Option<Node<'a>> {
-        self.upper
+        Some(self.upper?.node)
     }
 
     /// Its port there, if the pattern shows one.
     pub fn upper_port(&self) -> Option<u8> {
-        self.upper_port
+        self.upper?.port.map(Port::number)
     }
 
     /// The rate of the peers' uplinks.
@@ -52,7 +64,7 @@ impl<'a> MissingCable<'a> {
 /// What one switch lacks.
 pub(crate) struct Shortfall<'s, 'a> {
     pub(crate) switch: &'s Switch<'a>,
-    /// How many uplinks its peers have.
+    /// How many uplinks it should have.
     pub(crate) expected: usize,
     pub(crate) cables: Vec<MissingCable<'a>>,
     /// If all that share its uppers lack the same, as a switch above is gone: the first of them.
@@ -68,22 +80,23 @@ impl<'a> Structure<'a> {
 
     pub(crate) fn shortfalls(&self) -> Vec<Shortfall<'_, 'a>> {
         let below_top = self.switches.iter().zip(0..).filter(|(switch, _)| {
-            switch.tier.is_some_and(|tier| tier < self.tiers.len()) && !switch.node.is_undefined()
+            switch.tier.is_some_and(|tier| tier < self.tiers.len()) && !switch.node().is_undefined()
         });
         let profiles = below_top.map(|(switch, index)| {
-            ((switch.tier, switch.sockets().count()), (switch.peers, self.profile(index)))
+            ((switch.tier, switch.size()), (switch.peers, self.profile(index)))
         });
         let mut found = Vec::new();
         for alike in grouped(profiles).into_values() {
+            let elsewhere = median(alike.iter().map(|(_, profile)| profile.total())).unwrap_or(0);
             let mut groups: Vec<_> = grouped(alike).into_values().collect();
             let mut patterns = Vec::new();
             for peers in &mut groups {
                 peers.sort_by_key(|peer| Reverse(peer.total()));
-                patterns.push(self.compare_peers(peers, &mut found));
+                patterns.push(self.compare_peers(peers, elsewhere, &mut found));
             }
             compare_groups(&patterns, &mut found);
         }
-        found.sort_by_key(|it| (it.switch.tier, self.switch_index(it.switch.node)));
+        found.sort_by_key(|it| (it.switch.tier, self.switch_index(it.switch.node())));
         found
     }
 
@@ -92,13 +105,14 @@ impl<'a> Structure<'a> {
     fn compare_peers<'p, 's>(
         &self,
         peers: &'p [Profile<'s, 'a>],
+        elsewhere: usize,
         found: &mut Vec<Shortfall<'s, 'a>>,
     ) -> Pattern<'p, 's, 'a> {
         let (mut bands, mut rest) = (Vec::new(), peers);
         while let Some(first) = rest.first() {
             let size = rest.iter().take_while(|peer| 2 * peer.total() > first.total()).count();
             let size = if size == 0 { rest.len() } else { size };
-            bands.push(Pattern::of(&rest[..size]));
+            bands.push(Pattern::of(&rest[..size], elsewhere));
             rest = &rest[size..];
         }
         // One switch that has more than all others sets no standard.
@@ -107,11 +121,13 @@ impl<'a> Structure<'a> {
         for (index, band) in bands.iter().enumerate().skip(main) {
             let pattern = if band.peers.len() > 2 && index > main { band } else { &bands[main] };
             for own in band.peers.iter().filter(|own| own.total() < pattern.total) {
-                if !pattern.is_by_design(own, twins[&own.uppers] > 1) {
+                if pattern.is_by_design(own, twins[&own.uppers] > 1) {
+                    continue;
+                }
+                let cables = self.cables_for(own, pattern);
+                if !cables.is_empty() {
                     let (switch, expected) = (own.switch, pattern.total);
-                    let cables = self.cables_for(own, pattern);
-                    let shortfall = Shortfall { switch, expected, cables, shared_with: None };
-                    found.extend(Some(shortfall).filter(|it| !it.cables.is_empty()));
+                    found.push(Shortfall { switch, expected, cables, shared_with: None });
                 }
             }
         }
@@ -124,110 +140,125 @@ impl<'a> Structure<'a> {
         own: &Profile<'_, 'a>,
         pattern: &Pattern<'_, '_, 'a>,
     ) -> Vec<MissingCable<'a>> {
-        let (switch, short) = (own.switch, pattern.total - own.total());
-        let usual = pattern.ports.as_ref();
-        let usual = usual.filter(|ports| own.uplinks.keys().all(|port| ports.contains(port)));
-        let mut ports: Vec<Option<u8>> = match usual {
-            Some(usual) => {
-                let spare = usual.iter().filter(|port| !own.uplinks.contains_key(port));
-                let is_open = |port: Port<'_>| {
-                    is_vacant(port) || port.peer().is_some_and(|far| !is_endpoint(far))
-                };
-                spare
-                    .filter(|&&it| switch.node.port(it).is_some_and(is_open))
-                    .map(|&it| Some(it))
-                    .collect()
-            }
-            None => vec![None; short.saturating_sub(switch.unexplored()).min(switch.vacancies())],
-        };
         let mut gaps = pattern.gaps(own);
-        let is_exact = gaps.values().sum::<usize>() == short;
+        // Where uplinks do not divide by the spines, the gaps are more than the missing cables.
+        let is_exact = gaps.values().sum::<usize>() == pattern.total - own.total();
+        let mut slots = self.open_slots(own, pattern);
         // The last leaf may have fewer uplinks because the spines are full.
-        let room = |upper: &usize| {
-            let upper = &self.switches[*upper];
-            let is_level =
-                |far: Port<'a>| self.switch(far.node()).is_some_and(|it| it.tier == upper.tier);
-            upper.sockets().filter(|&it| it.peer().is_none_or(is_level)).count()
-        };
-        let uppers = pattern.peers.iter().take(1).flat_map(|peer| peer.uppers.keys());
-        ports.truncate(if is_exact { gaps.keys().map(room).sum() } else { uppers.map(room).sum() });
+        let wanted = if is_exact { &gaps } else { &pattern.peers[0].uppers };
+        slots.truncate(wanted.keys().map(|&upper| self.room_on(upper)).sum());
 
-        let usual_upper = |port: Option<u8>| pattern.upper_at(port?);
-        let mut take = |upper: Option<usize>, may_guess: bool| {
-            gaps.retain(|_, gap| *gap > 0);
-            let only = gaps.keys().next().filter(|_| may_guess || gaps.len() == 1 && is_exact);
-            let upper = upper.filter(|upper| gaps.contains_key(upper)).or(only.copied())?;
-            *gaps.get_mut(&upper)? -= 1;
-            Some(upper)
-        };
-        let cable = |port: Option<u8>| {
-            let upper = take(usual_upper(port), port.is_none() && is_exact);
-            let upper = upper.map(|upper| self.switches[upper].node);
-            let far = port.and_then(|port| upper?.port(pattern.far_port(own, port)?));
-            MissingCable {
-                lower: switch.node,
-                lower_port: port,
-                upper,
-                upper_port: far.filter(|&far| is_vacant(far)).map(Port::number),
-                rate: pattern.rate,
+        let mut cables = Vec::new();
+        for slot in slots {
+            let usual = slot.and_then(|slot| pattern.upper_at(slot));
+            let may_guess = is_exact && (slot.is_none() || gaps.len() == 1);
+            let upper = match usual.filter(|upper| gaps.contains_key(upper)) {
+                None if may_guess => gaps.keys().next().copied(),
+                upper => upper,
+            };
+            if let Some(upper) = upper {
+                take_one(&mut gaps, upper);
             }
+            let is_usual = upper == usual;
+            let upper = upper.map(|upper| &self.switches[upper]);
+            let far = slot.zip(upper).and_then(|(slot, upper)| pattern.far_port(own, slot, upper));
+            let far = far.filter(|&far| is_vacant(far));
+            // A cable that was pulled leaves a hole at both ends, just where the pattern has it.
+            let is_proven =
+                is_usual && upper.is_some_and(|upper| far.is_some() || upper.has_hole());
+            if is_proven || !pattern.is_in_doubt(own) {
+                let port = slot.and_then(|slot| own.switch.socket(slot)).map(|socket| socket.port);
+                cables.push(MissingCable {
+                    lower: End::new(own.switch, port),
+                    upper: upper.map(|upper| End::new(upper, far)),
+                    rate: pattern.rate,
+                });
+            }
+        }
+        cables
+    }
+
+    /// An entry for each uplink that `own` lacks and has a socket for: its slot, if peers agree.
+    fn open_slots(
+        &self,
+        own: &Profile<'_, 'a>,
+        pattern: &Pattern<'_, '_, 'a>,
+    ) -> Vec<Option<Slot>> {
+        let switch = own.switch;
+        let usual = pattern.slots.as_ref();
+        let Some(usual) = usual.filter(|usual| own.uplinks.keys().all(|it| usual.contains(it)))
+        else {
+            let short = (pattern.total - own.total()).saturating_sub(switch.unexplored());
+            return vec![None; short.min(switch.vacancies())];
         };
-        // A cable that was pulled leaves a hole at both ends, just where the pattern has it.
-        let is_proven = |cable: &MissingCable<'a>| {
-            let upper = cable.upper.and_then(|upper| self.switch_index(upper));
-            let is_inner = |upper: usize| self.switches[upper].chassis == switch.chassis;
-            let is_open =
-                |upper: usize| cable.upper_port.is_some() || self.switches[upper].has_hole();
-            upper.is_some_and(is_open) && upper == usual_upper(cable.lower_port)
-                || switch.chassis.is_some() && upper.is_some_and(is_inner)
+        let mut slots = Vec::new();
+        for &slot in usual.iter().filter(|slot| !own.uplinks.contains_key(slot)) {
+            if let Some(Far::Vacant | Far::Switch(_)) = switch.socket(slot).map(|it| it.far) {
+                slots.push(Some(slot));
+            }
+        }
+        slots
+    }
+
+    /// How many more cables a switch could take from below.
+    fn room_on(&self, upper: usize) -> usize {
+        let upper = &self.switches[upper];
+        let is_free = |far: Far| match far {
+            Far::Vacant | Far::Unexplored => true,
+            Far::Switch(other) => self.switches[other].tier == upper.tier,
+            Far::Endpoint => false,
         };
-        let is_in_doubt = pattern.is_in_doubt(own);
-        ports.into_iter().map(cable).filter(|cable| !is_in_doubt || is_proven(cable)).collect()
+        upper.sockets.iter().filter(|socket| is_free(socket.far)).count()
+    }
+}
+
+/// Counts one off, and drops the entry at 0.
+pub(super) fn take_one(gaps: &mut BTreeMap<usize, usize>, upper: usize) {
+    match gaps.get_mut(&upper) {
+        Some(gap) if *gap > 1 => *gap -= 1,
+        _ => _ = gaps.remove(&upper),
     }
 }
 
 /// Finds a group whose switches all leave ports empty that most groups use: a switch above them is
 /// missing.
 fn compare_groups<'s, 'a>(groups: &[Pattern<'_, 's, 'a>], found: &mut Vec<Shortfall<'s, 'a>>) {
-    let layouts = grouped(groups.iter().filter_map(|group| Some((group.ports.as_ref()?, group))));
-    let usual = layouts.iter().find(|(_, alike)| 2 * alike.len() > groups.len());
+    let layouts = grouped(groups.iter().filter_map(|group| Some((group.slots.as_ref()?, group))));
+    let mut usual = layouts.iter().find(|(_, alike)| 2 * alike.len() > groups.len());
     // Of two groups neither is usual, but nobody builds one with a gap in the midst of its uplinks.
-    let ends = |ports: &BTreeSet<u8>| (ports.first().copied(), ports.last().copied());
-    let is_pair = groups.len() == 2 && counts(layouts.keys().map(|ports| ends(ports))).len() == 1;
-    let usual = usual.or(layouts.iter().max_by_key(|(ports, _)| ports.len()).filter(|_| is_pair));
-    let Some((&ports, whole)) = usual else { return };
+    let ends = counts(layouts.keys().map(|slots| (slots.first(), slots.last())));
+    if usual.is_none() && groups.len() == 2 && ends.len() == 1 {
+        usual = layouts.iter().max_by_key(|(slots, _)| slots.len());
+    }
+    let Some((&slots, whole)) = usual else { return };
     let size = median(whole.iter().map(|group| group.peers.len())).unwrap_or(0);
     let kinds: BTreeSet<_> = whole.iter().flat_map(|group| &group.kinds).collect();
-    for (own_ports, alike) in &layouts {
+    for (own_slots, alike) in &layouts {
         // Several groups with the same gap were built so.
         let [group] = alike[..] else { continue };
-        let gone: Vec<u8> = ports.difference(own_ports).copied().collect();
-        let is_free = |own: &Profile<'_, '_>| {
-            gone.iter().all(|&port| own.switch.node.port(port).is_some_and(is_vacant))
-        };
+        let gone: Vec<Slot> = slots.difference(own_slots).copied().collect();
+        let is_short = own_slots.is_subset(slots) && !gone.is_empty();
         let is_alike =
             2 * group.load > whole[0].load && group.kinds.iter().any(|it| kinds.contains(it));
         // A half-filled pod may have half of the spines. A spine may have lost all its uplinks.
-        let is_whole = 4 * gone.len() <= ports.len()
-            || if own_ports.is_empty() {
-                group.peers.len() == 1
-            } else {
-                group.peers.len() >= size
-            };
-        let is_short = own_ports.is_subset(ports) && !gone.is_empty();
-        if is_short && is_alike && is_whole && group.peers.iter().all(is_free) {
-            let shared_with = Some(group.peers[0].switch.node).filter(|_| group.peers.len() > 1);
-            found.extend(group.peers.iter().map(|&Profile { switch, .. }| {
-                let cable = |&port: &u8| MissingCable {
-                    lower: switch.node,
-                    lower_port: Some(port),
-                    upper: None,
-                    upper_port: None,
-                    rate: whole[0].rate,
-                };
-                let cables = gone.iter().map(cable).collect();
-                Shortfall { switch, expected: ports.len(), cables, shared_with }
-            }));
+        let is_full_size =
+            if own_slots.is_empty() { group.peers.len() == 1 } else { group.peers.len() >= size };
+        let is_small_loss = 4 * gone.len() <= slots.len();
+        let are_vacant = group.peers.iter().all(|own| {
+            gone.iter().all(|&slot| own.switch.socket(slot).is_some_and(|it| it.is_vacant()))
+        });
+        if !(is_short && is_alike && (is_small_loss || is_full_size) && are_vacant) {
+            continue;
+        }
+        let shared_with = Some(group.peers[0].switch.node()).filter(|_| group.peers.len() > 1);
+        for &Profile { switch, .. } in group.peers {
+            let cables = gone.iter().map(|&slot| MissingCable {
+                lower: End::new(switch, switch.socket(slot).map(|socket| socket.port)),
+                upper: None,
+                rate: whole[0].rate,
+            });
+            let cables = cables.collect();
+            found.push(Shortfall { switch, expected: slots.len(), cables, shared_with });
         }
     }
 }

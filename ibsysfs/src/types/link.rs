@@ -244,6 +244,13 @@ impl Rate {
     }
 }
 
+/// The sum stops at the highest rate, and does not wrap.
+impl core::iter::Sum for Rate {
+    fn sum<I: Iterator<Item = Self>>(rates: I) -> Self {
+        Self(rates.fold(0, |sum, rate| sum.saturating_add(rate.0)))
+    }
+}
+
 impl fmt::Display for Rate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} Gb/s", self.gigabits_per_second())

@@ -90,16 +90,25 @@ pub(super) fn write<'a>(
         uplinks: tier.uplink_count(),
         oversubscription: tier.oversubscription(),
     });
-    let switches = structure.switches().iter().map(|switch| SwitchEntry {
-        name: switch.name(),
-        guid: switch.node().guid(),
-        tier: switch.tier(),
-        pod: switch.pod(),
-        rail: switch.rail(),
-        rail_group: switch.rail_group(),
-        chassis: switch.chassis(),
-        plane: switch.plane(),
-    });
+    // An entry for each chip, so that every GUID of a switch can be looked up.
+    let (mut switches, mut boxes) = (Vec::new(), 0);
+    for switch in structure.switches() {
+        let chassis = switch.chassis();
+        let has_several = chassis.chips().len() > 1;
+        boxes += usize::from(has_several);
+        for (chip, position) in chassis.chips().zip(1..) {
+            switches.push(SwitchEntry {
+                name: switch.name(),
+                guid: chip.guid(),
+                tier: switch.tier(),
+                pod: switch.pod(),
+                rail: switch.rail(),
+                rail_group: switch.rail_group(),
+                chassis: has_several.then_some(boxes),
+                plane: if chassis.has_planes() { position } else { switch.plane() },
+            });
+        }
+    }
     let hosts = hosts.iter().map(|host| HostEntry {
         name: host.name(),
         rail_group: host.rail_group(),
@@ -111,7 +120,7 @@ pub(super) fn write<'a>(
     });
     let report = Report {
         tiers: tiers.collect(),
-        switches: switches.collect(),
+        switches,
         hosts: hosts.collect(),
         unnamed_adapters: structure
             .unnamed_adapters()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use ibnetdisc::structure::{Host, Structure, Switch};
-use ibnetdisc::{Fabric, Link};
+use ibnetdisc::{Cable, Fabric};
 
 /// How many sorts of a thing a line of the summary names.
 const SORTS: usize = 4;
@@ -29,7 +29,8 @@ pub(super) fn write_summary(
             counted(spines, "spine", "spines")
         )
     }));
-    let chips = |count| format!("of {count} chips");
+    let chips = switches.iter().map(|switch| switch.chassis().chips().len());
+    let chips = chips.filter(|&count| count > 1).map(|count| format!("of {count} chips"));
     let planes =
         Some(sizes(|it| Some(it.plane()), None).into_values()).filter(|planes| planes.len() > 1);
     let planes =
@@ -39,16 +40,14 @@ pub(super) fn write_summary(
     let groups = counts(hosts.iter().filter_map(Host::rail_group)).into_values();
     let groups = sorts(groups.map(|count| format!("of {}", counted(count, "host", "hosts"))));
     let rails = switches.iter().filter_map(Switch::rail).max();
-    let is_cable =
-        |link: &Link<'_>| !link.ends().iter().any(|end| end.node().is_aggregation_node());
-    let cables = fabric.links().filter(is_cable).map(|link| format!("at {}", mode(link)));
+    let cables = fabric.cables().map(|cable| format!("at {}", mode(cable)));
     let some = |count: usize, what: &str| (count > 0).then(|| format!("{count} {what}"));
     let unexplored =
-        switches.iter().flat_map(|it| it.node().ports()).filter(|it| it.is_unexplored());
+        switches.iter().flat_map(|it| it.chassis().connectors()).filter(|it| it.is_unexplored());
 
     let lines = [
         ("Switches", Some(switches.len().to_string())),
-        ("Chassis", sorts(sizes(|it| it.chassis(), None).into_values().map(chips))),
+        ("Chassis", sorts(chips)),
         ("Planes", sorts(planes)),
         ("Pods", pods),
         ("Hosts", sorts(adapters).or(Some("none with a name".to_owned()))),
@@ -119,7 +118,7 @@ pub(super) fn write_hosts<'a>(
             adapter.rail().map(|rail| rail.to_string()),
             switch.map(|switch| switch.name().to_owned()),
             peer.map(|peer| peer.number().to_string()),
-            port.link().map(mode),
+            port.cable().map(mode),
             switch.map(|switch| switch.node().guid().to_string()),
         ]
         .map(|cell| cell.unwrap_or("-".to_owned()))
@@ -141,10 +140,12 @@ fn write_table<const N: usize>(
     })
 }
 
-/// As `4x HDR`.
-fn mode(link: Link<'_>) -> String {
-    let mode = link.width().zip(link.speed());
-    mode.map_or("an unknown speed".to_owned(), |(width, speed)| format!("{width} {speed}"))
+/// As `4x HDR`. The lanes of all planes count together.
+fn mode(cable: Cable<'_>) -> String {
+    let lanes =
+        cable.links().map(|link| link.width()?.lanes().map(usize::from)).sum::<Option<usize>>();
+    let mode = lanes.zip(cable.links().filter_map(|link| link.speed()).min());
+    mode.map_or("an unknown speed".to_owned(), |(lanes, speed)| format!("{lanes}x {speed}"))
 }
 
 /// As `20: 18 with 8 adapters, 2 with 1 adapter`, the commonest first.

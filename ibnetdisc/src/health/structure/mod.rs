@@ -88,6 +88,9 @@ impl Checkup<'_> {
 fn describe<'a>(structure: &Structure<'a>, node: Node<'a>, port: Option<u8>) -> String {
     let mut text = match structure.switch(node) {
         Some(switch) if switch.is_name_shared => node.guid().to_string(),
+        Some(switch) if switch.chassis().is_director() && port.is_some() => {
+            NameMap::new().short_name(node)
+        }
         Some(switch) => switch.name().to_owned(),
         None => node.to_string(),
     };

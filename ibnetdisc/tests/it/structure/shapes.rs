@@ -113,12 +113,11 @@ fn stray_cables_change_no_tier_and_no_pod() {
 }
 
 #[test]
-fn a_director_hides_two_tiers() {
-    // Every leaf reaches every line chip, so only the chassis tells the inner chips from leaves.
+fn a_director_is_one_spine() {
     let mut site = plain(Design { rails: 1, adapters: 1, ..Design::SMALL });
     let lines = site.pods[0].1.clone();
     for port in FIRST_UPLINK..FIRST_UPLINK + 4 {
-        let inner = site.add(3, "inner");
+        let inner = site.add(2, "inner");
         site.devices[inner].chassis = Some(lines[0]);
         for (&line, far) in lines.iter().zip(1..) {
             site.devices[line].chassis = Some(lines[0]);
@@ -131,10 +130,8 @@ fn a_director_hides_two_tiers() {
     assert_sound(&site);
     let fabric = site.build();
     let structure = Structure::of(&fabric);
-    assert_eq!(structure.switches().iter().filter(|it| it.chassis() == Some(1)).count(), 8);
-
-    site.cut((lines[2], FIRST_UPLINK));
-    assert!(said(&site)[0].starts_with("it lacks 1 of 4 uplinks"));
+    assert_eq!(Vec::from_iter(structure.tiers().iter().map(Tier::switch_count)), [5, 1]);
+    assert_eq!(structure.tiers()[1].downlink_count(), 40);
 }
 
 #[test]
@@ -143,7 +140,7 @@ fn the_planes_of_a_port_are_one_adapter() {
     let mut guids = (1..).map(Guid::new);
     let chips = [1, 2].map(|rail| {
         [1, 2, 3, 4].map(|plane| {
-            let chip = builder.add_node(guids.next().unwrap(), NodeType::SWITCH, 8).unwrap();
+            let chip = builder.add_node(guids.next().unwrap(), NodeType::SWITCH, 148).unwrap();
             let name = format!("MF0;leaf-{rail}:Q3400_RA/U{plane}");
             builder.node_mut(chip).description(&*name).system_image_guid(Guid::new(rail << 32));
             chip
@@ -168,8 +165,8 @@ fn the_planes_of_a_port_are_one_adapter() {
     }
     let last = structure.switches().last().unwrap();
     assert_eq!(
-        (last.name(), last.chassis(), last.plane(), last.rail()),
-        ("leaf-2/U4", Some(2), 8, Some(2))
+        (last.name(), last.chassis().chips().len(), last.plane(), last.rail()),
+        ("leaf-2", 4, 2, Some(2))
     );
     assert_eq!(super::faults(&fabric), []);
 }
