@@ -6,6 +6,7 @@ mod messages;
 mod output;
 mod progress;
 mod spare;
+mod stop;
 mod verbosity;
 
 pub use entry::{ExitStatus, Words, command, main, main_failing_with, main_with};
@@ -14,4 +15,5 @@ pub use messages::{print, problems, warn};
 pub use output::{Stdout, check_report_path, save_report, write_json, write_report};
 pub use progress::with_progress;
 pub use spare::pass_over;
+pub use stop::Stop;
 pub use verbosity::{COMMON_OPTIONS, Verbosity};

@@ -25,7 +25,7 @@ pub use expect::Expect;
 pub use fabric::{Names, load_fabric, read_fabric, warn_if_garbled};
 pub use host::Host;
 pub use selection::Selection;
-pub use serving::{Serving, interrupts};
+pub use serving::Serving;
 pub use source::Source;
 pub use time::{pause, seconds};
 pub use watch::{Ignore, Judging, Watch};

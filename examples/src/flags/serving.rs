@@ -1,6 +1,5 @@
 //! The flags that ibping and ibsysstat share, and their servers' loop.
 
-use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use anyhow::Context;
@@ -10,6 +9,7 @@ use ibmad::types::{ParseError, parse_integer};
 use ibmad::wire::Attribute;
 
 use super::Common;
+use crate::app::Stop;
 
 /// How soon a server notices that it should stop.
 const SLICE: Duration = Duration::from_millis(200);
@@ -38,23 +38,16 @@ impl Serving {
         let port = common.connect()?.spawn()?;
         let service = service.oui(self.oui);
         let claimed = port.listen(service.clone()).wait();
-        let (mut requests, interrupts) =
-            (claimed.context("cannot serve on this port")?, interrupts()?);
+        let mut requests = claimed.context("cannot serve on this port")?;
+        let stop = Stop::on_signal()?;
         log::info!("serving as the agent of {service:?}");
-        while interrupts.try_recv().is_err() {
+        while !stop.is_asked() {
             if let Some(request) = requests.recv_timeout(SLICE)? {
                 requests.respond(reply_to(&request));
             }
         }
         Ok(())
     }
-}
-
-/// Gives a message for each SIGINT or SIGTERM.
-pub fn interrupts() -> anyhow::Result<Receiver<()>> {
-    let (sender, receiver) = mpsc::channel();
-    ctrlc::set_handler(move || sender.send(()).unwrap_or_default())?;
-    Ok(receiver)
 }
 
 fn oui(text: &str) -> Result<u32, ParseError> {

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use ibmad::{Client, Error, ErrorKind};
-use ibnetdisc::health::Check;
+use ibnetdisc::health::{Check, Rules};
 use ibnetdisc::monitor::{Monitor, Settings, Watcher};
 use ibnetdisc::sim::Simulator;
 
@@ -21,6 +21,9 @@ pub struct Watch {
     /// Forget a switch or cable that has been gone this long, as 90m, 12h or 7d
     #[arg(long, value_name = "TIME", value_parser = time::with_unit)]
     pub forget_after: Option<Duration>,
+    /// How long a host may have only some of its links up, as while it boots [default: 3m]
+    #[arg(long, value_name = "TIME", value_parser = grace)]
+    pub host_grace: Option<Duration>,
     /// Subscribe to the SA's notices, and so hear of a link at once; this sends a Set
     #[arg(long, conflicts_with = "sim")]
     pub subscribe: bool,
@@ -41,7 +44,11 @@ impl Watch {
     ) -> anyhow::Result<Watcher> {
         let settings =
             settings.mlnx_ext_port_info(common.conf()?.mlnx_ext_port_info.unwrap_or(true));
-        let settings = self.forget_after.into_iter().fold(settings, Settings::forget_after);
+        let mut rules = Rules::new().forget_after(self.forget_after);
+        if let Some(grace) = self.host_grace {
+            rules = rules.host_grace(grace);
+        }
+        let settings = settings.rules(rules);
         // A switch that hangs must not hold up the sweep, and the next one asks it again.
         let config = common.config()?.give_up_after(4);
         simulator.iter().cloned().for_each(follow_the_clock);
@@ -116,6 +123,11 @@ fn follow_the_clock(simulator: Simulator) {
             simulator.advance(now - std::mem::replace(&mut last, now));
         }
     });
+}
+
+/// Unlike other times, it may be 0.
+fn grace(text: &str) -> Result<Duration, &'static str> {
+    if matches!(text.trim(), "0" | "0s") { Ok(Duration::ZERO) } else { time::seconds(text) }
 }
 
 fn check(text: &str) -> Result<Check, String> {

@@ -87,9 +87,10 @@ fn a_state_file_makes_each_error_news_once() {
     let scratch = Scratch::new();
     let run =
         "ibhealth --sim --state state.json --brief --ignore link-degraded,slower-than-siblings";
-    let first = "WARNING: counter-saturated leaf-3/7; counter-threshold leaf-4/5; not checked: error growth (--interval), bit errors (--phy), routes (--routes)\n";
+    let first = "WARNING: counter-saturated storage-2 mlx5_0/1; counter-threshold leaf-4/5; not checked: error growth (--interval), bit errors (--phy), routes (--routes)\n";
     assert_eq!(scratch.exits(1, run).0, first);
-    assert!(scratch.exits(0, run).0.starts_with("OK: no fault found, 1 note"));
+    let second = scratch.exits(1, run).0;
+    assert!(second.starts_with("WARNING: counter-saturated storage-2 mlx5_0/1; not"), "{second}");
 
     // A local port that sees nothing must not make the old errors new again.
     let state = scratch.read("state.json");

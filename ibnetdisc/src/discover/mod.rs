@@ -26,6 +26,7 @@ use crate::{Fabric, Port, PortKey};
 mod complete;
 mod identity;
 mod locate;
+pub(crate) mod refresh;
 mod tables;
 mod task;
 mod walk;

@@ -48,7 +48,8 @@ impl<'a> Exam<'a> {
         };
         self.unreachable.extend(addressable(fabric).filter(is_cut_off).map(Port::key));
 
-        let findings = links.iter().map(|&(link, state)| {
+        let overdue = links.iter().filter(|(link, _)| !given.is_starting(link.ends()[0].key()));
+        let findings = overdue.map(|&(link, state)| {
             let symptom = ActivationSymptom::Inactive { state };
             Finding::new(Check::LinkInactive, Severity::Warning, symptom, INACTIVE_ADVICE)
                 .at(given.link(link))
@@ -69,6 +70,9 @@ impl<'a> Exam<'a> {
             let is_explained = self.unreachable.contains(&port.key())
                 && port.node().ports().any(|port| reported.contains(&port));
             self.unreachable.insert(port.key());
+            if port.node().ports().any(|port| given.is_starting(port.key())) {
+                continue;
+            }
             let Some(lid) = port.reported_lid().filter(|_| !is_explained && !port.is_down()) else {
                 continue;
             };

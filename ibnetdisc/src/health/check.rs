@@ -92,6 +92,8 @@ checks! {
     NoAnswer, "no-answer", "a node does not answer";
     LinkInactive, "link-inactive", "a link is up but not active";
     NoLid, "no-lid", "a port has no LID";
+    SwitchRebooting, "switch-rebooting", "a switch keeps rebooting";
+    NoStandbySm, "no-standby-sm", "the last standby subnet manager is gone";
     LinkFlap, "link-flap", "a link keeps going down";
     HighBer, "high-ber", "a link's bit error rate is over its limit";
     CounterGrowing, "counter-growing", "errors are being counted now";

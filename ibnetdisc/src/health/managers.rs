@@ -1,8 +1,9 @@
-//! Whether exactly one subnet manager is master.
+//! Whether exactly one subnet manager is master, and whether its standby is still there.
 
 use ibmad::wire::smp::{SmInfo, SmState};
 
-use super::{Check, Exam, Finding, Managers, Severity, addressable};
+use super::symptom::ManagerSymptom;
+use super::{Check, Exam, Finding, Managers, Severity, Symptom, addressable};
 use crate::types::CapabilityMask;
 use crate::{Fabric, Node, Port};
 
@@ -15,6 +16,7 @@ impl Exam<'_> {
     pub(super) fn check_managers(&mut self) {
         const BOTH: [Check; 2] = [Check::NoMasterSm, Check::SeveralMasterSms];
         let (given, fabric) = (self.given, self.given.fabric);
+        self.check_standby();
         if given.job.is_some() {
             return self.tally.skip(&BOTH, "only one job was looked at");
         }
@@ -40,11 +42,11 @@ impl Exam<'_> {
             self.tally.cover(&BOTH, has_answered, "manager", "no state is known");
         }
         if masters.len() > 1 {
-            let evidence = format!("{} subnet managers each say they are master", masters.len());
+            let symptom = ManagerSymptom::SeveralMasters { masters: masters.len() };
             let advice =
                 "stop all but one; if they do not yield to each other, compare their SM_Keys";
             let finding =
-                Finding::new(Check::SeveralMasterSms, Severity::Critical, evidence, advice);
+                Finding::new(Check::SeveralMasterSms, Severity::Critical, symptom, advice);
             self.tally.add(finding.affecting(masters));
             return;
         }
@@ -53,19 +55,35 @@ impl Exam<'_> {
         }
         // The master may be one that did not answer, or be in a part that was not seen.
         let is_certain = is_whole && states.iter().all(|(_, state)| state.is_some());
-        let mut evidence = vec![match (is_certain, states.is_empty()) {
-            (true, true) => "no port runs a subnet manager".to_owned(),
-            (true, false) => "no subnet manager is master".to_owned(),
-            (false, _) => "no master answers, though one may run where it cannot be asked".into(),
-        }];
-        evidence.extend(states.iter().map(|(place, state)| match state {
-            Some(state) => format!("the one at {place} is in state {state}"),
-            None => format!("the one at {place} does not answer"),
-        }));
+        let symptom = ManagerSymptom::NoMaster { managers: states.len(), is_certain };
+        let of_each = states.iter().map(|(place, state)| {
+            let state = state.map(|state| state.to_string());
+            Symptom::at(place.clone(), ManagerSymptom::State { state })
+        });
         let severity = if is_certain { Severity::Critical } else { Severity::Warning };
         let advice = "start or restart the subnet manager; until then, new links stay inactive";
-        let finding = Finding { evidence, ..Finding::new(Check::NoMasterSm, severity, "", advice) };
+        let finding = Finding::new(Check::NoMasterSm, severity, symptom, advice).with(of_each);
         self.is_unmanaged = self.tally.admit(Check::NoMasterSm) && is_certain;
         self.tally.add(finding.affecting(states.into_iter().map(|(place, _)| place)));
+    }
+
+    /// Many fabrics have no standby, so only the loss of one is a fault.
+    fn check_standby(&mut self) {
+        let given = self.given;
+        let Some(memory) = given.memory.filter(|memory| memory.has_compared()) else {
+            return self.tally.skip(&[Check::NoStandbySm], "there is no earlier look");
+        };
+        if given.managers.is_none() {
+            return self.tally.skip(&[Check::NoStandbySm], "the subnet managers were not asked");
+        }
+        self.tally.looked(&[Check::NoStandbySm]);
+        // Without a master, that is the finding.
+        if let Some(port) = memory.lost_standby().filter(|_| memory.master().is_some()) {
+            let advice = "start a second subnet manager, or nothing takes over when the master fails; \
+                          if one is enough, accept that";
+            let symptom = ManagerSymptom::StandbyLost {};
+            let finding = Finding::new(Check::NoStandbySm, Severity::Warning, symptom, advice);
+            self.tally.add(finding.at([memory.known().place(port)]).about("all"));
+        }
     }
 }

@@ -23,9 +23,11 @@
 //! healthy fabric also shows, such as the link resets of hosts that rebooted, is
 //! [`Severity::Info`].
 //!
-//! A [`HostCheckup`] does the same for the local host's ports, from sysfs.
+//! A [`Memory`] carries what one look saw to the next, and so names what has vanished and tells a
+//! flap from a reboot. A [`HostCheckup`] does the same for the local host's ports, from sysfs.
 
 mod activation;
+mod burn_in;
 mod cabling;
 mod capacity;
 mod check;
@@ -40,6 +42,7 @@ mod identity;
 mod job;
 mod links;
 mod managers;
+mod memory;
 mod outcome;
 mod phy;
 mod remembered;
@@ -52,13 +55,18 @@ mod symptoms;
 mod tally;
 mod work;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 
+pub use burn_in::BurnIn;
 pub use check::{Check, Severity};
 pub use congestion::Congestion;
 pub use finding::{Finding, Place};
 pub use host::*;
 pub use hosts::HostHealth;
+#[cfg(feature = "snapshot")]
+pub use memory::StateFile;
+pub use memory::{Event, EventKind, Fault, Memory, Rules};
 pub use outcome::{Coverage, Outcome, Verdict};
 pub use report::Report;
 pub use symptom::Symptom;
@@ -68,9 +76,10 @@ use crate::format::{NameMap, Thresholds};
 use crate::routes::Routing;
 use crate::survey::Managers;
 use crate::{Fabric, Link, Node, Observation, Port, PortKey, Readings};
+use memory::Losses;
+pub(crate) use memory::{Fresh, time};
 pub(crate) use remembered::is_blind;
 use tally::Tally;
-pub(crate) use tally::plural;
 
 const NOT_OF_FABRICS: [Check; 5] = [
     Check::Custom,
@@ -99,7 +108,10 @@ pub struct Checkup<'a> {
     surroundings: Option<&'a [Observation; 2]>,
     routing: Option<&'a Routing>,
     names: Option<&'a NameMap>,
+    memory: Option<&'a Memory>,
+    /// The ports that the memory accounts for. It is set only while the checkup runs.
     vacant: Option<&'a HashSet<PortKey>>,
+    own_findings: Vec<Finding>,
     ignored: BTreeSet<Check>,
     ignored_names: BTreeSet<String>,
     required: BTreeSet<Check>,
@@ -122,7 +134,9 @@ impl<'a> Checkup<'a> {
             surroundings: None,
             routing: None,
             names: None,
+            memory: None,
             vacant: None,
+            own_findings: Vec::new(),
             ignored: BTreeSet::new(),
             ignored_names: BTreeSet::new(),
             required: BTreeSet::new(),
@@ -146,12 +160,14 @@ impl<'a> Checkup<'a> {
     }
 
     /// Also checks how the [readings](Self::readings) grew since these earlier ones.
+    ///
+    /// Without a [memory](Self::memory), the two are judged as the looks of a [`BurnIn`] are.
     pub fn since(self, earlier: impl Into<Option<&'a Readings>>) -> Self {
         Self { earlier: earlier.into().or(self.earlier), ..self }
     }
 
-    /// Passes over what the [earlier readings](Self::since) had counted already, so that each
-    /// error is reported once, and no counter needs clearing.
+    /// Passes over the totals that the [earlier readings](Self::since) or the memory had seen
+    /// already, so that no counter needs clearing. One that is stuck is never passed over.
     pub fn only_new(self, only_new: bool) -> Self {
         Self { only_new, ..self }
     }
@@ -206,6 +222,17 @@ impl<'a> Checkup<'a> {
 
     /// Runs the checks.
     pub fn run(&self) -> Report {
+        let of_two_readings =
+            if self.memory.is_none() { Memory::of_two_readings(self) } else { None };
+        let memory = self.memory.or(of_two_readings.as_ref());
+        let losses = memory.map(Memory::losses).unwrap_or_default();
+        let given = Checkup { memory, vacant: Some(&losses.vacant), ..self.clone() };
+        let mut report = given.examine(&losses);
+        report.extend(given.own_findings);
+        report
+    }
+
+    fn examine(&self, losses: &Losses<'_>) -> Report {
         let checks = Check::all().filter(|check| !NOT_OF_FABRICS.contains(check));
         let mut exam = Exam {
             given: self,
@@ -213,6 +240,7 @@ impl<'a> Checkup<'a> {
             is_unmanaged: false,
             unreachable: HashSet::new(),
             unplugged: HashSet::new(),
+            ports_of_job: OnceCell::new(),
         };
         exam.tally.require(self.required.iter().copied().chain(self.implied()));
         if self.fabric.nodes().next().is_none() {
@@ -223,6 +251,7 @@ impl<'a> Checkup<'a> {
         exam.check_identities();
         exam.check_activation();
         let rows = exam.check_cabling();
+        exam.check_memory(losses);
         exam.check_silence();
         exam.check_structure();
         exam.check_links();
@@ -284,6 +313,8 @@ struct Exam<'a> {
     unreachable: HashSet<PortKey>,
     /// The ports whose expected cable is gone or elsewhere.
     unplugged: HashSet<PortKey>,
+    /// Those that the job would use if nothing that is remembered had been lost.
+    ports_of_job: OnceCell<HashSet<PortKey>>,
 }
 
 /// The end ports that are on this subnet, and so should have a LID.

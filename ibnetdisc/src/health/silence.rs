@@ -106,6 +106,9 @@ impl<'a> Exam<'a> {
                 named.entry(far.node().guid()).or_default().push((near, far, problem.kind()));
                 continue;
             }
+            if given.is_vacant(near.key()) {
+                continue;
+            }
             let evidence =
                 format!("the link is up, but the node on it {}", failure(problem.kind()));
             let finding = Finding::new(Check::NoAnswer, Severity::Warning, evidence, HUNG_ADVICE)

@@ -31,17 +31,10 @@
 //! A [`Watcher`] is that loop for a thread, with a state file and notices.
 //! `docs/monitoring.md` tells what is read, and what counts as a fault.
 
-mod event;
-mod faults;
-#[cfg(feature = "snapshot")]
-mod file;
 mod look;
-mod manager;
-mod memory;
 mod notices;
 mod phy;
 mod settings;
-mod time;
 mod watcher;
 
 use std::fmt;
@@ -51,23 +44,19 @@ use std::time::{Duration, SystemTime};
 use foldhash::HashSet;
 use ibmad::Error;
 use ibmad::transport::LocalPort;
-use ibmad::types::Lid;
+use ibmad::types::{Guid, Lid};
 use ibmad::wire::notice::Notice;
 
 use crate::format::NameMap;
-use crate::health::Report;
-use crate::{Observation, PortKey};
-use event::Told;
-pub use event::{Event, EventKind, Fault};
-use faults::Faults;
-use look::{Brief, Rota, Scope};
+use crate::health::time::age;
+use crate::health::{Checkup, Finding, Fresh, Memory, Report};
+pub use crate::health::{Event, EventKind, Fault};
+use crate::survey::resurvey::{Resurvey, Resurveyed, RoundRobin, Scope, Wanted};
+use crate::{Fabric, Observation, PortKey};
 pub use look::{Look, Sight};
-use manager::Master;
-use memory::Memory;
 use notices::Notices;
 use phy::Phy;
 pub use settings::Settings;
-use time::age;
 pub use watcher::Watcher;
 
 /// For so long after its link came up, an adapter with a factory's name is asked for it each sweep.
@@ -77,8 +66,6 @@ const NAMING: Duration = Duration::from_secs(10 * 60);
 pub struct Monitor {
     settings: Arc<Settings>,
     memory: Memory,
-    faults: Faults,
-    master: Option<Master>,
     notices: Notices,
     phy: Phy,
     seen: Option<Seen>,
@@ -97,11 +84,11 @@ pub struct Monitor {
 struct Seen {
     observation: Arc<Observation>,
     earlier: Option<Arc<Observation>>,
-    /// The last sweep's checkup, and that with what is remembered.
-    checkup: Report,
+    /// What the caller's own checks found in the last sweep.
+    own_findings: Vec<Finding>,
     report: Arc<Report>,
     local: LocalPort,
-    rota: Rota,
+    round_robin: RoundRobin,
     levelled: HashSet<Lid>,
 }
 
@@ -138,11 +125,14 @@ impl Attempts {
 impl Monitor {
     /// A monitor that has seen nothing.
     pub fn new(settings: Settings) -> Self {
+        Self::with_memory(settings, Memory::new())
+    }
+
+    /// A monitor whose first look tells what has happened since the last look of `memory`.
+    pub fn with_memory(settings: Settings, memory: Memory) -> Self {
         Self {
+            memory: memory.with_rules(settings.rules),
             settings: Arc::new(settings),
-            memory: Memory::default(),
-            faults: Faults::default(),
-            master: None,
             notices: Notices::default(),
             phy: Phy::default(),
             seen: None,
@@ -192,19 +182,34 @@ impl Monitor {
             self.notices = Notices::default();
         }
         self.begun = Some((now, purpose));
-        let (seen, memory) = (self.seen.as_ref(), &self.memory);
+        let seen = self.seen.as_ref();
         let fabric = seen.map(|seen| seen.observation.fabric());
-        Look::new(Brief {
-            settings: Arc::clone(&self.settings),
+        Look(Resurvey::new(Wanted {
+            counters: self.settings.counters.clone(),
+            uses_levels: self.settings.asks_levels,
+            asks_vendor: self.settings.asks_vendor,
             time: now,
             last: seen.map(|seen| (Arc::clone(&seen.observation), seen.local)),
             scope,
-            rota: seen.map(|seen| seen.rota).unwrap_or_default(),
+            round_robin: seen.map(|seen| seen.round_robin).unwrap_or_default(),
             asks_levels: self.has_new_master,
             levelled: seen.map(|seen| seen.levelled.clone()).unwrap_or_default(),
-            vacant: fabric.map(|it| memory.watched(it)).unwrap_or_default(),
-            nameless: fabric.map(|it| memory.nameless(it, now, NAMING)).unwrap_or_default(),
-        })
+            vacant: fabric.map(|it| self.vacant_ports(it)).unwrap_or_default(),
+            nameless: fabric.map(|it| self.nameless_adapters(it)).unwrap_or_default(),
+        }))
+    }
+
+    /// For each link that is gone, a port at which its return would show.
+    fn vacant_ports(&self, fabric: &Fabric) -> Vec<PortKey> {
+        let is_there = |end: &PortKey| fabric.port(*end).is_some_and(|it| it.node().is_switch());
+        self.memory.lost_links().filter_map(|ends| ends.into_iter().find(is_there)).collect()
+    }
+
+    /// The adapters that came up lately, and have a factory's name. A host names them late.
+    fn nameless_adapters(&self, fabric: &Fabric) -> Vec<Guid> {
+        let is_nameless = |node| self.settings.names.host(node).is_none();
+        let recent = self.memory.adapters_up_within(NAMING);
+        recent.filter(|&guid| fabric.node(guid).is_some_and(is_nameless)).collect()
     }
 
     /// Takes the outcome of the last [look](Self::look), and gives what has happened.
@@ -213,6 +218,7 @@ impl Monitor {
     /// for the next look, which is a discovery.
     pub fn handle_sight(&mut self, now: SystemTime, sight: Result<Sight, Error>) -> Vec<Event> {
         let (began, purpose) = self.begun.take().unwrap_or((now, Purpose::Sweep));
+        let sight = sight.map(|sight| sight.0);
         let has_discovered =
             sight.as_ref().map_or(purpose == Purpose::Discovery, |it| it.has_discovered);
         let has_swept = sight.as_ref().map_or(true, |sight| sight.has_swept);
@@ -231,8 +237,9 @@ impl Monitor {
             self.sweeps.record(began, now, failure.is_none());
         }
         let mut events = Vec::from_iter(self.take_failure(now, failure));
+        events.iter().for_each(|event| self.memory.note(event));
         match sight {
-            Ok(sight) => events.extend(self.take_sight(now, sight).into_iter().map(|told| told.0)),
+            Ok(sight) => events.extend(self.take_sight(now, sight)),
             Err(_) => self.notices = Notices::default(),
         }
         if let (Some(seen), Some(failure)) = (&mut self.seen, &self.failure) {
@@ -254,42 +261,47 @@ impl Monitor {
         }
     }
 
-    fn take_sight(&mut self, now: SystemTime, sight: Sight) -> Vec<Told> {
-        let Sight { observation, local, rota, levelled, has_swept, .. } = sight;
+    fn take_sight(&mut self, now: SystemTime, sight: Resurveyed) -> Vec<Event> {
+        let Resurveyed { observation, local, round_robin, levelled, has_swept, .. } = sight;
         let (settings, observation) = (&*self.settings, Arc::new(observation));
-        let (last, earlier, checkup) = match self.seen.take() {
-            Some(seen) => (Some(seen.observation), seen.earlier, Some(seen.checkup)),
-            None => (None, None, None),
+        let (last, mut earlier, mut own_findings) = match self.seen.take() {
+            Some(seen) => (Some(seen.observation), seen.earlier, seen.own_findings),
+            None => (None, None, Vec::new()),
         };
-        let (fabric, is_first) = (observation.fabric(), self.memory.nodes.is_empty());
-        let is_changed = last.as_ref().is_none_or(|last| !std::ptr::eq(last.fabric(), fabric));
-        let earlier = if has_swept { last } else { earlier };
-        let sweep = (observation.readings(), earlier.as_deref().map(Observation::readings));
-
-        self.memory.pass_time(now);
-        let mut told = self.memory.update(
-            settings,
-            now,
-            is_changed.then_some(fabric),
-            has_swept.then_some(sweep),
-        );
-        settings.forget_after.into_iter().for_each(|time| self.memory.forget(now, time));
+        // A refresh that finds nothing new keeps the very same fabric.
+        let is_same =
+            last.as_ref().is_some_and(|it| std::ptr::eq(it.fabric(), observation.fabric()));
+        let fresh = match (has_swept, is_same) {
+            (true, true) => Fresh::Counters,
+            (true, false) => Fresh::All,
+            (false, _) => Fresh::Links,
+        };
         if has_swept {
-            let place = |port: PortKey| {
-                self.memory.place(port.node(), Some(port.number()).filter(|&it| it != 0))
-            };
-            let change =
-                manager::follow(&mut self.master, now, &observation, place).filter(|_| !is_first);
-            self.has_new_master = change.is_some() && self.master.is_some();
-            told.extend(change);
+            earlier = last;
+            own_findings.clear();
+            for check in &settings.checks {
+                own_findings.extend(check(&observation, earlier.as_deref()));
+            }
         }
-        let checkup = checkup.filter(|_| !has_swept).unwrap_or_else(|| {
-            faults::examine(settings, &self.memory, &observation, earlier.as_deref(), &self.phy)
-        });
-        let look = (fabric, checkup.clone(), has_swept);
-        let report = Arc::new(self.faults.judge(settings, &self.memory, now, look, &mut told));
-        self.seen = Some(Seen { observation, earlier, checkup, report, local, rota, levelled });
-        told
+        let checkup = Checkup::of(&observation)
+            .since(earlier.as_deref().map(Observation::readings))
+            .phy(self.phy.now.as_deref())
+            .phy_since(self.phy.earlier.as_deref())
+            .names(&*settings.names)
+            .thresholds(&settings.thresholds)
+            .expected(settings.expected.as_deref())
+            .plan(settings.plan.as_deref())
+            .ignore(settings.ignored.iter().copied())
+            .with_findings(&own_findings);
+        let (report, events) = self.memory.judge_fresh(checkup, now, fresh);
+        if has_swept {
+            let is_new = events.iter().any(|event| event.kind == EventKind::ManagerChanged);
+            self.has_new_master = is_new && self.memory.master().is_some();
+        }
+        let report = Arc::new(report);
+        self.seen =
+            Some(Seen { observation, earlier, own_findings, report, local, round_robin, levelled });
+        events
     }
 
     /// Hurries a look at the switch or port that a notice names. Polling would find the same.
@@ -307,12 +319,30 @@ impl Monitor {
         self.swept = self.swept.and_then(sooner);
     }
 
-    /// Takes a loss as intended, or the past flaps and errors of a cable as mended. The fault with
-    /// this [id](Fault::id) then closes with the next look, unless it has other symptoms.
-    ///
-    /// Gives whether there was any such thing to accept.
+    /// As [`Memory::accept`].
     pub fn accept(&mut self, id: &str) -> bool {
-        self.memory.accept(id) | self.faults.bursts.remove(id).is_some()
+        self.memory.accept(id)
+    }
+
+    /// What it remembers, such as the pending faults and the history of a link.
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    /// Writes its [memory](Self::memory), as JSON that every later release reads. No key is in it.
+    #[cfg(feature = "snapshot")]
+    pub fn write_state(&self, out: impl std::io::Write) -> std::io::Result<()> {
+        crate::format::stored::write(&self.memory, out)
+    }
+
+    /// A monitor that remembers what [`write_state`](Self::write_state) wrote. Its first look
+    /// tells what has happened since.
+    #[cfg(feature = "snapshot")]
+    pub fn read_state(
+        settings: Settings,
+        source: impl std::io::Read,
+    ) -> Result<Self, crate::format::Error> {
+        Ok(Self::with_memory(settings, crate::health::StateFile::read_from(source)?))
     }
 
     /// The fabric as it was last seen, with the counters of the last sweep.
@@ -335,7 +365,7 @@ impl Monitor {
 
     /// What is wrong now, worst first.
     pub fn faults(&self) -> &[Fault] {
-        &self.faults.open
+        self.memory.faults()
     }
 
     /// Why the last sweep gave no counters, if it gave none.

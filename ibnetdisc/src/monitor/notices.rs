@@ -6,9 +6,9 @@ use std::time::{Duration, SystemTime};
 use ibmad::types::Guid;
 use ibmad::wire::notice::Notice;
 
-use super::look::Scope;
-use super::time::age;
 use super::{Event, EventKind};
+use crate::health::time::age;
+use crate::survey::resurvey::Scope;
 use crate::{Fabric, PortKey};
 
 /// One cause sends several notices within this time.

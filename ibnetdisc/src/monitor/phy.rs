@@ -5,8 +5,8 @@ use std::time::SystemTime;
 
 use ibmad::Error;
 
-use super::time::age;
 use super::{Attempts, Monitor, Sight, unreached};
+use crate::health::time::age;
 use crate::phy::{PhyReadings, PhySweep, Topic};
 
 /// What neither a check nor its evidence needs.
@@ -34,6 +34,7 @@ impl Monitor {
             interval = interval.min(self.settings.interval.saturating_mul(REPEAT_AFTER));
         }
         let is_due = self.phy.began.is_none_or(|then| then > now || age(then, now) >= interval);
+        let Sight(sight) = sight;
         let seen = &sight.observation;
         if !is_due || !sight.has_swept || unreached(seen).is_some() {
             return None;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use ibmad::types::Counter;
 
 use crate::format::{NameMap, Thresholds};
-use crate::health::{Check, Finding};
+use crate::health::{Check, Finding, Rules};
 use crate::plan::Plan;
 use crate::{Fabric, Observation};
 
@@ -20,8 +20,7 @@ pub struct Settings {
     pub(super) interval: Duration,
     pub(super) discovery_interval: Option<Duration>,
     pub(super) phy_interval: Option<Duration>,
-    pub(super) forget_after: Option<Duration>,
-    pub(super) hold: Duration,
+    pub(super) rules: Rules,
     pub(super) counters: Vec<Counter>,
     pub(super) asks_levels: bool,
     pub(super) asks_vendor: bool,
@@ -40,8 +39,7 @@ impl Settings {
             interval: Duration::from_secs(30),
             discovery_interval: Some(HOUR),
             phy_interval: None,
-            forget_after: None,
-            hold: HOUR,
+            rules: Rules::new(),
             counters: Counter::all().filter(|counter| counter.detail_of().is_none()).collect(),
             asks_levels: true,
             asks_vendor: true,
@@ -73,18 +71,19 @@ impl Settings {
         Self { phy_interval: interval.into(), ..self }
     }
 
-    /// How long a node or cable that is gone is remembered, and so stays a fault: until it is back
-    /// or accepted. A pause between two looks counts as a day at most, since the clock may have jumped.
-    pub fn forget_after(self, time: impl Into<Option<Duration>>) -> Self {
-        Self { forget_after: time.into(), ..self }
+    /// How it judges what comes and goes: by [`Rules::new`].
+    pub fn rules(self, rules: Rules) -> Self {
+        Self { rules, ..self }
     }
 
-    /// How long a fault that comes and goes stays open after it was last seen: an hour.
-    ///
-    /// A link flaps if it goes down three times within this time. A first burst of errors is held
-    /// for only a twelfth of it.
+    /// As [`Rules::forget_after`].
+    pub fn forget_after(self, time: impl Into<Option<Duration>>) -> Self {
+        Self { rules: self.rules.forget_after(time), ..self }
+    }
+
+    /// As [`Rules::hold`].
     pub fn hold(self, hold: Duration) -> Self {
-        Self { hold, ..self }
+        Self { rules: self.rules.hold(hold), ..self }
     }
 
     /// The counters to read: all but the details. LinkDowned is always read.

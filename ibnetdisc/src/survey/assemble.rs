@@ -1,4 +1,4 @@
-//! An observation from parts, for a monitor, which orders its requests itself.
+//! An observation from parts, for a resurvey.
 
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -12,7 +12,7 @@ use ibmad::{Error, Operation};
 use super::{Managers, Observation, ServiceLevels, levels};
 use crate::{Fabric, Readings};
 
-type Paths = Result<Table<PathRecord>, Error>;
+pub(super) type Paths = Result<Table<PathRecord>, Error>;
 
 impl Observation {
     pub(crate) fn from_parts(

@@ -38,6 +38,7 @@ mod load;
 mod managers;
 mod observation;
 mod parts;
+pub(crate) mod resurvey;
 mod run;
 #[cfg(feature = "serde")]
 mod stored;

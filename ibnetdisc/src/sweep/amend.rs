@@ -41,13 +41,6 @@ impl Readings {
         self.failures.retain(|failure| !nodes.contains(&failure.port.node()));
     }
 
-    pub(crate) fn forget_port(&mut self, port: PortKey) {
-        let slots = self.node(port.node()).map(|node| node.ports.clone());
-        if let Some(slot) = slots.and_then(|mut slots| slots.nth(port.number().into())) {
-            self.ports[slot] = None;
-        }
-    }
-
     pub(crate) fn fail(&mut self, port: PortKey, error: &Error) {
         let place = self.failures.partition_point(|failure| failure.port <= port);
         self.failures.insert(place, Failure { port, error: error.clone(), twin: None });

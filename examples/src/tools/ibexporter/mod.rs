@@ -26,17 +26,14 @@ mod page;
 mod server;
 
 use std::io::Write;
-use std::process::{self, ExitCode};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
-use std::time::Duration;
+use std::process::ExitCode;
 
 pub use self::args::Args;
 pub use self::exporter::Exporter;
 pub use self::metrics::Metrics;
 pub use self::page::Page;
 pub use self::server::{MAX_CLIENTS, Server};
-use crate::app::{self, Stdout};
+use crate::app::{self, Stdout, Stop};
 use crate::flags::Host;
 use anyhow::{Context, bail, ensure};
 use ibmad::types::Counter;
@@ -92,27 +89,23 @@ fn print_once(mut exporter: Exporter, args: &Args, out: &mut Stdout) -> anyhow::
 }
 
 fn serve(mut exporter: Exporter, args: &Args) -> anyhow::Result<()> {
-    static IS_STOPPING: AtomicBool = AtomicBool::new(false);
-    // The first process of a container gets no default action for these signals. A subscriber
-    // first takes its leave of the SA, unless it is told twice.
-    let subscribes = args.watch.subscribe && !args.no_fabric;
-    ctrlc::set_handler(move || {
-        if IS_STOPPING.swap(true, Ordering::Relaxed) || !subscribes {
-            process::exit(0);
-        }
-    })?;
+    // A subscriber first takes its leave of the SA. Any other has nothing to finish.
+    if !args.watch.subscribe || args.no_fabric {
+        Stop::exit_on_signal()?;
+    }
+    let stop = Stop::on_signal()?;
     let server = Server::start(&args.listen);
     let server = server.with_context(|| format!("cannot listen on {}", args.listen))?;
     app::print(format_args!("serving http://{}/metrics", server.address()));
-    while !IS_STOPPING.load(Ordering::Relaxed) {
+    while !stop.is_asked() {
         if let Some(watcher) = &mut exporter.watcher {
-            let Some(events) = watcher.wait(Duration::from_millis(500)) else { continue };
+            let Some(events) = watcher.wait(Stop::SLICE) else { continue };
             events.iter().for_each(app::print);
             complain(watcher);
         }
         server.publish(Page::new(&exporter.metrics())?);
         if args.no_fabric {
-            thread::sleep(args.interval);
+            stop.sleep(args.interval);
         }
     }
     Ok(())

@@ -10,8 +10,7 @@ use std::time::{Duration, Instant};
 use ibmad::ping::{Pong, Statistics};
 
 pub use self::args::Args;
-use crate::app::{self, Stdout};
-use crate::flags::interrupts;
+use crate::app::{self, Stdout, Stop};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 
@@ -31,12 +30,13 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
 fn ping(args: &Args, address: &str, out: &mut Stdout) -> anyhow::Result<()> {
     let mut client = args.common.connect()?;
     let target = args.addressing.resolve(&mut client, address)?;
-    let interrupts = interrupts()?;
+    let stop = Stop::on_signal()?;
     let mut statistics = Statistics::default();
     let start = Instant::now();
     for number in 0..args.count.unwrap_or(u64::MAX) {
         let pause = if args.flood || number == 0 { Duration::ZERO } else { INTERVAL };
-        if interrupts.recv_timeout(pause).is_ok() {
+        stop.sleep(pause);
+        if stop.is_asked() {
             break;
         }
         let sent = Instant::now();

@@ -3,23 +3,15 @@
 pub mod args;
 mod screen;
 
-use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use anyhow::{Context, bail};
-use ibnetdisc::monitor::{Event, EventKind, Monitor, Settings, Watcher};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use ibnetdisc::health::{Event, EventKind, StateFile};
 
 pub use self::args::Args;
-use crate::app::{self, Stdout};
-
-/// How long a signal may wait to be noticed.
-const SLICE: Duration = Duration::from_millis(200);
+use crate::app::{self, Stdout, Stop};
 
 /// Runs the tool on this command line.
 pub fn main(words: app::Words) -> ExitCode {
@@ -27,21 +19,42 @@ pub fn main(words: app::Words) -> ExitCode {
 }
 
 fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
-    match &args.watch.state {
-        Some(state) if args.faults => list(state, args.common.json, out),
-        Some(state) if !args.accept.is_empty() => accept(state, &args, out),
+    let json = args.common.json;
+    match (&args.watch.state, &args.history) {
+        (Some(state), Some(place)) => history(state, place.as_deref(), json, out),
+        (Some(state), _) if args.faults => list(state, json, out),
+        (Some(state), _) if !args.accept.is_empty() => accept(state, &args, out),
         _ => watch(&args, out),
     }
 }
 
 fn list(state: &Path, json: bool, out: &mut Stdout) -> anyhow::Result<()> {
-    let read = || anyhow::Ok(Monitor::read_state(Settings::new(), File::open(state)?)?);
-    let monitor = read().with_context(|| state.display().to_string())?;
-    Ok(monitor.faults().iter().try_for_each(|fault| screen::fault(out, json, fault))?)
+    let memory = StateFile::read(state)?;
+    for (faults, is_pending) in [(memory.faults(), false), (memory.pending(), true)] {
+        for fault in faults {
+            screen::fault(out, json, fault, is_pending)?;
+        }
+    }
+    Ok(())
+}
+
+fn history(state: &Path, place: Option<&str>, json: bool, out: &mut Stdout) -> anyhow::Result<()> {
+    let memory = StateFile::read(state)?;
+    let events = match place {
+        Some(place) => memory.history_of(place)?,
+        None => memory.history().collect(),
+    };
+    if events.is_empty() {
+        app::print("no event is remembered");
+    }
+    for event in events {
+        screen::past_event(out, json, event)?;
+    }
+    Ok(())
 }
 
 fn accept(state: &Path, args: &Args, out: &mut Stdout) -> anyhow::Result<()> {
-    let accepted = Watcher::request_acceptance(state, &args.accept)?;
+    let accepted = StateFile::request_acceptance(state, &args.accept)?;
     if accepted.is_empty() {
         app::print("there is nothing to accept");
     }
@@ -56,8 +69,10 @@ fn accept(state: &Path, args: &Args, out: &mut Stdout) -> anyhow::Result<()> {
 
 fn watch(args: &Args, out: &mut Stdout) -> anyhow::Result<()> {
     let settings = args.judging.settings()?.interval(args.interval);
+    let settings = settings.phy_interval(args.phy.then_some(args.phy_interval));
     let mut watcher = args.watch.watcher(&args.common, settings)?;
-    let is_stopped = catch_signals()?;
+    // A first signal lets the look end and the subscription leave.
+    let stop = Stop::on_signal()?;
     let mut tell = |event: &Event| {
         screen::event(out, args.common.json, event)?;
         out.flush()
@@ -89,21 +104,11 @@ fn watch(args: &Args, out: &mut Stdout) -> anyhow::Result<()> {
     for fault in monitor.faults().iter().filter(|fault| !opened.contains(fault)) {
         app::print(format_args!("still open: {}", screen::describe(fault)));
     }
-    while !args.once && !is_stopped.load(Ordering::Relaxed) {
-        if watcher.wait_until_due(SLICE) {
+    while !args.once && !stop.is_asked() {
+        if watcher.wait_until_due(Stop::SLICE) {
             watcher.look_and_tell(&mut tell)?;
         }
         watcher.take_warnings().into_iter().for_each(app::warn);
     }
     Ok(())
-}
-
-/// A first signal lets the look end and the subscription leave. A second ends the tool at once.
-fn catch_signals() -> anyhow::Result<Arc<AtomicBool>> {
-    let is_stopped = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, Arc::clone(&is_stopped))?;
-        signal_hook::flag::register(signal, Arc::clone(&is_stopped))?;
-    }
-    Ok(is_stopped)
 }

@@ -1,15 +1,30 @@
 //! One line for each event or fault, as text or JSON.
 
+use std::fmt::Display;
 use std::io::{self, Write};
+use std::time::SystemTime;
 
 use ibmad::types::Text;
-use ibnetdisc::monitor::{Event, EventKind, Fault};
+use ibnetdisc::health::{Event, EventKind, Fault};
 
 pub(super) fn event(out: &mut impl Write, json: bool, event: &Event) -> io::Result<()> {
     if json {
         return json_line(out, event);
     }
-    write!(out, "{} {event}", event.clock())?;
+    line(out, event.clock(), event)
+}
+
+/// As [`event`], with the date.
+pub(super) fn past_event(out: &mut impl Write, json: bool, event: &Event) -> io::Result<()> {
+    if json { json_line(out, event) } else { line(out, date(event.time), event) }
+}
+
+fn date(time: SystemTime) -> String {
+    format!("{:.0}", jiff::Timestamp::try_from(time).unwrap_or_default())
+}
+
+fn line(out: &mut impl Write, time: impl Display, event: &Event) -> io::Result<()> {
+    write!(out, "{time} {event}")?;
     if let Some(fault) = &event.opens {
         // Such an event has said how bad it is.
         let severity =
@@ -23,13 +38,26 @@ pub(super) fn event(out: &mut impl Write, json: bool, event: &Event) -> io::Resu
     writeln!(out)
 }
 
-pub(super) fn fault(out: &mut impl Write, json: bool, fault: &Fault) -> io::Result<()> {
-    if json { json_line(out, fault) } else { writeln!(out, "{}", describe(fault)) }
+pub(super) fn fault(
+    out: &mut impl Write,
+    json: bool,
+    fault: &Fault,
+    pending: bool,
+) -> io::Result<()> {
+    #[derive(serde::Serialize)]
+    struct Listed<'a> {
+        #[serde(flatten)]
+        fault: &'a Fault,
+        pending: bool,
+    }
+    if json {
+        return json_line(out, &Listed { fault, pending });
+    }
+    writeln!(out, "{}{}", if pending { "pending " } else { "" }, describe(fault))
 }
 
 pub(super) fn describe(fault: &Fault) -> String {
-    let since = jiff::Timestamp::try_from(fault.since()).unwrap_or_default();
-    let line = format!("{} since {since:.0}, {}", fault.id(), fault.finding());
+    let line = format!("{} since {}, {}", fault.id(), date(fault.since()), fault.finding());
     Text::from(line.as_str()).to_string()
 }
 

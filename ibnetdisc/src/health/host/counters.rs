@@ -7,7 +7,7 @@ use ibsysfs::EventKind;
 use super::HostExam;
 use super::scope::{self, LocalPort, place_of_event};
 use crate::health::congestion::{Wait, rank};
-use crate::health::symptoms::{CHECKS, Patient, Symptoms};
+use crate::health::symptoms::{CHECKS, CountedPort, Earlier, Limits, Symptoms};
 use crate::health::{Check, Finding, Severity};
 use crate::sweep::Growth;
 use crate::types::{Counter, PortState};
@@ -19,26 +19,30 @@ impl HostExam<'_> {
         self.note_coverage();
         let intervals = self.earlier.into_iter().flat_map(|then| self.now.intervals_since(then));
         let earlier: HashMap<_, _> = intervals
-            .map(|(device, port, interval)| {
-                (LocalPort { device, port }.place(), interval.earlier())
-            })
+            .map(|(device, port, interval)| (LocalPort { device, port }.place(), interval))
             .collect();
-        let mut symptoms = Symptoms::new(self.given.thresholds).only_new(self.given.only_new);
+        let mut symptoms = Symptoms::new(self.given.only_new);
         for local in &self.ports {
             let place = local.place();
             let now = *local.port.counters.standard();
-            let before = earlier.get(&place).map(|reading| *reading.standard());
             let is_first_look = self.given.only_new && self.is_first_look(*local);
-            let patient = Patient {
+            let earlier = match earlier.get(&place) {
+                Some(since) => Earlier::Reading(since.earlier().standard(), Some(since.elapsed())),
+                None if is_first_look => Earlier::Reading(&now, None),
+                None => Earlier::Nothing,
+            };
+            let link = local.port.rate.and_then(|rate| rate.width().zip(rate.speed()));
+            let counted = CountedPort {
                 ends: vec![place.clone()],
                 place,
                 now,
-                before: before.or(is_first_look.then_some(now)),
+                earlier,
+                limits: Limits { thresholds: self.given.thresholds, link, registers: None },
                 is_down: local.port.state == Some(PortState::DOWN),
                 // A reboot of this host would have cleared the count.
                 unexplained_downs: now.get(Counter::LINK_DOWNED).map_or(0, |count| count.value()),
             };
-            symptoms.examine(&patient, &mut self.tally);
+            symptoms.examine(&counted, &mut self.tally);
         }
         symptoms.finish(&mut self.tally);
         self.check_driver_counters();

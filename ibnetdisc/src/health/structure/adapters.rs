@@ -34,6 +34,7 @@ impl Exam<'_> {
         if !lacks.is_empty() {
             self.tally.admit(CHECK);
         }
+        lacks.retain(|lack| !self.given.has_vacant_port(lack.host.name()));
         lacks.retain(|lack| match lack.leaf {
             Some(leaf) => !self.is_unplugged(leaf, lack.port.map(Port::number)),
             None => self.unplugged.is_empty(),

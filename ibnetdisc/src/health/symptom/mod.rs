@@ -127,6 +127,8 @@ mod silence;
 mod structure;
 mod text;
 
+pub(super) use memory::company;
+
 families! {
     Activation(activation::ActivationSymptom),
     Cabling(cabling::CablingSymptom),

@@ -1,8 +1,6 @@
 //! A monitor's loop for a thread.
 
 #[cfg(feature = "snapshot")]
-mod requests;
-#[cfg(feature = "snapshot")]
 mod state;
 
 use std::collections::VecDeque;
@@ -42,7 +40,7 @@ pub struct Watcher {
     subscribes: bool,
     has_lapsed: bool,
     #[cfg(feature = "snapshot")]
-    state: Option<state::StateFile>,
+    state: Option<state::KeptState>,
     /// The events that the caller has yet to pass on. While there are any, no state is saved.
     untold: VecDeque<Event>,
     warnings: Vec<String>,

@@ -42,7 +42,9 @@ fn a_count_is_a_fault_only_over_its_threshold() {
 fn growth_is_a_fault_and_an_old_or_cleared_count_is_not() {
     let growing = format!("critical counter-growing: {HOST_LINK}: SymbolErrorCounter grew by 50");
     assert_findings(&symbol_errors(&[3, 53], ""), &[&growing]);
-    assert_findings(&symbol_errors(&[3, 4], ""), &["warning counter-growing"]);
+    assert_findings(&symbol_errors(&[3, 4], ""), &["info counter-growing"]);
+    let bad_packet = counted(&[key(2, 1)], Counter::RCV_ERRORS, &[3, 4], "");
+    assert_findings(&bad_packet, &["warning counter-growing"]);
     assert_findings(&symbol_errors(&[3, 3], ""), &["info counter-threshold"]);
     assert_findings(&symbol_errors(&[500, 0], ""), &[]);
 }
@@ -61,7 +63,8 @@ fn a_flap_is_a_fault_and_the_reboots_of_a_host_are_not() {
         |ports: &[PortKey], values: &[u64]| counted(ports, Counter::LINK_DOWNED, values, "");
     let both_ends = [key(LEAF_1, 2), key(2, 1)];
     assert_findings(&downs(&both_ends, &[40]), &[&format!("warning link-flap: {HOST_LINK}")]);
-    assert_findings(&downs(&both_ends, &[1, 5]), &["critical link-flap"]);
+    assert_findings(&downs(&both_ends, &[1, 5]), &["warning link-flap"]);
+    assert_findings(&downs(&both_ends[..1], &[1, 5]), &["info link-flap"]);
     assert_findings(&downs(&both_ends[..1], &[40]), &["info link-flap"]);
 }
 
@@ -93,12 +96,12 @@ fn only_new_errors_count_when_that_is_asked() {
     };
     let before = read([500, 500, u64::MAX]);
     let since = |now| Checkup::new(&fabric).readings(&now).since(&before).only_new(true).run();
-    let stuck = "info counter-saturated: leaf-1 port 4";
-    assert_findings(&since(read([500, 3, u64::MAX])), &[stuck, "info counter-threshold"]);
+    let stuck = "warning counter-saturated: leaf-1 port 4";
+    assert_findings(&since(read([500, 3, u64::MAX])), &[stuck]);
     let news = [
-        "warning counter-growing: leaf-1 port 2 <-> host-2 mlx5_0 port 1: SymbolErrorCounter grew by 2",
         "critical counter-growing: leaf-1 port 3 <-> host-3 mlx5_0 port 1: SymbolErrorCounter grew by 99",
         stuck,
+        "info counter-growing: leaf-1 port 2 <-> host-2 mlx5_0 port 1: SymbolErrorCounter grew by 2",
     ];
     assert_findings(&since(read([502, 99, u64::MAX])), &news);
 }

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
+use ibmad::wire::smp::SmState;
+use ibnetdisc::PortKey;
 use ibnetdisc::format::NameMap;
-use ibnetdisc::health::{Check, Finding, Severity, Verdict};
+use ibnetdisc::health::{Check, Finding, Rules, Severity, Verdict};
 use ibnetdisc::monitor::EventKind;
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Shape, Simulator};
+use ibnetdisc::types::LinkSpeed;
 
 use super::{NOTHING, Rig, settings, small};
 
@@ -38,7 +41,7 @@ fn a_trunk_has_one_identity_from_its_first_error_to_its_death() {
     let id = rig.cable("leaf-1-2", 5);
     let mut seen = Vec::new();
     for (changes, check) in [
-        ("set spine-1-1 3 SymbolErrorCounter 5", "counter-growing"),
+        ("set spine-1-1 3 PortRcvErrors 5", "counter-growing"),
         ("", "counter-growing"),
         ("cut leaf-1-2 5", "missing-cable"),
         ("restore;cut leaf-1-2 5;restore;cut leaf-1-2 5;restore", "link-flap"),
@@ -75,19 +78,19 @@ fn a_trunk_that_was_gone_before_its_switch_stays_a_fault_of_its_own() {
 fn one_burst_is_held_briefly_and_bursts_that_recur_for_long() {
     let mut rig = Rig::new();
     let link = "leaf-1-2/3 <-> node-3 mlx5_1/1";
-    let began = format!("errors {link}, SymbolErrorCounter grew by 3 to 3 at leaf-1-2 port 3");
-    assert_eq!(rig.lines("set leaf-1-2 3 SymbolErrorCounter 3"), [began]);
+    let began = format!("errors {link}, PortRcvErrors grew by 3 to 3 at leaf-1-2 port 3");
+    assert_eq!(rig.lines("set leaf-1-2 3 PortRcvErrors 3"), [began]);
     assert_eq!(rig.after(4), NOTHING);
     assert_eq!(rig.after(1), [format!("clean {link}, for 5 min")]);
     assert_eq!(rig.ids(), NOTHING);
 
     rig.after(20);
-    rig.events("set leaf-1-2 3 SymbolErrorCounter 500");
-    rig.events("set leaf-1-2 3 SymbolErrorCounter 501");
+    rig.events("set leaf-1-2 3 PortRcvErrors 500");
+    rig.events("set leaf-1-2 3 PortRcvErrors 501");
     assert_eq!(rig.after(59), NOTHING);
     assert_eq!(rig.monitor.faults()[0].finding().severity(), Severity::Critical);
     assert_eq!(rig.monitor.report().unwrap().findings().len(), 1);
-    rig.events("set leaf-1-2 3 SymbolErrorCounter 0");
+    rig.events("set leaf-1-2 3 PortRcvErrors 0");
     assert_eq!(rig.after(1).len(), 1);
     assert_eq!(rig.ids(), NOTHING);
 }
@@ -109,7 +112,7 @@ fn a_host_that_reboots_or_stays_off_is_no_fault() {
         rig.after(5);
     }
     let lines = rig.lines("power-off node-4 mlx5_0;power-off node-4 mlx5_1");
-    assert_eq!(lines, ["gone node-4 mlx5_0, with 1 other adapter and 2 cables"]);
+    assert_eq!(lines, ["gone node-4, with 2 adapters"]);
     rig.after(600);
     assert_eq!(rig.monitor.report().unwrap().verdict(), Verdict::Healthy);
 }
@@ -118,7 +121,10 @@ fn a_host_that_reboots_or_stays_off_is_no_fault() {
 fn the_cable_of_a_host_that_is_on_is_a_fault_when_it_is_gone_or_flaps() {
     let mut rig = Rig::new();
     rig.events("cut leaf-1-2 3");
+    assert_eq!(rig.ids(), NOTHING);
+    assert_eq!(rig.monitor.memory().pending()[0].id(), rig.cable("leaf-1-2", 3));
     assert_eq!(rig.after(3).len(), 1);
+    assert_eq!(rig.monitor.memory().pending(), []);
     assert_eq!(
         (rig.ids(), rig.checks()),
         (vec![&*rig.cable("leaf-1-2", 3)], vec!["missing-cable"])
@@ -205,4 +211,111 @@ fn the_verdict_is_unknown_while_the_monitor_is_blind() {
     assert!(rig.monitor.report().unwrap().summary().contains("no neighbour answers"));
     rig.events("restore");
     assert_eq!(verdict(&rig), Verdict::Healthy);
+}
+
+#[test]
+fn the_grace_of_a_host_is_a_setting() {
+    let settings = settings().rules(Rules::new().host_grace(Duration::ZERO));
+    let mut rig = Rig::of(Simulator::new(&small()), settings);
+    assert_eq!(
+        rig.events("cut leaf-1-2 3")[0].opens.as_ref().unwrap().id(),
+        rig.cable("leaf-1-2", 3)
+    );
+}
+
+#[test]
+fn errors_count_although_someone_clears_them() {
+    let mut rig = Rig::new();
+    rig.events("set leaf-1-2 5 PortRcvErrors 5000");
+    assert_eq!(rig.lines("set leaf-1-2 5 PortRcvErrors 0"), NOTHING);
+    rig.events("set leaf-1-2 5 PortRcvErrors 900");
+    let evidence = rig.monitor.faults()[0].finding().evidence();
+    assert_eq!(evidence, ["PortRcvErrors grew by 5900 to 900 at leaf-1-2 port 5"]);
+}
+
+#[test]
+fn a_trickle_of_symbol_errors_is_added_up_until_it_is_a_rate() {
+    let mut rig = Rig::new();
+    rig.events("set leaf-1-2 5 SymbolErrorCounter 1");
+    assert_eq!(rig.ids(), NOTHING, "one error is no rate");
+    for errors in 2..60 {
+        rig.events(&format!("set leaf-1-2 5 SymbolErrorCounter {}", 4 * errors));
+    }
+    assert_eq!(rig.checks(), ["counter-growing"]);
+}
+
+#[test]
+fn accepting_a_mended_cable_ends_its_fault_whatever_its_totals() {
+    let mut rig = Rig::new();
+    let id = rig.cable("leaf-1-2", 5);
+    rig.events("set leaf-1-2 5 SymbolErrorCounter 754");
+    assert!(rig.monitor.accept(&id));
+    // The old cable erred until it was pulled.
+    rig.events("set leaf-1-2 5 SymbolErrorCounter 900;cut leaf-1-2 5;restore");
+    assert_eq!(rig.ids(), NOTHING);
+    assert_eq!(rig.after(10), NOTHING);
+    rig.events("set leaf-1-2 5 SymbolErrorCounter 2000");
+    assert_eq!(rig.ids(), [&id], "errors of the new cable count");
+
+    rig.events("degrade leaf-2-1 2 1xNDR");
+    rig.after(1);
+    assert!(rig.checks().contains(&"link-degraded"));
+    assert!(!rig.monitor.accept(&rig.cable("leaf-2-1", 2)), "the link would still be slow");
+}
+
+#[test]
+fn the_loss_of_the_only_standby_is_an_event_and_a_warning() {
+    let mut rig = Rig::new();
+    let master = (rig.whole.origin().unwrap().key(), SmState::MASTER, 2);
+    let standby = (PortKey::new(rig.node("spine-1-1").guid(), 0), SmState::STANDBY, 1);
+    let mut with = |managers: &[_]| {
+        rig.sim.set_subnet_managers(managers.iter().copied()).unwrap();
+        (rig.lines(""), rig.checks().join(" "))
+    };
+    let arrival = (vec!["manager spine-1-1, stands by".to_owned()], String::new());
+    assert_eq!(with(&[master, standby]), arrival);
+    let (lines, checks) = with(&[master]);
+    assert_eq!(
+        (&lines[..], &*checks),
+        (&["manager spine-1-1, no longer stands by".into()][..], "no-standby-sm")
+    );
+    assert_eq!(with(&[master, standby]), arrival);
+    assert_eq!(with(&[(standby.0, SmState::MASTER, 1)]).1, "no-standby-sm", "it has taken over");
+    assert!(rig.monitor.accept("no-standby-sm:all"));
+    rig.events("");
+    assert_eq!(rig.ids(), NOTHING);
+}
+
+#[test]
+fn a_host_is_called_as_the_name_map_calls_it() {
+    let (fabric, mut names) = (small(), NameMap::new());
+    for adapter in fabric.cas() {
+        let description = adapter.description().unwrap().to_string();
+        names.insert(adapter.guid(), &description.replace("node-4", "login"));
+    }
+    let mut rig = Rig::of(Simulator::new(&fabric), settings().names(names));
+    let lines = rig.lines("power-off node-4 mlx5_0;power-off node-4 mlx5_1");
+    assert_eq!(lines, ["gone login, with 2 adapters"]);
+}
+
+#[test]
+fn the_planes_of_a_cable_or_a_box_are_one_fault() {
+    let fabric = Shape::fat_tree(8).radix(8).speed(LinkSpeed::XDR).build().unwrap();
+    let mut rig = Rig::of(Simulator::new(&fabric), settings().ignore([Check::SlowerThanSiblings]));
+    let is_far = |name: &str| name.contains("leaf-1-2:");
+    let mut trunks = fabric.cables().filter(|cable| cable.is_trunk());
+    let trunk =
+        trunks.find(|it| is_far(&it.ends()[0].node().description().unwrap().to_string())).unwrap();
+    for link in trunk.links() {
+        rig.sim.apply(ibnetdisc::sim::Change::Cut(link.ends()[0].key())).unwrap();
+    }
+    assert_eq!(rig.events("").len(), 1);
+    assert_eq!(rig.checks(), ["missing-cable"]);
+    assert_eq!(rig.events("restore").len(), 1);
+    for chip in trunk.chassis()[0].chips() {
+        rig.sim.apply(ibnetdisc::sim::Change::PowerOff(chip.guid())).unwrap();
+    }
+    let lines = rig.lines("");
+    assert!(lines.len() == 1 && lines[0].ends_with("with 4 adapters and 4 cables"), "{lines:?}");
+    assert_eq!(rig.checks(), ["missing-node"]);
 }

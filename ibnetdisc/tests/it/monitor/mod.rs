@@ -1,8 +1,11 @@
 //! A monitor on the simulator, with a clock that the test turns.
 
+mod agreement;
 mod budget;
 mod events;
 mod faults;
+mod history;
+mod reboots;
 mod state;
 
 use std::time::{Duration, SystemTime};

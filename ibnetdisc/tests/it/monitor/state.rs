@@ -5,16 +5,17 @@ use std::path::Path;
 
 use ibmad::Client;
 use ibnetdisc::format::ErrorKind;
+use ibnetdisc::health::StateFile;
 use ibnetdisc::monitor::{EventKind, Monitor, Watcher};
 
 use super::{NOTHING, Rig, settings};
 
 const SAMPLE: &str = include_str!("../../data/monitor-state-v1.json");
-/// What had happened when the sample was written.
+/// What had happened when the sample was written, but that its errors were symbol errors.
 const HISTORY: [&str; 4] = [
     "power-off spine-1-2;power-off node-4 mlx5_0;power-off node-4 mlx5_1",
     "cut leaf-1-2 5;restore;cut leaf-1-2 5;restore;cut leaf-1-2 5;restore",
-    "set leaf-2-1 2 SymbolErrorCounter 4",
+    "set leaf-2-1 2 PortRcvErrors 4",
     "cut leaf-2-2 6",
 ];
 
@@ -72,12 +73,12 @@ fn another_process_accepts_a_loss_through_the_state_file() {
     running.look();
 
     let cable = rig.cable("leaf-1-2", 5);
-    let error = Watcher::request_acceptance(&path, [&*cable, "node:0x5"]).unwrap_err();
+    let error = StateFile::request_acceptance(&path, [&*cable, "node:0x5"]).unwrap_err();
     assert!(error.to_string().contains("`node:0x5` is not"), "{error}");
     assert_eq!(running.look(), []);
-    assert_eq!(Watcher::request_acceptance(&path, [cable.to_uppercase()]).unwrap(), [cable]);
+    assert_eq!(StateFile::request_acceptance(&path, [cable.to_uppercase()]).unwrap(), [cable]);
     assert_eq!(running.look()[0].kind, EventKind::FindingClosed);
-    assert_eq!(Watcher::request_acceptance(&path, ["all"]).unwrap().len(), 1);
+    assert_eq!(StateFile::request_acceptance(&path, ["all"]).unwrap().len(), 1);
 
     drop(running);
     let mut restarted = watcher(&rig, &path).unwrap();
@@ -99,14 +100,18 @@ fn a_file_that_is_no_state_is_refused_and_left_alone() {
     let leaf = rig.node("leaf-1-1").guid().to_string();
     for (content, kind, cause) in [
         (SAMPLE[..SAMPLE.len() / 2].to_owned(), ErrorKind::Invalid, "no whole state"),
-        (SAMPLE.replace("\"version\":1", "\"version\":2"), ErrorKind::Unsupported, "upgrade"),
+        (SAMPLE.replace("\"version\":1", "\"version\":99"), ErrorKind::Unsupported, "upgrade"),
         (SAMPLE.replace(&format!("\"{leaf}\":"), "\"0x1\":"), ErrorKind::Invalid, "not listed"),
         (
             SAMPLE.replace(&format!("{leaf}/2"), &format!("{leaf}/3")),
             ErrorKind::Invalid,
             "two cables",
         ),
-        (include_str!("../../data/observation-v1.json").into(), ErrorKind::Invalid, "observation"),
+        (
+            include_str!("../../data/phy-v1.json").into(),
+            ErrorKind::Invalid,
+            "no state of a monitor",
+        ),
     ] {
         fs::write(&path, &content).unwrap();
         let error = watcher(&rig, &path).unwrap_err();
@@ -141,12 +146,12 @@ fn what_was_not_told_is_offered_again_and_no_acceptance_is_lost() {
     // The second request arrives after the file has been read, and before it is removed.
     let [first, second, third] =
         [("leaf-1-2", 5), ("leaf-2-1", 5), ("leaf-2-2", 7)].map(|(at, port)| rig.cable(at, port));
-    Watcher::request_acceptance(&path, [&first]).unwrap();
-    running.look_and_tell(|_| Watcher::request_acceptance(&path, [&second]).map(drop)).unwrap();
+    StateFile::request_acceptance(&path, [&first]).unwrap();
+    running.look_and_tell(|_| StateFile::request_acceptance(&path, [&second]).map(drop)).unwrap();
     assert_eq!(running.look()[0].closes.as_ref().unwrap().id(), second);
 
     // This one is taken by a watcher that ends before it has saved.
-    Watcher::request_acceptance(&path, [&third]).unwrap();
+    StateFile::request_acceptance(&path, [&third]).unwrap();
     assert_eq!(running.look_and_tell(|_| Err("full")), Err("full"));
     drop(running);
     assert_eq!(watcher(&rig, &path).unwrap().look()[0].closes.as_ref().unwrap().id(), third);

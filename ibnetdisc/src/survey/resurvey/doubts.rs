@@ -5,7 +5,7 @@
 
 use ibmad::types::{Count, Counter, Counters, PortState};
 
-use super::picture::{Picture, Question};
+use crate::discover::refresh::{Picture, Question};
 use crate::{Fabric, Link, Node, Port, Readings};
 
 /// A link that recovers from errors may come back narrower, without going down.
@@ -13,61 +13,61 @@ const RETRAINING: [Counter; 2] = [Counter::LINK_ERROR_RECOVERIES, Counter::SYMBO
 
 /// What the counters of a switch's port say of its link since the sweep before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Witness {
-    Mute,
+enum Signs {
+    /// LinkDowned is missing or stuck.
+    Unreadable,
     Quiet,
-    Stirred,
+    MayHaveChanged,
     WentDown,
 }
 
-/// Two sweeps.
 #[derive(Clone, Copy)]
-pub(super) struct Evidence<'a> {
+pub(super) struct TwoSweeps<'a> {
     pub(super) now: &'a Readings,
     pub(super) before: Option<&'a Readings>,
 }
 
-impl Evidence<'_> {
+impl TwoSweeps<'_> {
     /// Doubts the links of `switch` that its counters, or those of its peers, do not vouch for.
     pub(super) fn doubt_links(self, switch: Node<'_>, is_fresh: bool, picture: &mut Picture) {
         for port in switch.ports() {
             let peer = port.peer().filter(|peer| peer.node().is_switch());
-            match self.witness(port) {
-                Witness::WentDown => picture.doubt_link(port.key()),
-                Witness::Stirred => picture.doubt(Question::Port(port.key())),
-                Witness::Mute if !is_fresh && port.peer().is_some() => {
+            match self.signs(port) {
+                Signs::WentDown => picture.doubt_link(port.key()),
+                Signs::MayHaveChanged => picture.doubt(Question::Port(port.key())),
+                Signs::Unreadable if !is_fresh && port.peer().is_some() => {
                     let is_left_to = |peer: Port<'_>| {
-                        self.witness(peer) != Witness::Mute || peer.key() < port.key()
+                        self.signs(peer) != Signs::Unreadable || peer.key() < port.key()
                     };
                     if !peer.is_some_and(is_left_to) {
                         picture.doubt(Question::Port(port.key()));
                         picture.doubt(Question::Behind(port.key()));
                     }
                 }
-                Witness::Mute | Witness::Quiet => {}
+                Signs::Unreadable | Signs::Quiet => {}
             }
         }
     }
 
-    fn witness(self, port: Port<'_>) -> Witness {
-        let Some(now) = self.now.get(port.key()) else { return Witness::Mute };
+    fn signs(self, port: Port<'_>) -> Signs {
+        let Some(now) = self.now.get(port.key()) else { return Signs::Unreadable };
         let before = self.before.and_then(|before| before.get(port.key()));
         let value = |all: &Counters, counter| all.get(counter).map_or(0, Count::value);
         let has_moved =
             |counter| before.as_ref().is_some_and(|it| value(it, counter) != value(&now, counter));
         let downs = now.get(Counter::LINK_DOWNED);
         // The manager's first packets show that an empty port has got a link.
-        let signs = if port.is_down() { &[Counter::RCV_PACKETS][..] } else { &RETRAINING };
+        let telling = if port.is_down() { &[Counter::RCV_PACKETS][..] } else { &RETRAINING };
         if has_moved(Counter::LINK_DOWNED)
             || (before.is_none() && downs.is_some_and(|it| it.value() > 0))
         {
-            Witness::WentDown
+            Signs::WentDown
         } else if downs.is_none_or(Count::is_saturated) && !port.is_down() {
-            Witness::Mute
-        } else if signs.iter().copied().any(has_moved) {
-            Witness::Stirred
+            Signs::Unreadable
+        } else if telling.iter().copied().any(has_moved) {
+            Signs::MayHaveChanged
         } else {
-            Witness::Quiet
+            Signs::Quiet
         }
     }
 }
@@ -101,9 +101,9 @@ pub(super) fn doubt_tables(fabric: &Fabric, before: &Fabric, picture: &mut Pictu
 
 /// Where the reading in turn has got to. It covers what changes with no trace in the counters.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::monitor) struct Rota([usize; 4]);
+pub(crate) struct RoundRobin([usize; 4]);
 
-impl Rota {
+impl RoundRobin {
     /// Doubts the next facts, as many as keep a look within a quarter of a discovery, of which
     /// `spent` SMPs go to other things than LIDs.
     pub(super) fn doubt_next(&mut self, fabric: &Fabric, spent: usize, picture: &mut Picture) {

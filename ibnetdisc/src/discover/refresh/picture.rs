@@ -12,7 +12,7 @@ use crate::{Fabric, Port, PortKey, ProblemKind};
 
 /// What one SMP tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Question {
+pub(crate) enum Question {
     Port(PortKey),
     Vendor(PortKey),
     /// Which port is at the other end of the cable.
@@ -23,7 +23,7 @@ pub(super) enum Question {
 
 impl Question {
     /// What failed in the discovery of `fabric`, and how.
-    pub(super) fn failed_in(fabric: &Fabric) -> impl Iterator<Item = (Self, ProblemKind)> {
+    pub(crate) fn failed_in(fabric: &Fabric) -> impl Iterator<Item = (Self, ProblemKind)> {
         fabric.problems().filter_map(|problem| {
             let question = match problem.attribute()? {
                 PortInfo::ID => Self::Port(problem.port()?),
@@ -50,7 +50,7 @@ pub(super) enum Answer {
 }
 
 #[derive(Debug)]
-pub(super) struct Picture {
+pub(crate) struct Picture {
     pub(super) kept: Arc<Fabric>,
     kept_failures: HashMap<Question, ProblemKind>,
     /// What replaces the kept fabric's word. `None` is a doubt.
@@ -64,7 +64,7 @@ pub(super) struct Picture {
 }
 
 impl Picture {
-    pub(super) fn of(kept: Arc<Fabric>) -> Self {
+    pub(crate) fn of(kept: Arc<Fabric>) -> Self {
         let kept_failures: HashMap<_, _> = Question::failed_in(&kept).collect();
         let failed = kept_failures.iter().map(|(&it, &kind)| (it, Some(Answer::Failed(kind))));
         Self {
@@ -79,7 +79,7 @@ impl Picture {
         }
     }
 
-    pub(super) fn doubt(&mut self, question: Question) {
+    pub(crate) fn doubt(&mut self, question: Question) {
         if !self.settled.contains(&question) {
             self.news.insert(question, None);
         }
@@ -94,7 +94,7 @@ impl Picture {
     }
 
     /// Doubts both ends of a port's kept link, and the name of an adapter on it.
-    pub(super) fn doubt_link(&mut self, port: PortKey) {
+    pub(crate) fn doubt_link(&mut self, port: PortKey) {
         for end in [port].into_iter().chain(self.kept_peer(port)) {
             for question in [Question::Port(end), Question::Vendor(end), Question::Behind(end)] {
                 self.doubt(question);
@@ -221,6 +221,11 @@ impl Picture {
             Some(_) => None,
             None => self.kept_peer(port),
         }
+    }
+
+    /// The peer of a port, if this refresh has found it and not only kept it.
+    pub(super) fn found_peer(&self, port: PortKey) -> Option<PortKey> {
+        self.peer(port).filter(|_| self.is_settled(Question::Behind(port)))
     }
 
     pub(super) fn kept_peer(&self, port: PortKey) -> Option<PortKey> {

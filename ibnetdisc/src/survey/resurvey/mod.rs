@@ -1,78 +1,83 @@
-//! One look at the fabric, as a list of tasks that run one after the other.
+//! A survey of a fabric that was surveyed before, which reads again only what may have changed.
 //!
-//! The switches are counted first, since their counters tell which links to read again; then
-//! nothing is sent through a link that is gone. LIDs are checked last: a reading is kept only if
-//! its port still has the LID afterwards.
+//! It is a list of tasks that run one after the other. The switches are counted first, since their
+//! counters tell which links to read again; then nothing is sent through a link that is gone. LIDs
+//! are checked last: a reading is kept only if its port still has the LID afterwards.
 
 mod doubts;
-mod picture;
-mod refresh;
-mod step;
-mod tour;
 
 use std::collections::VecDeque;
-use std::fmt;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use foldhash::HashSet;
-use ibmad::op::{Reply, Request, Token};
+use ibmad::op::{Boxed, Part, Reply, Request, Token};
 use ibmad::transport::LocalPort;
-use ibmad::types::{Guid, Lid};
+use ibmad::types::{Counter, Guid, Lid};
 use ibmad::{Error, ErrorKind, Operation};
 
-use super::Settings;
-use crate::survey::{Managers, ServiceLevels};
+use super::assemble::Paths;
+use super::{Managers, ServiceLevels};
+use crate::discover::refresh::{OtherLinks, Picture, Question, Refresh};
 use crate::sweep::SharedLids;
 use crate::{Discovery, Fabric, Node, Observation, PortKey, ProblemKind, Readings, Sweep};
-pub(super) use doubts::Rota;
-use doubts::{Evidence, addressable};
-use picture::{Picture, Question};
-use refresh::Refresh;
-use step::{Step, step};
+pub(crate) use doubts::RoundRobin;
+use doubts::{TwoSweeps, addressable};
 
 /// How often a node is counted in one look, if its LID keeps changing.
 const MAX_COUNTS: u8 = 3;
 
-/// The [`Operation`] that a [`Monitor`](super::Monitor) wants to have run. It only reads.
-#[must_use = "an operation does nothing until a client runs it"]
-pub struct Look {
+#[derive(Debug)]
+pub(crate) struct Resurvey {
     work: Work,
-    step: Option<Box<dyn Step<Work>>>,
-    outstanding: usize,
+    /// The operation of the task that is under way.
+    step: Part<Step>,
 }
 
-/// What a [`Look`] saw, to [hand back](super::Monitor::handle_sight).
 #[derive(Debug)]
-pub struct Sight {
-    pub(super) observation: Observation,
-    pub(super) local: LocalPort,
-    pub(super) rota: Rota,
-    pub(super) levelled: HashSet<Lid>,
-    pub(super) has_discovered: bool,
-    pub(super) has_swept: bool,
+pub(crate) struct Resurveyed {
+    pub(crate) observation: Observation,
+    pub(crate) local: LocalPort,
+    pub(crate) round_robin: RoundRobin,
+    pub(crate) levelled: HashSet<Lid>,
+    pub(crate) has_discovered: bool,
+    pub(crate) has_swept: bool,
 }
 
-/// What a monitor asks of a look.
+type Step = Boxed<'static, Found>;
+
+/// What the operation of a task gives.
+enum Found {
+    Discovered(Arc<Fabric>),
+    Refreshed(Option<Arc<Fabric>>),
+    Paths(Paths),
+    Readings(Readings),
+    Managers(Managers),
+}
+
+/// What is to be read, and what is known already.
 #[derive(Debug)]
-pub(super) struct Brief {
-    pub(super) settings: Arc<Settings>,
-    pub(super) time: SystemTime,
+pub(crate) struct Wanted {
+    pub(crate) counters: Vec<Counter>,
+    pub(crate) uses_levels: bool,
+    pub(crate) asks_vendor: bool,
+    pub(crate) time: SystemTime,
     /// What was seen last, and from where.
-    pub(super) last: Option<(Arc<Observation>, LocalPort)>,
-    pub(super) scope: Scope,
-    pub(super) rota: Rota,
-    pub(super) asks_levels: bool,
+    pub(crate) last: Option<(Arc<Observation>, LocalPort)>,
+    pub(crate) scope: Scope,
+    pub(crate) round_robin: RoundRobin,
+    /// Whether all service levels are to be asked for anew, as under a new master.
+    pub(crate) asks_levels: bool,
     /// The LIDs whose service levels the SA has been asked for.
-    pub(super) levelled: HashSet<Lid>,
+    pub(crate) levelled: HashSet<Lid>,
     /// Empty ports whose cables may come back.
-    pub(super) vacant: Vec<PortKey>,
+    pub(crate) vacant: Vec<PortKey>,
     /// Adapters that have just come up, and may be given their names.
-    pub(super) nameless: Vec<Guid>,
+    pub(crate) nameless: Vec<Guid>,
 }
 
 #[derive(Debug)]
-pub(super) enum Scope {
+pub(crate) enum Scope {
     Discovery,
     Sweep,
     /// The links of these switches, and these end ports, which sent notices.
@@ -90,13 +95,14 @@ enum Task {
     CountSwitches,
     ReadLinks,
     CountRest,
-    CallRoll,
+    CheckLids,
     DropMoved,
     AskManagers,
 }
 
+#[derive(Debug)]
 struct Work {
-    brief: Brief,
+    wanted: Wanted,
     tasks: VecDeque<Task>,
     local: LocalPort,
     failure: Option<Error>,
@@ -109,13 +115,13 @@ struct Work {
     unchecked: Vec<(Arc<Fabric>, Vec<Guid>)>,
     /// The switches whose counters have yet to be searched for links that went down.
     unsearched: Vec<Guid>,
-    roll_calls: u8,
+    lid_checks: u8,
     has_discovered: bool,
 }
 
-impl Look {
-    pub(super) fn new(brief: Brief) -> Self {
-        let last = brief.last.as_ref().map(|(last, _)| last);
+impl Resurvey {
+    pub(crate) fn new(wanted: Wanted) -> Self {
+        let last = wanted.last.as_ref().map(|(last, _)| last);
         let fabric = last
             .map_or_else(|| crate::FabricBuilder::new().build().into(), |it| it.shared_fabric());
         let work = Work {
@@ -129,29 +135,30 @@ impl Look {
             counted: HashSet::default(),
             unchecked: Vec::new(),
             unsearched: Vec::new(),
-            roll_calls: 0,
+            lid_checks: 0,
             has_discovered: false,
-            brief,
+            wanted,
         };
-        Self { work, step: None, outstanding: 0 }
+        Self { work, step: Part::default() }
     }
 }
 
-impl Operation for Look {
-    type Output = Sight;
+impl Operation for Resurvey {
+    type Output = Resurveyed;
     type Error = Error;
 
     fn start(&mut self, local: &LocalPort) {
         use Task::{
-            AskLevels, AskManagers, CallRoll, CountRest, CountSwitches, DropMoved, ReadLinks,
+            AskLevels, AskManagers, CheckLids, CountRest, CountSwitches, DropMoved, ReadLinks,
         };
         let work = &mut self.work;
         work.local = *local;
         let place = |port: &LocalPort| (port.gid.map(|gid| gid.guid()), port.number);
         let is_same_port =
-            work.brief.last.as_ref().is_some_and(|(_, it)| place(it) == place(local));
-        if !is_same_port || (matches!(work.brief.scope, Scope::Sweep) && is_tangled(&work.fabric)) {
-            work.brief.scope = Scope::Discovery;
+            work.wanted.last.as_ref().is_some_and(|(_, it)| place(it) == place(local));
+        if !is_same_port || (matches!(work.wanted.scope, Scope::Sweep) && is_tangled(&work.fabric))
+        {
+            work.wanted.scope = Scope::Discovery;
         }
         let sweep = [
             AskLevels,
@@ -159,11 +166,11 @@ impl Operation for Look {
             ReadLinks,
             AskLevels,
             CountRest,
-            CallRoll,
+            CheckLids,
             DropMoved,
             AskManagers,
         ];
-        work.tasks = match work.brief.scope {
+        work.tasks = match work.wanted.scope {
             Scope::Discovery => [Task::Discover].into_iter().chain(sweep).collect(),
             Scope::Sweep => sweep.into(),
             Scope::Notices { .. } => [Task::ReadNotified].into(),
@@ -172,51 +179,47 @@ impl Operation for Look {
 
     fn poll_request(&mut self) -> Option<(Token, Request)> {
         loop {
-            if let Some(request) = self.step.as_mut().and_then(|step| step.poll_request()) {
-                self.outstanding += 1;
+            if let Some(request) = self.step.poll_request() {
                 return Some(request);
             }
-            if self.outstanding > 0 {
-                return None;
-            }
-            if let Some(Err(error)) = self.step.take().map(|step| step.finish(&mut self.work)) {
+            if self.step.is_running()
+                && let Err(error) = self.step.poll_outcome()?.and_then(|it| self.work.take(it))
+            {
                 self.work.failure = Some(error);
                 self.work.tasks.clear();
             }
             let task = self.work.tasks.pop_front()?;
-            self.step = self.work.begin(task);
-            self.step.iter_mut().for_each(|step| step.start(&self.work.local));
+            if let Some(step) = self.work.begin(task) {
+                self.step = Part::started(step, &self.work.local);
+            }
         }
     }
 
     fn handle_reply(&mut self, token: Token, reply: Result<Reply<'_>, Error>) {
-        self.outstanding = self.outstanding.saturating_sub(1);
-        if let Some(step) = &mut self.step {
-            step.handle_reply(token, reply);
-        }
+        self.step.handle_reply(token, reply);
     }
 
-    fn finish(self) -> Result<Sight, Error> {
-        let Work { brief, tasks, local, failure, fabric, levels, managers, mut readings, .. } =
+    fn finish(self) -> Result<Resurveyed, Error> {
+        let Work { wanted, tasks, local, failure, fabric, levels, managers, mut readings, .. } =
             self.work;
         failure.map_or(Ok(()), Err)?;
-        if self.step.is_some() || !tasks.is_empty() || fabric.origin().is_none() {
+        if self.step.is_running() || !tasks.is_empty() || fabric.origin().is_none() {
             return Err(Error::unfinished());
         }
-        let has_swept = !matches!(brief.scope, Scope::Notices { .. });
-        let observation = match brief.last.filter(|_| !has_swept) {
+        let has_swept = !matches!(wanted.scope, Scope::Notices { .. });
+        let observation = match wanted.last.filter(|_| !has_swept) {
             Some((last, _)) => last.with_fabric(fabric),
             None => {
                 readings.arrange(&fabric);
-                Observation::from_parts(fabric, levels, managers, readings, brief.time)
+                Observation::from_parts(fabric, levels, managers, readings, wanted.time)
             }
         };
         let has_discovered = self.work.has_discovered;
-        Ok(Sight {
+        Ok(Resurveyed {
             observation,
             local,
-            rota: brief.rota,
-            levelled: brief.levelled,
+            round_robin: wanted.round_robin,
+            levelled: wanted.levelled,
             has_discovered,
             has_swept,
         })
@@ -225,32 +228,40 @@ impl Operation for Look {
 
 impl Work {
     /// The operation for a task, unless there is nothing to send.
-    fn begin(&mut self, task: Task) -> Option<Box<dyn Step<Self>>> {
+    fn begin(&mut self, task: Task) -> Option<Step> {
         let fabric = Arc::clone(&self.fabric);
         match task {
             Task::Discover => {
-                let discovery =
-                    Discovery::new().mlnx_ext_port_info(self.brief.settings.asks_vendor);
-                Some(step(discovery, Self::take_discovery))
+                let discovery = Discovery::new().mlnx_ext_port_info(self.wanted.asks_vendor);
+                Some(discovery.map(|fabric| Found::Discovered(Arc::new(fabric))).boxed())
             }
             Task::ReadNotified => self.read_notified(),
             Task::AskLevels => self.ask_levels(),
             Task::CountSwitches => self.count(fabric.switches()),
             Task::ReadLinks => self.refresh(Self::doubt_routinely),
             Task::CountRest => self.count(fabric.nodes()),
-            Task::CallRoll => self.refresh(Self::call_roll),
+            Task::CheckLids => self.refresh(Self::check_lids),
             Task::DropMoved => {
                 self.drop_moved();
                 None
             }
-            Task::AskManagers => Some(step(Managers::get(&fabric), |work: &mut Self, managers| {
-                work.managers = Some(managers);
-                Ok(())
-            })),
+            Task::AskManagers => Some(Managers::get(&fabric).map(Found::Managers).boxed()),
         }
     }
 
-    fn take_discovery(&mut self, fabric: Fabric) -> Result<(), Error> {
+    fn take(&mut self, found: Found) -> Result<(), Error> {
+        match found {
+            Found::Discovered(fabric) => return self.take_discovery(fabric),
+            Found::Refreshed(Some(fabric)) => return self.take_fabric(fabric),
+            Found::Refreshed(None) => self.tasks.push_front(Task::Discover),
+            Found::Paths(paths) => self.levels.take_in(paths),
+            Found::Readings(readings) => self.readings.absorb(readings),
+            Found::Managers(managers) => self.managers = Some(managers),
+        }
+        Ok(())
+    }
+
+    fn take_discovery(&mut self, fabric: Arc<Fabric>) -> Result<(), Error> {
         // A host may be on several subnets, and the default port is the first one that is up.
         if let Some((first, origin)) = self.fabric.origin().zip(fabric.origin())
             && first.key() != origin.key()
@@ -259,8 +270,8 @@ impl Work {
                 format!("the local port was {first}, and is now {origin}; name the one to use");
             return Err(Error::new(ErrorKind::NotFound, cause));
         }
-        (self.has_discovered, self.brief.asks_levels) = (true, true);
-        self.take_fabric(Arc::new(fabric))
+        (self.has_discovered, self.wanted.asks_levels) = (true, true);
+        self.take_fabric(fabric)
     }
 
     /// While the fault may be at this end, nothing is blamed on the fabric.
@@ -274,25 +285,22 @@ impl Work {
         Ok(())
     }
 
-    fn ask_levels(&mut self) -> Option<Box<dyn Step<Self>>> {
-        if !self.brief.settings.asks_levels {
+    fn ask_levels(&mut self) -> Option<Step> {
+        if !self.wanted.uses_levels {
             return None;
         }
         let lids = self.fabric.nodes().flat_map(addressable).filter_map(|port| port.lid());
-        let new: Vec<_> = lids.filter(|&lid| self.brief.levelled.insert(lid)).collect();
-        let only = match (std::mem::take(&mut self.brief.asks_levels), &new[..]) {
+        let new: Vec<_> = lids.filter(|&lid| self.wanted.levelled.insert(lid)).collect();
+        let only = match (std::mem::take(&mut self.wanted.asks_levels), &new[..]) {
             (false, []) => return None,
             (false, &[lid]) => Some(lid),
             _ => None,
         };
-        Some(step(ServiceLevels::ask(only), |work: &mut Self, paths| {
-            work.levels.take_in(paths);
-            Ok(())
-        }))
+        Some(ServiceLevels::ask(only).map(Found::Paths).boxed())
     }
 
     /// Reads the counters of those of `nodes` that have not been counted.
-    fn count<'a>(&mut self, nodes: impl Iterator<Item = Node<'a>>) -> Option<Box<dyn Step<Self>>> {
+    fn count<'a>(&mut self, nodes: impl Iterator<Item = Node<'a>>) -> Option<Step> {
         let nodes: Vec<_> = nodes.filter(|node| !self.counted.contains(&node.guid())).collect();
         if nodes.is_empty() {
             return None;
@@ -301,44 +309,41 @@ impl Work {
         self.counted.extend(guids());
         self.unchecked.push((Arc::clone(&self.fabric), guids().collect()));
         self.unsearched.extend(nodes.iter().filter(|it| it.is_switch()).map(|it| it.guid()));
-        let sweep = Sweep::of_nodes(nodes).counters(self.brief.settings.counters.iter().copied());
-        Some(step(sweep.service_levels(self.levels.iter()), |work: &mut Self, readings| {
-            work.readings.absorb(readings);
-            Ok(())
-        }))
+        let sweep = Sweep::of_nodes(nodes).counters(self.wanted.counters.iter().copied());
+        Some(sweep.service_levels(self.levels.iter()).map(Found::Readings).boxed())
     }
 
     /// Reads the links that new counters do not vouch for, and what `doubt` adds.
-    fn refresh(&mut self, doubt: fn(&mut Self, &mut Picture)) -> Option<Box<dyn Step<Self>>> {
+    fn refresh(&mut self, doubt: fn(&mut Self, &mut Picture)) -> Option<Step> {
         let switches = std::mem::take(&mut self.unsearched);
         if is_tangled(&self.fabric) {
             return None;
         }
         let mut picture = Picture::of(Arc::clone(&self.fabric));
-        let before = self.brief.last.as_ref().map(|(last, _)| last.readings());
-        let evidence = Evidence { now: &self.readings, before };
+        let before = self.wanted.last.as_ref().map(|(last, _)| last.readings());
+        let sweeps = TwoSweeps { now: &self.readings, before };
         for switch in switches.into_iter().filter_map(|guid| self.fabric.node(guid)) {
-            evidence.doubt_links(switch, self.has_discovered, &mut picture);
+            sweeps.doubt_links(switch, self.has_discovered, &mut picture);
         }
         doubt(self, &mut picture);
-        Some(self.run_refresh(picture, true))
+        Some(self.run_refresh(picture, OtherLinks::Up))
     }
 
     fn doubt_routinely(&mut self, picture: &mut Picture) {
         if self.has_discovered {
             return;
         }
-        let Brief { vacant, nameless, rota, last, .. } = &mut self.brief;
+        let Wanted { vacant, nameless, round_robin, last, .. } = &mut self.wanted;
         doubts::doubt_unsettled(&self.fabric, picture);
         vacant.iter().for_each(|&port| picture.doubt(Question::Port(port)));
         nameless.iter().for_each(|&node| picture.doubt(Question::Description(node)));
         let managers = last.as_ref().and_then(|(last, _)| last.managers());
         let spent = vacant.len() + nameless.len() + managers.map_or(0, |it| it.iter().count());
-        rota.doubt_next(&self.fabric, spent, picture);
+        round_robin.doubt_next(&self.fabric, spent, picture);
     }
 
-    fn call_roll(&mut self, picture: &mut Picture) {
-        if let Some((last, _)) = &self.brief.last {
+    fn check_lids(&mut self, picture: &mut Picture) {
+        if let Some((last, _)) = &self.wanted.last {
             doubts::doubt_tables(&self.fabric, last.fabric(), picture);
         }
         let guids = self.unchecked.iter().flat_map(|(_, guids)| guids);
@@ -347,8 +352,8 @@ impl Work {
         }
     }
 
-    fn read_notified(&mut self) -> Option<Box<dyn Step<Self>>> {
-        let Scope::Notices { switches, ports } = &self.brief.scope else { return None };
+    fn read_notified(&mut self) -> Option<Step> {
+        let Scope::Notices { switches, ports } = &self.wanted.scope else { return None };
         if is_tangled(&self.fabric) {
             return None;
         }
@@ -361,23 +366,16 @@ impl Work {
             picture.doubt(Question::Port(port));
             picture.doubt(Question::Description(port.node()));
         }
-        Some(self.run_refresh(picture, false))
+        Some(self.run_refresh(picture, OtherLinks::Unchecked))
     }
 
-    fn run_refresh(&self, picture: Picture, is_vouched_for: bool) -> Box<dyn Step<Self>> {
-        let refresh = Refresh::new(picture, self.brief.settings.asks_vendor, is_vouched_for);
-        step(refresh, |work: &mut Self, fabric| match fabric {
-            Some(fabric) => work.take_fabric(fabric),
-            None => {
-                work.tasks.push_front(Task::Discover);
-                Ok(())
-            }
-        })
+    fn run_refresh(&self, picture: Picture, other_links: OtherLinks) -> Step {
+        Refresh::new(picture, self.wanted.asks_vendor, other_links).map(Found::Refreshed).boxed()
     }
 
     /// Drops the readings that may be another port's, and has those nodes and new ones counted.
     fn drop_moved(&mut self) {
-        self.roll_calls += 1;
+        self.lid_checks += 1;
         let mut moved = Vec::new();
         let shared: HashSet<_> = SharedLids::of(&self.fabric).nodes().collect();
         for (then, guids) in std::mem::take(&mut self.unchecked) {
@@ -399,11 +397,11 @@ impl Work {
             self.counted.remove(guid);
         }
         let mut uncounted = self.fabric.nodes().filter(|it| !self.counted.contains(&it.guid()));
-        if self.roll_calls >= MAX_COUNTS {
+        if self.lid_checks >= MAX_COUNTS {
             let error = Error::new(ErrorKind::NotFound, "its LID kept changing while it was read");
             uncounted.flat_map(addressable).for_each(|port| self.readings.fail(port.key(), &error));
         } else if uncounted.next().is_some() {
-            for task in [Task::DropMoved, Task::CallRoll, Task::CountRest, Task::AskLevels] {
+            for task in [Task::DropMoved, Task::CheckLids, Task::CountRest, Task::AskLevels] {
                 self.tasks.push_front(task);
             }
         }
@@ -414,10 +412,4 @@ impl Work {
 fn is_tangled(fabric: &Fabric) -> bool {
     use ProblemKind::{DuplicateNodeGuid, HopLimit, SizeLimit};
     fabric.problems().any(|it| matches!(it.kind(), DuplicateNodeGuid(_) | HopLimit | SizeLimit))
-}
-
-impl fmt::Debug for Look {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Look").field("tasks", &self.work.tasks).finish_non_exhaustive()
-    }
 }

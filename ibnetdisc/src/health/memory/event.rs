@@ -1,10 +1,11 @@
-//! What happened, and what stands.
+//! What happened.
 
 use std::fmt;
 use std::time::SystemTime;
 
+use super::Fault;
 use super::time::{SECONDS_IN_A_DAY, unix_seconds};
-use crate::health::{Finding, Place};
+use crate::health::Place;
 use crate::names::short_name;
 use crate::types::Text;
 
@@ -79,7 +80,7 @@ kinds! {
     NodeBack, "node-back", "back", "a switch or a host returned";
     NodeNew, "node-new", "new", "a switch or a host appeared that is not remembered";
     LidMoved, "lid-moved", "moved", "ports have other LIDs";
-    ManagerChanged, "manager-changed", "manager", "the master changed, restarted or is gone";
+    ManagerChanged, "manager-changed", "manager", "the master changed, restarted or is gone, or a standby came or went";
     ErrorsBegan, "errors-began", "errors", "a link began to count errors";
     ErrorsEnded, "errors-ended", "clean", "a link has counted no errors for a while";
     FindingOpened, "finding-opened", "opened", "a fault began that no other event tells of";
@@ -95,19 +96,33 @@ impl fmt::Display for EventKind {
 }
 
 impl Event {
-    pub(super) fn new(time: SystemTime, kind: EventKind, ends: impl Into<Vec<Place>>) -> Self {
+    pub(crate) fn new(time: SystemTime, kind: EventKind, ends: impl Into<Vec<Place>>) -> Self {
         let (ends, affected, detail) = (ends.into(), Vec::new(), String::new());
         Self { time, kind, ends, affected, detail, opens: None, closes: None }
     }
 
     /// Adds to the detail.
-    pub(super) fn saying(mut self, remark: impl fmt::Display) -> Self {
+    pub(crate) fn saying(mut self, remark: impl fmt::Display) -> Self {
         let remark = remark.to_string();
         if !self.detail.is_empty() && !remark.is_empty() {
             self.detail += ", ";
         }
         self.detail += &remark;
         self
+    }
+
+    pub(super) fn affecting(self, affected: Vec<Place>) -> Self {
+        Self { affected, ..self }
+    }
+
+    /// Says that the fault with this id, if it opens or closes now, does so with this event.
+    pub(super) fn explaining(self, fault: impl Into<Option<String>>) -> Told {
+        Told { event: self, fault: fault.into() }
+    }
+
+    /// Its [ends](Self::ends), and then the [affected](Self::affected).
+    pub fn places(&self) -> impl Iterator<Item = &Place> + Clone {
+        self.ends.iter().chain(&self.affected)
     }
 
     /// Its time of day, as `10:41:07Z`.
@@ -132,33 +147,10 @@ impl fmt::Display for Event {
     }
 }
 
-/// An event, and the id of the fault that it would explain.
-pub(super) type Told = (Event, Option<String>);
-
-/// A cause of warnings or critical findings, which keeps its identity while its symptoms change.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Fault {
-    pub(super) id: String,
-    #[cfg_attr(feature = "serde", serde(with = "super::time::text"))]
-    pub(super) since: SystemTime,
-    pub(super) finding: Finding,
-}
-
-impl Fault {
-    /// `cable:GUID/PORT` for whatever is wrong with a cable, `node:GUID` for a switch that is gone
-    /// or does not answer, and else the [id of the finding](Finding::id).
-    pub fn id(&self) -> &str {
-        &self.id
-    }
-
-    /// When it was first seen.
-    pub fn since(&self) -> SystemTime {
-        self.since
-    }
-
-    /// Its worst symptom now. That of a cable has both ends, always in one order.
-    pub fn finding(&self) -> &Finding {
-        &self.finding
-    }
+/// An event whose faults are not yet known.
+#[derive(Debug)]
+pub(super) struct Told {
+    pub(super) event: Event,
+    /// The id of the fault that it would explain.
+    pub(super) fault: Option<String>,
 }

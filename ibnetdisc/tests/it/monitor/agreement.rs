@@ -1,0 +1,94 @@
+//! The same changes give the same faults to a monitor, to runs from cron and to a burn-in.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use ibnetdisc::Survey;
+use ibnetdisc::health::{BurnIn, Check, Checkup, Fault, Memory, Rules, Severity};
+use ibnetdisc::sim::Simulator;
+
+use super::{Rig, settings, small};
+
+/// So many sweeps are over before the first errors are no longer held.
+const STEPS: usize = 9;
+
+/// One change, which leaves the monitor's own leaf and host alone.
+fn random_change(rng: &mut Rng, errors: &mut u64) -> String {
+    let leaf = rng.choice(["leaf-1-2", "leaf-2-1", "leaf-2-2"]).unwrap();
+    let switch = if rng.bool() { leaf } else { "spine-1-2" };
+    let (port, host) = (rng.u8(1..=8), rng.u8(2..=8));
+    let power =
+        |state| format!("power-{state} node-{host} mlx5_0;power-{state} node-{host} mlx5_1");
+    match rng.u8(..12) {
+        0 | 1 => format!("cut {leaf} {port}"),
+        2 => "restore".to_owned(),
+        3 => format!("cut {leaf} {port};restore {leaf} {port};").repeat(rng.usize(1..=3)),
+        4 => format!("power-off {switch}"),
+        5 => format!("power-on {switch}"),
+        6 => format!("power-off {switch};power-on {switch};").repeat(rng.usize(1..=3)),
+        7 => power("off"),
+        8 => format!("{};{}", power("off"), power("on")),
+        9 => format!("degrade {leaf} {port} 1xNDR"),
+        // Each count is above all before it, but for a clear.
+        10 => {
+            *errors += 1;
+            format!("set {leaf} {port} PortRcvErrors {errors}")
+        }
+        _ => format!("set {leaf} {port} PortRcvErrors 0"),
+    }
+}
+
+fn by_id(faults: &[Fault]) -> BTreeMap<&str, (Check, Severity)> {
+    faults.iter().map(|it| (it.id(), (it.finding().check(), it.finding().severity()))).collect()
+}
+
+#[test]
+fn all_three_end_with_the_same_faults() {
+    let seeds = std::env::var("IBNETDISC_SEEDS").map_or(25, |seeds| seeds.parse().unwrap());
+    let rules = Rules::new().host_grace(Duration::ZERO);
+    let mut faults_seen = 0;
+    for seed in 0..seeds {
+        // A link that slows without a trace waits for the monitor's next discovery.
+        let settings = settings().rules(rules).discovery_interval(super::INTERVAL * STEPS as u32);
+        let mut rig = Rig::of(Simulator::new(&small()), settings);
+        let (mut rng, mut errors, mut story) = (Rng::with_seed(seed), 0, Vec::new());
+        let mut state = serde_json::to_string(&Memory::new()).unwrap();
+        let mut burn_in = BurnIn::new(Duration::MAX, Instant::now());
+        for step in 0..=STEPS {
+            if step > 0 {
+                story.push(random_change(&mut rng, &mut errors));
+                // One that makes no sense now, such as a second cut of a cable, is refused.
+                for change in story[step - 1].split_terminator(';') {
+                    let _ = rig.sim.perform(change);
+                }
+                rig.events("");
+            }
+            let look = rig.client.run(Survey::new()).unwrap();
+            let mut cron = serde_json::from_str::<Memory>(&state).unwrap().with_rules(rules);
+            cron.judge(Checkup::of(&look).only_new(true), rig.now);
+            state = serde_json::to_string(&cron).unwrap();
+            if step < STEPS {
+                burn_in.observe(&Checkup::of(&look), rig.now);
+                continue;
+            }
+
+            let expected = by_id(cron.faults());
+            assert_eq!(by_id(rig.monitor.faults()), expected, "seed {seed}: {story:#?}");
+            burn_in.judge(Checkup::of(&look), rig.now);
+            let mut strict = by_id(burn_in.memory().faults());
+            // For a burn-in one down is too many, and for the others three are.
+            let is_a_down = |check| matches!(check, Check::LinkFlap | Check::SwitchRebooting);
+            for (id, &(check, severity)) in &expected {
+                let found = strict.remove(id).filter(|it| it.0 == check || is_a_down(it.0));
+                assert_eq!(found.map(|it| it.1), Some(severity), "seed {seed}, {id}: {story:#?}");
+            }
+            assert!(
+                strict.values().all(|it| is_a_down(it.0)),
+                "seed {seed}, {strict:?}: {story:#?}"
+            );
+            faults_seen += expected.len();
+        }
+    }
+    assert!(faults_seen as u64 >= 2 * seeds, "only {faults_seen} faults were compared");
+}
