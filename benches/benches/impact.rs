@@ -34,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 }
                 let structure = Structure::of(&fabric);
                 let flows = Instant::now();
-                slowed = Impact::of(&fabric, &structure, &outage).slowed().len();
+                slowed = Impact::of(&structure, &outage).slowed().len();
                 alone = alone.min(flows.elapsed().as_secs_f64() * 1e3);
                 whole = whole.min(start.elapsed().as_secs_f64() * 1e3);
             }

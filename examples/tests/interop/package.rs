@@ -67,7 +67,10 @@ fn the_package_installs_beside_infiniband_diags_and_does_the_main_job() {
     let root = &folder.path().join("root");
     let mut build = Command::new(format!("{PACKAGING}/build-deb"));
     build.arg(folder.path()).arg(env!("CARGO_BIN_EXE_ibtools"));
-    let package = stdout(0, build.env("DPKG_DEB_COMPRESSOR_TYPE", "none"));
+    let package = stdout(
+        0,
+        build.env("DPKG_DEB_COMPRESSOR_TYPE", "gzip").env("DPKG_DEB_COMPRESSOR_LEVEL", "1"),
+    );
     stdout(0, Command::new("lintian").args(["--fail-on", "error,warning", package.trim()]));
 
     let dpkg = dpkg_beside_infiniband_diags(root);

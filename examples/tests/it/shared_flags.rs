@@ -183,6 +183,7 @@ fn no_output_replaces_an_input_or_another_output() {
         (3, "ibhealth --sim --expect plan.csv --worklist ./plan.csv"),
         (3, "ibhealth --sim --expect soft --html hard"),
         (3, "ibhealth --sim --node-name-map names --state names"),
+        (3, "ibhealth --sim --route-file conf --html conf"),
         (3, "ibhealth --sim --html new --worklist ./new"),
         (255, "ibnetdiscover --sim --node-name-map names names"),
         (255, "ibnetdiscover --sim=mixed.topo --cache mixed.topo"),

@@ -10,7 +10,7 @@
 //!
 //! let structure = Structure::of(&fabric);
 //! let leaf = structure.switches().iter().find(|it| it.name() == "leaf-2").unwrap();
-//! let impact = Impact::of(&fabric, &structure, &Outage::new().without(leaf.node().chassis()));
+//! let impact = Impact::of(&structure, &Outage::new().without(leaf.node().chassis()));
 //!
 //! assert_ne!(impact.loss(), Loss::Nothing);
 //! for host in impact.cut_off() {
@@ -42,7 +42,7 @@ use foldhash::HashMap;
 pub use outage::{Outage, Part};
 
 use crate::structure::Structure;
-use crate::{Fabric, Node, Port};
+use crate::{Node, Port};
 use network::Network;
 
 /// Sums of rates differ by less than this through rounding alone.
@@ -91,9 +91,10 @@ pub struct AffectedHost<'a> {
 }
 
 impl<'a> Impact<'a> {
-    /// Works out what `outage` does to `fabric`, whose structure is given.
-    pub fn of(fabric: &'a Fabric, structure: &Structure<'a>, outage: &Outage<'a>) -> Self {
-        let network = Network::new(fabric, structure, outage);
+    /// Works out what `outage` does to the fabric of `structure`.
+    pub fn of(structure: &Structure<'a>, outage: &Outage<'a>) -> Self {
+        let fabric = structure.fabric();
+        let network = Network::new(structure, outage);
         let mut impact = Self {
             cut_off: Vec::new(),
             slowed: Vec::new(),
@@ -148,12 +149,12 @@ impl<'a> Impact<'a> {
     }
 
     /// What becomes of an adapter's port, or of a switch by its port 0. Use it for the subnet
-    /// manager's port, or for the [local one](Fabric::origin).
+    /// manager's port, or for the [local one](crate::Fabric::origin).
     pub fn fate(&self, port: Port<'a>) -> Fate {
         self.ports.get(&port).copied().unwrap_or(Fate::Untouched)
     }
 
-    /// The switch chips that stay, but that no directed route from the [local port](Fabric::origin)
+    /// The switch chips that stay, but that no directed route from the [local port](crate::Fabric::origin)
     /// reaches any more. Nothing sent from here could then change them back.
     pub fn out_of_reach(&self) -> &[Node<'a>] {
         &self.out_of_reach

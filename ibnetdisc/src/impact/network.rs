@@ -42,15 +42,9 @@ struct Trunk<'a> {
 }
 
 impl<'o, 'a> Network<'o, 'a> {
-    pub(super) fn new(
-        fabric: &'a Fabric,
-        structure: &Structure<'a>,
-        outage: &'o Outage<'a>,
-    ) -> Self {
-        // A director counts as one switch, of the tier at which its cables arrive.
-        let tier = |node: Node<'a>| {
-            node.chassis().chips().filter_map(|chip| structure.switch(chip)?.tier()).max()
-        };
+    pub(super) fn new(structure: &Structure<'a>, outage: &'o Outage<'a>) -> Self {
+        let fabric = structure.fabric();
+        let tier = |node| structure.switch(node)?.tier();
         let mut network = Self {
             fabric,
             outage,

@@ -22,7 +22,7 @@ fn without<'a>(fabric: &'a Fabric, things: &[&str]) -> Impact<'a> {
             outage = outage.without(target);
         }
     }
-    Impact::of(fabric, &Structure::of(fabric), &outage)
+    Impact::of(&Structure::of(fabric), &outage)
 }
 
 /// How many hosts are cut off, and how many keep each share, in thousandths.
@@ -115,7 +115,7 @@ fn a_slow_cable_costs_its_part() {
     let fabric = wired(leaves(2, &["spine-1", "spine-2"]));
     let cable = fabric.cables().find(|cable| cable.is_trunk()).unwrap();
     let outage = Outage::new().slowed(cable, Rate::from_bits_per_second(100_000_000_000));
-    let impact = Impact::of(&fabric, &Structure::of(&fabric), &outage);
+    let impact = Impact::of(&Structure::of(&fabric), &outage);
     assert_eq!(Vec::from_iter(impact.slowed().iter().map(|host| host.share())), [0.625; 2]);
 }
 
@@ -206,7 +206,7 @@ fn those_who_keep_least_get_all_that_a_maximum_flow_could_give_them() {
             let least = left.entry(cable.key()).or_insert(lanes);
             *least = lanes.min(*least);
         }
-        let impact = Impact::of(&fabric, &Structure::of(&fabric), &outage);
+        let impact = Impact::of(&Structure::of(&fabric), &outage);
         let lanes = |link: Link<'_>| left.get(&link.key()).copied().unwrap_or(4);
         let share =
             |host: Node<'_>| match impact.fate(fabric.port(host.port(1).unwrap().key()).unwrap()) {

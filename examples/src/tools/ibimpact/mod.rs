@@ -39,7 +39,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
         }
     }
 
-    let impact = Impact::of(&fabric, &Structure::with_names(&fabric, &names), &outage);
+    let impact = Impact::of(&Structure::with_names(&fabric, &names), &outage);
     let report = Report::new(&fabric, &impact);
     app::write_report(out, args.common.json, &report)?;
     Ok(ExitCode::from(match impact.loss() {

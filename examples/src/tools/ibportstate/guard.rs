@@ -38,7 +38,7 @@ pub(super) fn check(common: &Common, client: &mut Client, port: &PortStatus) -> 
     // Nothing that answers is behind it.
     let Some(link) = found.link() else { return Ok(()) };
 
-    let impact = Impact::of(&fabric, &Structure::of(&fabric), &Outage::new().without(link));
+    let impact = Impact::of(&Structure::of(&fabric), &Outage::new().without(link));
     if let [nearest, others @ ..] = impact.out_of_reach() {
         let mut lost = NameMap::new().short_name(*nearest).to_string();
         if !others.is_empty() {
