@@ -82,6 +82,7 @@ fn a_node_goes_by_its_short_names() {
     for (name, lid) in [
         ("leaf1-2", 2),
         ("LEAF1-2", 2),
+        ("'Leaf 01-2'", 2),
         ("gpu24", 5),
         ("gpu24.example.org", 5),
         ("'gpu24  hca-1'", 5),
@@ -96,7 +97,7 @@ fn a_node_goes_by_its_short_names() {
     for (name, cause) in [
         ("gpu09", r#""gpu09.example.org mlx5_0" (LID 3), "gpu09.example.org mlx5_1" (LID 4)"#),
         ("'clone mlx5_0'", r#"2 nodes have that name: "clone mlx5_0" (LID 6), "clone"#),
-        ("gpu9", "the nearest are gpu09"),
+        ("gpu90", "the nearest are gpu09"),
         ("leaf1-2.5", "no node is called"),
         ("gpu09.example.net", "no node is called"),
     ] {

@@ -37,6 +37,30 @@ impl<'a> Absent<'a> {
         });
         Self { nodes, links, unknown_nodes, unknown_links }
     }
+
+    /// Keeps one link of each cable that is absent whole. For each cable that lacks only some
+    /// planes, it gives another plane in this fabric and in the other.
+    pub(super) fn fold_planes(&mut self, matching: &Matching<'a>) -> Vec<(Link<'a>, Link<'a>)> {
+        let (mut partial, mut seen) = (Vec::new(), HashSet::new());
+        let mut fold = |link: &Link<'a>, is_known: bool| {
+            let Some(cable) = link.cable() else { return true };
+            let Some(both) = cable.links().find_map(|it| Some((it, matching.link(it)?))) else {
+                return seen.insert(cable);
+            };
+            // A chip that is absent explains its plane of every cable.
+            let has_its_chips = link.ends().iter().all(|end| matching.node(end.node()).is_some());
+            if is_known && has_its_chips && seen.insert(cable) {
+                partial.push(both);
+            }
+            false
+        };
+        self.links.retain(|link| fold(link, true));
+        self.unknown_links.retain(|link| fold(link, false));
+        for link in self.links.iter_mut().chain(&mut self.unknown_links) {
+            *link = link.cable().map_or(*link, |cable| cable.link());
+        }
+        partial
+    }
 }
 
 pub(crate) fn evidence_at(port: Port<'_>) -> Evidence {

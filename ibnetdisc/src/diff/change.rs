@@ -36,6 +36,10 @@ pub enum Change<'a> {
     /// One fabric has this link, and the other did not see that far.
     #[non_exhaustive]
     LinkUnknown { link: Link<'a>, seen_in: Side },
+    /// The cable of this link has more or fewer planes. Only [`diff_cables`](super::diff_cables)
+    /// gives it.
+    #[non_exhaustive]
+    Planes { old: Link<'a>, new: Link<'a> },
     /// A link has another [width](Link::width).
     #[non_exhaustive]
     Width { old: Link<'a>, new: Link<'a> },
@@ -84,6 +88,10 @@ impl fmt::Display for Change<'_> {
             Self::LinkMoved { old, new } => write!(f, "link moved: {old} is now {new}"),
             Self::LinkUnknown { link, seen_in } => {
                 write!(f, "link unknown {}: {link}", unseen(seen_in))
+            }
+            Self::Planes { old, new } => {
+                let [was, is] = [old, new].map(|it| it.cable().map_or(1, |it| it.links().count()));
+                write!(f, "planes changed from {was} to {is}: {new}")
             }
             Self::Width { old, new } => {
                 write!(

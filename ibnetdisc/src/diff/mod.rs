@@ -26,30 +26,75 @@
 
 pub(crate) mod absence;
 mod change;
+mod comparison;
 mod matching;
 pub(crate) mod moves;
+pub(crate) mod sockets;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
 
 pub use change::{Change, Side};
+pub use comparison::{Aspect, Comparison};
 
+use crate::names::NameMap;
 use crate::types::LinkSpeed;
 use crate::{Fabric, Link, Node, Port};
 use absence::Absent;
 use matching::Matching;
 use moves::Reach;
+use sockets::socket;
 
 /// The changes from `old` to `new`: those of nodes, then of links, then of facts.
 ///
 /// A node that comes or goes brings a change for each of its links. A link that comes, goes or
 /// moves brings none for the states of its ports. Time grows in proportion to the fabrics.
 pub fn diff<'a>(old: &'a Fabric, new: &'a Fabric) -> Vec<Change<'a>> {
+    changes(old, new, Unit::Link, &NameMap::new())
+}
+
+/// As [`diff`], for a technician: the planes of an XDR cable are one change, by its first link.
+///
+/// A cable that has only lost or gained planes is a [`Change::Planes`], unless their chip has gone
+/// or come. `names` says which adapters are in one host, between which a plug moves easily.
+///
+/// ```
+/// use ibnetdisc::diff::{Change, diff_cables};
+/// use ibnetdisc::names::NameMap;
+/// # use ibnetdisc::{Discovery, ibmad::Client, sim::Simulator};
+/// # let simulator = Simulator::demo();
+/// # let mut client = Client::new(simulator.attach_origin()?);
+///
+/// let monday = client.run(Discovery::new())?;
+/// simulator.perform("cut leaf-1 9")?;
+/// let friday = client.run(Discovery::new())?;
+/// let changes = diff_cables(&monday, &friday, &NameMap::new());
+/// assert!(matches!(changes[..], [Change::LinkRemoved { .. }]));
+/// # Ok::<(), ibnetdisc::ibmad::Error>(())
+/// ```
+pub fn diff_cables<'a>(old: &'a Fabric, new: &'a Fabric, names: &NameMap) -> Vec<Change<'a>> {
+    changes(old, new, Unit::Cable, names)
+}
+
+/// What one change of the wiring is about.
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Link,
+    Cable,
+}
+
+fn changes<'a>(old: &'a Fabric, new: &'a Fabric, unit: Unit, names: &NameMap) -> Vec<Change<'a>> {
     let matching = Matching::new(old, new);
-    let (lost, gained) = (Absent::new(old, &matching), Absent::new(new, &matching));
+    let (mut lost, mut gained) = (Absent::new(old, &matching), Absent::new(new, &matching));
+    let recabled = lost.links.iter().chain(&gained.links).flat_map(|link| link.ends()).collect();
+    let mut planes = Vec::new();
+    if unit == Unit::Cable {
+        planes = lost.fold_planes(&matching);
+        planes.extend(gained.fold_planes(&matching).into_iter().map(|(new, old)| (old, new)));
+    }
     let pairs = || old.nodes().filter_map(|node| Some((node, matching.node(node)?)));
-    let moves = moves(&lost.links, &gained.links, &matching);
+    let moves = moves(&lost.links, &gained.links, &matching, unit, names);
     let moved: HashSet<Link<'a>> = moves.iter().flat_map(|&(old, new)| [old, new]).collect();
     let unmoved = |link: &&Link<'a>| !moved.contains(link);
 
@@ -61,13 +106,18 @@ pub fn diff<'a>(old: &'a Fabric, new: &'a Fabric) -> Vec<Change<'a>> {
     changes.extend(lost.links.iter().filter(unmoved).map(|&link| Change::LinkRemoved { link }));
     changes.extend(gained.links.iter().filter(unmoved).map(|&link| Change::LinkAdded { link }));
     changes.extend(moves.iter().map(|&(old, new)| Change::LinkMoved { old, new }));
+    changes.extend(planes.into_iter().map(|(old, new)| Change::Planes { old, new }));
 
     let kept = old.links().filter_map(|link| Some((link, matching.link(link)?)));
+    let mut changed = HashSet::new();
     for (old, new) in kept.chain(moves) {
-        changes.extend(differ(old.width(), new.width()).then_some(Change::Width { old, new }));
-        changes.extend(speeds_differ(old, new).then_some(Change::Speed { old, new }));
+        let (is_resized, is_retimed) = (differ(old.width(), new.width()), speeds_differ(old, new));
+        let mut is_first = || unit == Unit::Link || old.cable().is_none_or(|it| changed.insert(it));
+        if (is_resized || is_retimed) && is_first() {
+            changes.extend(is_resized.then_some(Change::Width { old, new }));
+            changes.extend(is_retimed.then_some(Change::Speed { old, new }));
+        }
     }
-    let recabled = lost.links.iter().chain(&gained.links).flat_map(|link| link.ends()).collect();
     pairs().for_each(|(old, new)| compare_nodes(old, new, &matching, &recabled, &mut changes));
 
     for (absent, seen_in) in [(lost, Side::Old), (gained, Side::New)] {
@@ -83,19 +133,23 @@ fn moves<'a>(
     lost: &[Link<'a>],
     gained: &[Link<'a>],
     matching: &Matching<'a>,
+    unit: Unit,
+    names: &NameMap,
 ) -> Vec<(Link<'a>, Link<'a>)> {
+    let end_of_unit = |port| if unit == Unit::Cable { socket(port) } else { port };
     let in_new = |link: &Link<'a>| {
-        let mut ends = link.ends().map(|end| matching.port(end).unwrap_or(end));
+        let mut ends = link.ends().map(|end| end_of_unit(matching.port(end).unwrap_or(end)));
         // Among equal readings, the choice must not depend on where discovery started.
         ends.sort_by_key(|end| end.key());
         ends
     };
     let is_in_both = |port: Port<'a>| matching.node(port.node()).is_some();
-    let (was, is) = (lost.iter().map(in_new), gained.iter().map(|link| link.ends()));
+    let (was, is) =
+        (lost.iter().map(in_new), gained.iter().map(|link| link.ends().map(end_of_unit)));
     let pairs = moves::pair(&Vec::from_iter(was), &Vec::from_iter(is), |one| {
         let is_port_reused =
             one.stays.node().is_switch() && !(is_in_both(one.is) && is_in_both(one.was));
-        (!is_port_reused).then(|| Reach::between(one.is.node(), one.was.node()))
+        (!is_port_reused).then(|| Reach::between(one.is.node(), one.was.node(), names))
     });
     pairs.into_iter().map(|one| (lost[one.lost], gained[one.gained])).collect()
 }
@@ -107,9 +161,7 @@ fn compare_nodes<'a>(
     recabled: &HashSet<Port<'a>>,
     changes: &mut Vec<Change<'a>>,
 ) {
-    // Topology text keeps only the printable form of a description.
-    let printable = |node: Node<'_>| node.description().map(|text| text.to_string());
-    if old.description() != new.description() && differ(printable(old), printable(new)) {
+    if descriptions_differ(old, new) {
         changes.push(Change::Description { old, new });
     }
     let pair = |old| Some((old, matching.port(old)?));
@@ -126,6 +178,12 @@ fn compare_nodes<'a>(
             changes.push(Change::State { old, new });
         }
     }
+}
+
+/// Topology text keeps only the printable form of a description.
+fn descriptions_differ(old: Node<'_>, new: Node<'_>) -> bool {
+    let printable = |node: Node<'_>| node.description().map(|text| text.to_string());
+    old.description() != new.description() && differ(printable(old), printable(new))
 }
 
 /// PortInfo alone, which is all that libibnetdisc's cache keeps, shows FDR10 as QDR.

@@ -8,8 +8,8 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use crate::names::{SwitchName, host_name};
-use crate::{Link, Node, Port};
+use crate::Node;
+use crate::names::NameMap;
 
 /// How far a plug has to go. The number is what such a move counts for a reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,37 +24,20 @@ pub(crate) enum Reach {
 }
 
 impl Reach {
-    pub(crate) fn between(a: Node<'_>, b: Node<'_>) -> Self {
+    pub(crate) fn between(a: Node<'_>, b: Node<'_>, names: &NameMap) -> Self {
+        let host = |node| names.host(node).map(|host| host.key());
+        let is_one_box = a.chassis() == b.chassis();
         match (a.is_switch(), b.is_switch()) {
-            (true, true) if a == b => Self::OneSwitch,
-            (true, true) if share_a_chassis(a, b) => Self::OneBox,
+            (true, true) if a == b || (is_one_box && a.chassis().has_planes()) => Self::OneSwitch,
+            (true, true) if is_one_box => Self::OneBox,
             (true, true) => Self::OtherSwitch,
-            (false, false) if a == b || both(host_name(a), host_name(b)) => Self::OneBox,
+            (false, false) if a == b || host(a).is_some_and(|it| Some(it) == host(b)) => {
+                Self::OneBox
+            }
             (false, false) => Self::OtherHost,
             _ => Self::OtherKind,
         }
     }
-}
-
-/// Whether a link lies inside a switch, and so has no cable.
-pub(crate) fn is_inner(link: Link<'_>) -> bool {
-    let [a, b] = link.ends().map(Port::node);
-    a.is_aggregation_node() || b.is_aggregation_node() || share_a_chassis(a, b)
-}
-
-/// Whether these are two chips of one switch.
-fn share_a_chassis(a: Node<'_>, b: Node<'_>) -> bool {
-    let are_named_so = || {
-        let [a, b] = [a, b].map(|node| node.description().unwrap_or_default().to_string());
-        let names = SwitchName::parse(&a).zip(SwitchName::parse(&b));
-        names.is_some_and(|(a, b)| (a.system, a.model) == (b.system, b.model) && a.chip != b.chip)
-    };
-    let are_switches = a != b && a.is_switch() && b.is_switch();
-    are_switches && (both(a.system_image_guid(), b.system_image_guid()) || are_named_so())
-}
-
-fn both<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
-    a.is_some() && a == b
 }
 
 /// A lost and a gained cable that are one, by their positions, and its ports.

@@ -146,6 +146,7 @@ fn summary(old: &Plan, new: &Plan) -> Vec<String> {
         Change::State { new, .. } => format!("state {}", new.key()),
         Change::Lid { new, .. } => format!("lid {}", new.node().guid()),
         Change::Description { new, .. } => format!("description {}", new.guid()),
+        Change::Planes { .. } => unreachable!("only diff_cables gives it"),
     };
     sorted(diff(&old, &new).into_iter().map(line).collect())
 }

@@ -62,17 +62,18 @@ impl<T: Default> Index<T> {
     /// The entry for a name.
     pub(super) fn get(&self, name: &str) -> Option<&T> {
         let key = (self.key)(name);
-        self.whole
-            .get(&*key)
-            .or_else(|| self.without_domain.get(&*key))
-            .or_else(|| self.whole.get(&*(self.key)(&node_without_domain(name))))
+        self.whole.get(&*key).or_else(|| self.without_domain.get(&*key)).or_else(|| {
+            let bare = Some(node_without_domain(name)).filter(|bare| bare != name)?;
+            self.whole.get(&*(self.key)(&bare))
+        })
     }
 
     /// As [`get`](Self::get), for a name that may be written as a description is.
     pub(super) fn get_node(&self, name: &str) -> Option<&T> {
-        self.get(name).or_else(|| self.get(&short_name(name))).or_else(|| {
+        let if_other = |other: &str| if other == name { None } else { self.get(other) };
+        self.get(name).or_else(|| if_other(&short_name(name))).or_else(|| {
             let (host, adapter) = host_and_adapter(name)?;
-            self.get(&format!("{host} {}", adapter?))
+            if_other(&[host, adapter?].join(" "))
         })
     }
 

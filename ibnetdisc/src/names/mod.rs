@@ -18,6 +18,7 @@
 //! # Ok::<(), ibnetdisc::ibmad::Error>(())
 //! ```
 
+mod chassis;
 mod description;
 mod directory;
 mod host;

@@ -97,7 +97,7 @@ pub(super) fn near_names<'k>(name: &str, known: impl IntoIterator<Item = &'k str
     let mut near = Vec::new();
     for known in known {
         let other = without_domain(known).to_lowercase();
-        let distance = distance(name.as_bytes(), other.as_bytes());
+        let distance = strsim::levenshtein(&name, &other);
         if 2 * distance <= name.len() {
             // Forgotten padding, `gpu8` for `gpu08`, is the likeliest slip.
             let differs_in_more = other.replace('0', "") != without_zeros;
@@ -107,19 +107,4 @@ pub(super) fn near_names<'k>(name: &str, known: impl IntoIterator<Item = &'k str
     near.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| natural_order(a.1, b.1)));
     near.dedup();
     near.into_iter().take(SUGGESTIONS).map(|(_, name)| name).collect()
-}
-
-/// How many bytes must be added, dropped or changed to make one text the other.
-fn distance(a: &[u8], b: &[u8]) -> usize {
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for x in a {
-        let mut diagonal = row[0];
-        row[0] += 1;
-        for (at, y) in b.iter().enumerate() {
-            let changed = diagonal + usize::from(x != y);
-            diagonal = row[at + 1];
-            row[at + 1] = changed.min(row[at] + 1).min(diagonal + 1);
-        }
-    }
-    row[b.len()]
 }

@@ -3,7 +3,7 @@
 use ibmad::{Error, ErrorKind};
 
 use super::directory::ambiguous;
-use super::{Directory, HostList, HostListErrorKind, NamedNode, Selection, SwitchName};
+use super::{Directory, HostList, HostListErrorKind, NamedNode, Selection};
 use crate::{Fabric, Node, Port};
 
 /// A whole node, or one of its ports.
@@ -93,7 +93,8 @@ impl Directory {
         let mut ports = Vec::new();
         for named in &nodes {
             let node = node_in(fabric, named)?;
-            if nodes.len() > 1 && is_on_a_board(node) {
+            // One port number is on many boards of a director.
+            if nodes.len() > 1 && node.chassis().is_director() {
                 return Err(ambiguous(&nodes));
             }
             let Some(port) = node.port(number).filter(|_| number != 0) else {
@@ -118,12 +119,6 @@ pub(super) fn is_one_thing(nodes: &[&NamedNode]) -> bool {
     let [first, others @ ..] = nodes else { return true };
     let first = housing(first);
     others.iter().all(|node| first.is_some() && housing(node) == first)
-}
-
-/// Whether it is a chip of a director, where one port number is on many boards.
-fn is_on_a_board(node: Node<'_>) -> bool {
-    let description = node.description().unwrap_or_default().to_string();
-    SwitchName::parse(&description).is_some_and(|name| name.chip.contains('/'))
 }
 
 fn node_in<'a>(fabric: &'a Fabric, named: &NamedNode) -> Result<Node<'a>, Error> {

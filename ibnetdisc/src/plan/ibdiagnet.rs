@@ -3,8 +3,10 @@
 
 use std::path::Path;
 
-use super::row::{Origin, Source};
-use super::{Cable, End, Plan};
+use super::builder::{Builder, NewCable};
+use super::label::PortCell;
+use super::row::Source;
+use super::{Plan, rate};
 use crate::format::{Error, text};
 use crate::types::{LinkSpeed, LinkWidth};
 
@@ -26,9 +28,10 @@ pub(super) fn parse(text: &str, path: Option<&Path>) -> Option<Result<Plan, Erro
         let lines = text::entries(text);
         lines.map(|(number, line)| (number, line.split('#').next().unwrap_or(line).trim_end()))
     };
-    lines().find(|(_, line)| port_line(line).is_some_and(|it| End::parse("x", it.port).is_ok()))?;
+    lines().find(|(_, line)| port_line(line).is_some_and(|it| PortCell::parse(it.port).is_ok()))?;
 
-    let (mut plan, source) = (Plan::new(), Source::new(path, Vec::new()));
+    let mut plan = Builder::default();
+    plan.begin(Source::new(path));
     // Only a cable shows that the line above it is a system's, and no title.
     let mut heading = None;
     let read = lines().try_for_each(|(number, line)| {
@@ -43,10 +46,9 @@ pub(super) fn parse(text: &str, path: Option<&Path>) -> Option<Result<Plan, Erro
         let orphan = || Error::invalid("a cable comes before any `TYPE NAME` line").at_line(number);
         let (heading_number, heading) = heading.ok_or_else(orphan)?;
         let system = system(heading).map_err(|error| error.at_line(heading_number))?;
-        let cable = cable.read(system, Origin::new(&source, number, &[]));
-        plan.add(cable.map_err(|error| error.at_line(number))?)
+        cable.add_to(&mut plan, system, number).map_err(|error| error.at_line(number))
     });
-    Some(read.map(|()| plan))
+    Some(read.map(|()| plan.finish()))
 }
 
 fn is_port(word: &str) -> bool {
@@ -78,8 +80,8 @@ fn port_line(line: &str) -> Option<PortLine<'_>> {
 }
 
 impl PortLine<'_> {
-    fn read(&self, system: &str, origin: Origin) -> Result<Cable, Error> {
-        let ends = [End::parse(system, self.port)?, End::parse(self.peer, self.peer_port)?];
+    fn add_to(&self, plan: &mut Builder, system: &str, line: usize) -> Result<(), Error> {
+        let ends = [plan.end(system, self.port)?, plan.end(self.peer, self.peer_port)?];
         let (mut width, mut speed) = (None, None);
         for word in self.rate.split('-').map(str::trim).filter(|word| !word.is_empty()) {
             let unknown = || Error::expected("a width or a speed, as in `-4x-50G->`", word);
@@ -91,6 +93,6 @@ impl PortLine<'_> {
                 speed = Some(known.or_else(|| number.parse().ok()).ok_or_else(unknown)?);
             }
         }
-        Ok(Cable { ends, width, speed, origin })
+        plan.add(NewCable { ends, rate: &rate::text(width, speed), line, columns: "" })
     }
 }

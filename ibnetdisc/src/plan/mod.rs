@@ -22,49 +22,79 @@
 //! | Format | A cable |
 //! |---|---|
 //! | CSV, with the feature `csv`; UFM's NDT files are such | `leaf-1,Port 7,gpu-1,mlx5_0` under `StartDevice,StartPort,EndDevice,EndPort` |
+//! | `.xlsx` and `.xls`, with the feature `excel` | The same, on each sheet that has such a header |
 //! | ibdiagnet's `.topo` | `P7 -4x-50G-> HCA gpu-1 P1` under `MQM8700 leaf-1` |
 //! | [Topology text](crate::format::topology) without GUIDs | `[7] "gpu-1 mlx5_0"[1]` under `Switch 40 "leaf-1"` |
 
 mod bind;
+mod builder;
 pub(crate) mod compare;
 mod end;
 mod guids;
 mod ibdiagnet;
+mod label;
+mod numbered;
+mod rate;
 mod read;
 mod row;
+mod seats;
 #[cfg(feature = "csv")]
 pub(crate) mod sheet;
+#[cfg(feature = "serde")]
+mod stored;
 
-use foldhash::HashMap;
+use string_interner::backend::StringBackend;
+use string_interner::{DefaultSymbol, StringInterner, Symbol};
 
 pub(crate) use end::End;
 pub use guids::Difference;
+pub(crate) use label::panel_label;
+pub(crate) use rate::PlannedRate;
 pub use read::Expected;
 pub use row::Row;
 #[cfg(feature = "csv")]
 pub use sheet::write_csv;
 
-use crate::format::{Error, ErrorKind};
-use crate::types::{LinkSpeed, LinkWidth};
-use end::Label;
-use row::Origin;
+use crate::format::Error;
+use builder::Builder;
+use label::PortCell;
+use row::Source;
 
-const MAX_CABLES: usize = 1_000_000;
+type Texts = StringInterner<StringBackend>;
 
 /// Cables by the names of their ends. It may cover only part of a fabric.
+///
+/// The [module's front page](self) has an example.
+// A large plan repeats a few names a million times, so each text is stored once.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    cables: Vec<Cable>,
-    /// The cable and its side for each port, as the plan spells it.
-    ports: HashMap<(String, Label), (usize, usize)>,
+    cables: Vec<Entry>,
+    /// Each spelling of a device's name.
+    names: Texts,
+    /// The device of each spelling. Devices count from 0, and each has a cable.
+    devices: Vec<u32>,
+    /// The first spelling of each device.
+    device_names: Vec<DefaultSymbol>,
+    port_texts: Texts,
+    /// What each of those says.
+    port_cells: Vec<PortCell>,
+    rate_texts: Texts,
+    /// What each of those says, if that is clear.
+    rates: Vec<Option<PlannedRate>>,
+    sources: Vec<Source>,
+    /// The other columns of all rows: a line for each row, with tabs between its cells.
+    columns: String,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Cable {
-    pub(crate) ends: [End; 2],
-    pub(crate) width: Option<LinkWidth>,
-    pub(crate) speed: Option<LinkSpeed>,
-    pub(crate) origin: Origin,
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    /// For each end, its name and its port.
+    ends: [(DefaultSymbol, DefaultSymbol); 2],
+    rate: Option<DefaultSymbol>,
+    source: u32,
+    line: u32,
+    /// Where its line of [`Plan::columns`] starts.
+    columns: usize,
 }
 
 impl Plan {
@@ -74,12 +104,13 @@ impl Plan {
     }
 
     /// Adds the cables of another plan. It is an error if the two give one port different cables.
-    pub fn join(mut self, other: Self) -> Result<Self, Error> {
+    pub fn join(self, other: Self) -> Result<Self, Error> {
         if self.is_empty() {
             return Ok(other);
         }
-        other.cables.into_iter().try_for_each(|cable| self.add(cable))?;
-        Ok(self)
+        let mut builder = Builder::reopen(self);
+        builder.append(&other)?;
+        Ok(builder.finish())
     }
 
     /// The number of cables. One that is listed from both its ends counts once.
@@ -92,35 +123,52 @@ impl Plan {
         self.cables.is_empty()
     }
 
-    fn add(&mut self, cable: Cable) -> Result<(), Error> {
-        let ports = cable.ends.each_ref().map(End::identity);
-        for side in 0..2 {
-            let Some(&(index, known_side)) = self.ports.get(&ports[side]) else { continue };
-            let (near, far) = (&cable.ends[side], &cable.ends[1 - side]);
-            let known = &mut self.cables[index];
-            let other = &known.ends[1 - known_side];
-            if other.identity() == ports[1 - side] {
-                known.width = known.width.or(cable.width);
-                known.speed = known.speed.or(cable.speed);
-                return Ok(());
-            } else if !other.may_be(far) {
-                return Err(cable.origin.blame(Error::invalid(clash(near, far, other, known))));
-            }
-        }
-        if self.cables.len() >= MAX_CABLES {
-            let cause = format!("the plan is over the limit of {MAX_CABLES} cables");
-            return Err(cable.origin.blame(Error::new(ErrorKind::TooLarge, cause)));
-        }
-        for (side, port) in ports.into_iter().enumerate() {
-            self.ports.entry(port).or_insert((self.cables.len(), side));
-        }
-        self.cables.push(cable);
-        Ok(())
+    pub(crate) fn cable(&self, index: usize) -> Cable<'_> {
+        Cable { plan: self, entry: &self.cables[index] }
+    }
+
+    fn end(&self, (name, port): (DefaultSymbol, DefaultSymbol)) -> End<'_> {
+        let (cell, name) = (&self.port_cells[port.to_usize()], text(&self.names, name));
+        let written = cell.is_printed_on_box().then(|| text(&self.port_texts, port));
+        End { name, label: cell.label, written }
     }
 }
 
-/// Says that `near` is to lead to `far`, and by the `known` cable to `other`.
-fn clash(near: &End, far: &End, other: &End, known: &Cable) -> String {
-    let row = known.origin.row();
-    format!("{near} is planned for two cables: to {far} here, and to {other} at {row}")
+/// One cable of a [`Plan`].
+#[derive(Clone, Copy)]
+pub(crate) struct Cable<'a> {
+    plan: &'a Plan,
+    entry: &'a Entry,
+}
+
+impl<'a> Cable<'a> {
+    pub(crate) fn end(self, side: usize) -> End<'a> {
+        self.plan.end(self.entry.ends[side])
+    }
+
+    /// The least that it is to run at, or else the text that says so in no known way.
+    pub(crate) fn rate(self) -> Option<Result<PlannedRate, &'a str>> {
+        let symbol = self.entry.rate?;
+        Some(self.plan.rates[symbol.to_usize()].ok_or(text(&self.plan.rate_texts, symbol)))
+    }
+
+    pub(crate) fn row(self) -> Row {
+        self.source().row(self.entry.line as usize, self.columns())
+    }
+
+    fn device(self, side: usize) -> u32 {
+        self.plan.devices[self.entry.ends[side].0.to_usize()]
+    }
+
+    fn source(self) -> &'a Source {
+        &self.plan.sources[self.entry.source as usize]
+    }
+
+    fn columns(self) -> &'a str {
+        self.plan.columns[self.entry.columns..].split('\n').next().unwrap_or_default()
+    }
+}
+
+fn text(texts: &Texts, symbol: DefaultSymbol) -> &str {
+    texts.resolve(symbol).unwrap_or_default()
 }

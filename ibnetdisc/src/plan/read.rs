@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::row::{Origin, Source};
-use super::{Cable, End, Plan, ibdiagnet};
+use super::builder::{Builder, NewCable};
+use super::row::Source;
+use super::{Plan, ibdiagnet, rate};
 use crate::Fabric;
 use crate::format::topology::by_name;
 use crate::format::{Error, ErrorKind, MAX_FILE_SIZE, Reader, file, known, text};
@@ -26,6 +27,9 @@ impl Expected {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         file::load_with(path, MAX_FILE_SIZE, |bytes| {
+            if let Some(plan) = workbook(bytes, Some(path)) {
+                return plan.map(Self::Plan);
+            }
             let error = match Reader::new().parse(bytes) {
                 Ok(fabric) => return Ok(Self::Fabric(fabric)),
                 Err(error) => error,
@@ -47,13 +51,37 @@ impl Plan {
     /// Reads a plan in any format, of up to 128 MiB and a million cables.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        text::load_with(path, MAX_PLAN_SIZE, |text| any(text, Some(path)))
+        file::load_with(path, MAX_PLAN_SIZE, |bytes| from_bytes(bytes, Some(path)))
+    }
+
+    /// Reads the content of a file that [`load`](Self::load) would take.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        if bytes.len() as u64 > MAX_PLAN_SIZE {
+            let cause = format!("the plan is over the limit of {} MiB", MAX_PLAN_SIZE >> 20);
+            return Err(Error::new(ErrorKind::TooLarge, cause));
+        }
+        from_bytes(bytes, None)
     }
 
     /// Reads the text of a plan in any format.
     pub fn parse(text: &str) -> Result<Self, Error> {
         any(&text::tidy(text), None)
     }
+}
+
+fn from_bytes(bytes: &[u8], path: Option<&Path>) -> Result<Plan, Error> {
+    workbook(bytes, path).unwrap_or_else(|| any(&text::decode(bytes)?, path))
+}
+
+/// `None` unless the bytes are a workbook.
+#[cfg(feature = "excel")]
+fn workbook(bytes: &[u8], path: Option<&Path>) -> Option<Result<Plan, Error>> {
+    Some(super::sheet::parse_workbook(bytes, path)?.and_then(with_cables))
+}
+
+#[cfg(not(feature = "excel"))]
+fn workbook(_: &[u8], _: Option<&Path>) -> Option<Result<Plan, Error>> {
+    None
 }
 
 fn any(text: &str, path: Option<&Path>) -> Result<Plan, Error> {
@@ -71,12 +99,16 @@ fn table(text: &str, path: Option<&Path>) -> Option<Result<Plan, Error>> {
 }
 
 fn topology(text: &str, path: Option<&Path>) -> Result<Plan, Error> {
-    let (mut plan, source) = (Plan::new(), Source::new(path, Vec::new()));
-    for by_name::Listed { line, ends, width, speed } in by_name::cables(text)? {
-        let ends = ends.map(|(device, number)| End::numbered(&device, number));
-        plan.add(Cable { ends, width, speed, origin: Origin::new(&source, line, &[]) })?;
+    let mut plan = Builder::default();
+    plan.begin(Source::new(path));
+    for by_name::Listed { line, ends: [a, b], width, speed } in by_name::cables(text)? {
+        let mut add = || {
+            let ends = [plan.named(&a.0, &a.1.to_string())?, plan.named(&b.0, &b.1.to_string())?];
+            plan.add(NewCable { ends, rate: &rate::text(width, speed), line, columns: "" })
+        };
+        add().map_err(|error| error.at_line(line))?;
     }
-    Ok(plan)
+    Ok(plan.finish())
 }
 
 fn with_cables(plan: Plan) -> Result<Plan, Error> {
@@ -88,11 +120,10 @@ fn no_plan(error: Error, text: &str) -> Error {
     if error.kind() != ErrorKind::NoNodes {
         return error;
     }
-    let needs = if cfg!(feature = "csv") {
-        "a header such as StartDevice,StartPort,EndDevice,EndPort"
-    } else {
-        "the feature `csv`"
-    };
+    #[cfg(feature = "csv")]
+    let needs = super::sheet::needed_header(text);
+    #[cfg(not(feature = "csv"))]
+    let needs = "the feature `csv`";
     let cause = match known::recognise(text).filter(|what| !what.ends_with("plan")) {
         Some(what) => format!("this is {what}, not a saved fabric or a plan"),
         None => format!("no node found: this is not a saved fabric, and a plan needs {needs}"),

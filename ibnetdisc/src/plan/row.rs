@@ -2,18 +2,20 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use crate::format::Error;
 use crate::types::Text;
 
-/// The line of a plan that lists a cable, with its other columns. It prints as `plan.csv:12`.
+/// The line of a plan that lists a cable, with its other columns. It prints as `plan.csv:12`, or
+/// as `plan.xlsx[Hosts]:12`.
 ///
 /// All its text is safe to print.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Row {
     file: Option<String>,
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    sheet: Option<String>,
     line: usize,
     columns: Vec<(String, String)>,
 }
@@ -22,6 +24,11 @@ impl Row {
     /// The file, if the plan was given by path.
     pub fn file(&self) -> Option<&str> {
         self.file.as_deref()
+    }
+
+    /// The sheet, if the plan is a workbook.
+    pub fn sheet(&self) -> Option<&str> {
+        self.sheet.as_deref()
     }
 
     /// The line, counted from 1.
@@ -43,56 +50,52 @@ impl Row {
 
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.file {
-            Some(file) => write!(f, "{file}:{}", self.line),
-            None => write!(f, "line {}", self.line),
+        match (&self.file, &self.sheet) {
+            (Some(file), Some(sheet)) => write!(f, "{file}[{sheet}]:{}", self.line),
+            (Some(file), None) => write!(f, "{file}:{}", self.line),
+            (None, Some(sheet)) => write!(f, "line {} of {sheet}", self.line),
+            (None, None) => write!(f, "line {}", self.line),
         }
     }
 }
 
 /// What the rows of one table share.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Source {
-    path: Option<PathBuf>,
-    titles: Vec<String>,
+    pub(super) path: Option<PathBuf>,
+    pub(super) sheet: Option<String>,
+    /// Those of the columns that each row carries along.
+    pub(super) titles: Vec<String>,
 }
 
 impl Source {
-    pub(super) fn new(path: Option<&Path>, titles: Vec<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.map(Path::to_owned), titles })
-    }
-}
-
-/// A [`Row`] in little memory.
-#[derive(Clone, Debug)]
-pub(crate) struct Origin {
-    source: Arc<Source>,
-    line: usize,
-    /// One for each title, with tabs between them.
-    cells: String,
-}
-
-impl Origin {
-    pub(super) fn new(source: &Arc<Source>, line: usize, cells: &[String]) -> Self {
-        Self { source: Arc::clone(source), line, cells: cells.join("\t") }
+    /// A file without sheets or columns.
+    pub(super) fn new(path: Option<&Path>) -> Self {
+        Self { path: path.map(Path::to_owned), sheet: None, titles: Vec::new() }
     }
 
-    pub(crate) fn row(&self) -> Row {
-        let columns = self.source.titles.iter().zip(self.cells.split('\t'));
+    /// `cells` has one for each title, with tabs between them.
+    pub(super) fn row(&self, line: usize, cells: &str) -> Row {
+        let columns = self.titles.iter().zip(cells.split('\t'));
         let columns = columns.filter(|(_, text)| !text.is_empty());
-        let file = self.source.path.as_deref().map(Path::to_string_lossy);
+        let file = self.path.as_deref().map(Path::to_string_lossy);
         Row {
             file: file.map(|file| Text::from(&*file).to_string()),
-            line: self.line,
+            sheet: self.sheet.clone(),
+            line,
             columns: columns.map(|(title, text)| (title.clone(), text.to_owned())).collect(),
         }
     }
 
-    pub(super) fn blame(&self, error: Error) -> Error {
-        let error = error.at_line(self.line);
-        match &self.source.path {
-            Some(path) => error.in_file(path),
+    /// Places an error at a line of the table.
+    pub(super) fn blame(&self, line: usize, error: Error) -> Error {
+        let error = match &self.sheet {
+            Some(sheet) => Error::new(error.kind(), format!("on the sheet `{sheet}`: {error}")),
             None => error,
+        };
+        match &self.path {
+            Some(path) => error.at_line(line).in_file(path),
+            None => error.at_line(line),
         }
     }
 }

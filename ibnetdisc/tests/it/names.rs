@@ -15,7 +15,11 @@ fn nodes(descriptions: &[&str]) -> Fabric {
     let mut builder = FabricBuilder::new();
     for (&text, number) in descriptions.iter().zip(1_u16..) {
         let is_switch = text.starts_with("MF0") || text.starts_with("leaf") || text == UNMANAGED;
-        let (kind, ports) = if is_switch { (NodeType::SWITCH, 40) } else { (NodeType::CA, 1) };
+        let (kind, ports) = if is_switch {
+            (NodeType::SWITCH, if text.contains("Q3400") { 148 } else { 40 })
+        } else {
+            (NodeType::CA, 1)
+        };
         let guid = u64::from(number) << 8;
         let node = builder.add_node(Guid::new(guid), kind, ports).unwrap();
         builder.node_mut(node).description(text);

@@ -9,7 +9,7 @@ pub use self::args::Args;
 use self::screen::Screen;
 use crate::app::{self, ExitStatus, Stdout};
 use crate::flags;
-use crate::show::comparison::Comparison;
+use crate::show::comparison::{compare, write_json};
 use anyhow::bail;
 use ibmad::ErrorKind;
 use ibmad::types::NodeType;
@@ -51,8 +51,8 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         down_only: args.down,
         down_before: down_before.as_ref(),
     };
-    match earlier.as_ref().map(|earlier| Comparison::new(earlier, &fabric, args.checks())) {
-        Some(comparison) if args.common.json => comparison.write_json(out, &names, wanted)?,
+    match earlier.as_ref().map(|earlier| compare(earlier, &fabric, args.checks())) {
+        Some(comparison) if args.common.json => write_json(out, &comparison, &names, wanted)?,
         Some(comparison) => screen.write_diff(out, &comparison, wanted)?,
         None if args.common.json => screen.write_json(out, &fabric, wanted)?,
         None => (fabric.nodes().rev().filter(|&node| wanted(node)))

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use ibnetdisc::diff::Side;
+use ibnetdisc::diff::{Comparison, Side};
 use ibnetdisc::format::{NameMap, Or};
 use ibnetdisc::types::Guid;
 use ibnetdisc::{Fabric, Node, Port};
 use serde::Serialize;
 
-use crate::show::comparison::Comparison;
+use crate::show::comparison;
 use crate::show::link::{Hints, NO_PEER, Peer, Status, fact};
 use crate::show::report::{self, PortReport};
 
@@ -48,8 +48,16 @@ impl Screen<'_> {
         let mut nodes = comparison.nodes().filter(|pair| pair.iter().flatten().any(|&n| wanted(n)));
         nodes.try_for_each(|pair| match pair {
             [Some(old), Some(new)] => self.write_changed_node(out, comparison, old, new),
-            [Some(old), None] => self.write_node(out, old, comparison.node_mark(old, Side::Old)),
-            [None, Some(new)] => self.write_node(out, new, comparison.node_mark(new, Side::New)),
+            [Some(old), None] => self.write_node(
+                out,
+                old,
+                comparison::mark(comparison.is_node_unknown(old), Side::Old),
+            ),
+            [None, Some(new)] => self.write_node(
+                out,
+                new,
+                comparison::mark(comparison.is_node_unknown(new), Side::New),
+            ),
             [None, None] => Ok(()),
         })
     }
@@ -104,7 +112,7 @@ impl Screen<'_> {
         }
         let lines = changed.into_iter().flat_map(|(old, new)| [(old, Side::Old), (new, Side::New)]);
         lines.filter(|&(port, _)| self.shows(port)).try_for_each(|(port, side)| {
-            self.write_port(out, port, comparison.port_mark(port, side))
+            self.write_port(out, port, comparison::mark(comparison.is_link_unknown(port), side))
         })
     }
 

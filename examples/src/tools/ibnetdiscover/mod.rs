@@ -9,7 +9,7 @@ use std::process::ExitCode;
 pub use self::args::Args;
 use crate::app::{self, Stdout};
 use crate::flags;
-use crate::show::comparison::{Check, Comparison};
+use crate::show::comparison::{Check, compare, write_json};
 use crate::show::graph::Graph;
 use crate::show::nodes;
 use anyhow::bail;
@@ -85,12 +85,12 @@ fn print(out: &mut impl Write, args: &Args, findings: &Findings) -> io::Result<(
         }
         nodes::of_types(fabric, types).try_for_each(|node| screen::write_entry(out, node, names))
     } else if let Some(earlier) = earlier {
-        let comparison = Comparison::new(earlier, fabric, args.checks());
+        let comparison = compare(earlier, fabric, args.checks());
         if json {
-            let wanted = |node: Node<'_>| comparison.checks(Check::of(node.node_type()));
-            return comparison.write_json(out, names, wanted);
+            let wanted = |node: Node<'_>| args.checks().contains(&Check::of(node.node_type()));
+            return write_json(out, &comparison, names, wanted);
         }
-        screen::write_diff(out, writer, &comparison)
+        screen::write_diff(out, writer, &comparison, args.checks())
     } else if json {
         snapshot::write(fabric, out)
     } else {

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use ibnetdisc::diff::Side;
+use ibnetdisc::diff::{Comparison, Side};
 use ibnetdisc::format::NameMap;
 use ibnetdisc::format::topology::Writer;
 use ibnetdisc::types::NodeType;
 use ibnetdisc::{Fabric, Node, Port};
 
-use crate::show::comparison::{Check, Comparison};
+use crate::show::comparison::{self, Check};
 use crate::show::link::fact;
 
 /// Prints the comment above a topology. With `mads`, it also tells how far discovery went.
@@ -70,9 +70,11 @@ pub fn write_diff(
     out: &mut impl Write,
     writer: Writer<'_>,
     comparison: &Comparison<'_>,
+    checks: &[Check],
 ) -> io::Result<()> {
     let mut diff = Diff { out, writer, comparison };
-    for kind in [Check::Sw, Check::Ca, Check::Router].into_iter().filter(|&k| comparison.checks(k))
+    for kind in
+        [Check::Sw, Check::Ca, Check::Router].into_iter().filter(|kind| checks.contains(kind))
     {
         let wanted = |node: Node<'_>| Check::of(node.node_type()) == kind;
         for pair in comparison.nodes() {
@@ -95,7 +97,7 @@ struct Diff<'a, W> {
 
 impl<'a, W: Write> Diff<'a, W> {
     fn whole_node(&mut self, node: Node<'a>, side: Side) -> io::Result<()> {
-        let mark = self.comparison.node_mark(node, side);
+        let mark = comparison::mark(self.comparison.is_node_unknown(node), side);
         self.heading(node, mark, mark)?;
         node.ports().try_for_each(|port| self.port(port, side))
     }
@@ -130,7 +132,7 @@ impl<'a, W: Write> Diff<'a, W> {
     }
 
     fn port(&mut self, port: Port<'a>, side: Side) -> io::Result<()> {
-        let mark = self.comparison.port_mark(port, side);
+        let mark = comparison::mark(self.comparison.is_link_unknown(port), side);
         self.writer.port_line(port).map_or(Ok(()), |line| writeln!(self.out, "{mark}{line}"))
     }
 }

@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::health::{Check, Exam, Finding, Place, Severity};
+use crate::health::symptom::CablingSymptom;
+use crate::health::{Check, Exam, Finding, Place, Severity, Symptom};
 use crate::plan::Row;
 
 /// One cable. Each end goes from its present place to the wanted one.
@@ -26,7 +27,7 @@ impl Moved {
         let finding = finding.moving(self.present.clone(), self.wanted.clone());
         let mut finding = finding.by_row(self.row.clone());
         for (port, far, free) in self.obstacles.iter().cloned() {
-            finding.evidence[0] += &format!("; {port} now leads to {far}, which is not planned");
+            finding.push(Symptom::at(port.clone(), CablingSymptom::InTheWay { peer: far.clone() }));
             finding = match free {
                 Some(free) => finding.moving([port, far.clone()], [free, far]),
                 None => finding.removing([port, far]),
@@ -42,22 +43,26 @@ impl Exam<'_> {
         let by_plug: HashMap<_, _> = moves.iter().filter_map(|it| Some((it.plug()?, it))).collect();
         for one in moves {
             let swapped = one.plug().and_then(|(is, wanted)| by_plug.get(&(wanted, is)));
-            let evidence = match (one.plug(), swapped) {
+            let symptom = match (one.plug(), swapped) {
+                // The other of the two reports it.
                 (Some((is, wanted)), Some(_)) if wanted < is => continue,
-                (Some((is, wanted)), Some(_)) => {
-                    format!("the plugs in {is} and {wanted} are swapped")
+                (Some((is, other)), Some(_)) => {
+                    Symptom::at(is.clone(), CablingSymptom::PlugsSwapped { other: other.clone() })
                 }
-                (Some((is, wanted)), None) if wanted.node.is_none() => {
-                    format!("the plug in {is} belongs in {wanted}, which is not in the fabric")
-                }
-                (Some((is, wanted)), None) => format!("the plug in {is} belongs in {wanted}"),
-                (None, _) => format!("it belongs between {} and {}", one.wanted[0], one.wanted[1]),
+                (Some((is, wanted)), None) => Symptom::at(
+                    is.clone(),
+                    CablingSymptom::PlugMisplaced { wanted: wanted.clone() },
+                ),
+                (None, _) => CablingSymptom::CableMisplaced { wanted: one.wanted.clone() }.into(),
             };
-            let finding = Finding::new(Check::MovedCable, Severity::Warning, evidence, advice)
+            let finding = Finding::new(Check::MovedCable, Severity::Warning, symptom, advice)
                 .at(one.present.clone())
                 .affecting(swapped.into_iter().flat_map(|other| other.present.clone()));
-            let cables = [one].into_iter().chain(swapped.copied());
-            self.tally.add(cables.fold(finding, |finding, cable| cable.add_to(finding)));
+            let mut finding = one.add_to(finding);
+            if let Some(other) = swapped {
+                finding = other.add_to(finding);
+            }
+            self.tally.add(finding);
         }
     }
 }

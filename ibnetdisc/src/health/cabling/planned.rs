@@ -1,217 +1,260 @@
 //! The cables, against those of a plan by name.
-
-use std::sync::LazyLock;
+//!
+//! A [`Comparison`] has sorted every cable of the plan and of the fabric into one of its lists.
+//! This file only words them, and keeps one rule: **each cable that differs is in exactly one
+//! finding, with exactly one step of work, and doing all steps gives the planned fabric.** A cable
+//! that could not be checked gets no step. It makes `moved-cable` count as skipped instead, so that
+//! the verdict is not healthy.
 
 use foldhash::HashSet;
 
 use super::moves::Moved;
-use super::rows::Rows;
 use super::{ADAPTER_ADVICE, CHECKS, MISSING_ADVICE};
-use crate::format::NameMap;
-use crate::health::links::SLOW_ADVICE;
-use crate::health::tally::plural;
+use crate::diff::sockets::far_socket;
+use crate::fabric::Island;
+use crate::health::symptom::CablingSymptom;
 use crate::health::{Check, Exam, Finding, Place, Severity};
-use crate::plan::compare::{Comparison, Island, Miswired, Planned, Spot};
-use crate::plan::{Cable, End, Plan};
-use crate::{Link, Port};
+use crate::plan::Plan;
+use crate::plan::compare::{Comparison, EndId, Miswired, Planned, Spot};
 
-/// With fewer cables, and none to the fabric, nothing suggests that a device is at fault.
-const MANY: usize = 4;
+/// Devices that are absent with fewer cables than this, and have none to the fabric, are more
+/// likely a few stray rows than a device that is off.
+const FEWEST_CABLES_OF_A_DEVICE: usize = 4;
 const SHOWN_ROWS: usize = 20;
 
-static NO_NAMES: LazyLock<NameMap> = LazyLock::new(NameMap::new);
-
-fn named(end: &End) -> Place {
-    Place { node: None, port: end.number(), name: end.name.clone() }
-}
-
 impl<'a> Exam<'a> {
-    pub(super) fn check_plan(&mut self, plan: &'a Plan) -> Rows<'a> {
-        let given = self.given;
-        let found = Comparison::new(plan, given.fabric, given.names.unwrap_or(&NO_NAMES));
-        if !found.is_related {
-            self.tally.skip(&CHECKS, "no device of the plan is in the fabric");
-            self.add_unrelated(&found);
-            return Rows::default();
+    /// Gives the comparison, unless the plan is of another fabric.
+    pub(super) fn check_plan(&mut self, plan: &'a Plan) -> Option<Comparison<'a>> {
+        let Some(found) = Comparison::new(plan, self.given.fabric, self.given.name_map()) else {
+            self.add_unrelated(plan);
+            return None;
+        };
+        for island in &found.absent {
+            self.add_absent(&found, island);
         }
-        let stranded = found.islands.iter().flat_map(|island| &island.cables);
-        let lost =
-            found.miswired.iter().map(|it| &it.planned).chain(&found.missing).chain(stranded);
-        self.unplugged.extend(lost.flat_map(|one| one.spots).filter_map(Spot::port).map(Port::key));
-
-        found.islands.iter().for_each(|island| self.add_absent(island));
-        found.missing.iter().for_each(|one| self.add_missing(one));
-        let moves = Vec::from_iter(found.miswired.iter().map(|one| self.moved(one, &found)));
+        for cable in &found.missing {
+            self.add_missing(&found, cable);
+        }
+        let moves = Vec::from_iter(found.miswired.iter().map(|one| self.moved(&found, one)));
         self.add_moves(&moves, "move it or, if that is intended, correct the plan");
-        for &link in &found.extra {
-            let (evidence, ends) = ("the cable is not in the plan", given.link(link));
-            let advice = "take it out or, if it is intended, add it to the plan";
-            let finding = Finding::new(Check::ExtraCable, Severity::Warning, evidence, advice);
-            self.tally.add(finding.at(ends.clone()).removing(ends));
-        }
-        for &(cable, end, node) in &found.renamed {
-            let row = cable.origin.row();
-            let evidence = format!("it has the cables that {row} gives to {}", end.name);
-            let advice = "correct its name, the plan or the name map";
-            let finding = Finding::new(Check::ReplacedNode, Severity::Warning, evidence, advice);
-            self.tally.add(finding.at([given.node(node)]));
-        }
-        self.check_rates(&found.kept);
-        self.add_unclear(&found.unclear);
-        self.add_gaps(&found);
-        Rows::new(&found.kept)
+        self.add_extra(&found);
+        self.add_renamed(&found);
+        self.add_unclear(&found);
+        self.add_unconfirmed(&found);
+        self.add_uncovered(&found);
+        Some(found)
     }
 
-    fn places(&self, one: &Planned<'_>) -> [Place; 2] {
-        [0, 1].map(|side| match one.spots[side] {
-            Spot::Port(port) => self.given.port(port),
-            Spot::Absent { .. } => named(&one.cable.ends[side]),
+    fn add_unrelated(&mut self, plan: &Plan) {
+        self.tally.skip(&CHECKS, "no device of the plan is in the fabric");
+        if plan.is_empty() {
+            return;
+        }
+        let first = plan.cable(0);
+        let symptom =
+            CablingSymptom::PlanUnrelated { name: first.end(0).name.to_owned(), row: first.row() };
+        let advice = "check that the plan is of this fabric; nodes without names need a name map";
+        self.tally.add(Finding::new(Check::UnclearPlan, Severity::Info, symptom, advice));
+    }
+
+    /// Where the ends of a cable belong. An absent device has only its planned name.
+    fn places(&self, found: &Comparison<'_>, cable: &Planned<'_>) -> [Place; 2] {
+        cable.spots.map(|spot| match spot {
+            Spot::Port(port) => self.given.cable_end(port),
+            Spot::Absent(end) => Place { port: found.end(end).number(), ..device(found, end) },
         })
     }
 
-    fn state_of(&self, one: &Planned<'_>) -> String {
-        let states = one.spots.iter().filter_map(|spot| Some(self.state_now(spot.port()?.key())));
-        states.max_by_key(String::len).unwrap_or_default()
-    }
-
-    fn add_missing(&mut self, one: &Planned<'_>) {
-        let (evidence, advice) = match one.spots.map(Spot::port) {
-            [None, None] => (
-                "the cable is missing, and neither device is in the fabric".to_owned(),
-                "check that both are on and have these names, then the cable",
-            ),
-            _ => (format!("the cable is missing{}", self.state_of(one)), MISSING_ADVICE),
-        };
-        let finding = Finding::new(Check::MissingCable, Severity::Critical, evidence, advice);
-        let finding = finding.at(self.places(one)).connecting(self.places(one));
-        self.tally.add(finding.by_row(Some(one.cable.origin.row())));
-    }
-
-    fn add_absent(&mut self, Island { devices, cables }: &Island<'_>) {
-        let shore = Vec::from_iter(cables.iter().flat_map(|one| one.spots).filter_map(Spot::port));
-        if shore.is_empty() && cables.len() < MANY {
-            return cables.iter().for_each(|one| self.add_missing(one));
+    fn unplug_planned(&mut self, cable: &Planned<'_>) {
+        for port in cable.spots.into_iter().filter_map(Spot::port) {
+            self.unplug(port);
         }
-        let device = |end: &&End| Place { port: None, ..named(end) };
-        let (first, others) = (device(&devices[0]), &devices[1..]);
-        let new = |rest: String, advice| {
-            let evidence = format!("{first} is not in the fabric{rest}");
-            Finding::new(Check::MissingNode, Severity::Critical, evidence, advice)
-        };
-        let mut finding = if let [one] = &cables[..] {
-            new(self.state_of(one), ADAPTER_ADVICE).at(self.places(one))
+    }
+
+    /// Completes a finding that is about one lost cable.
+    fn of_one_cable(
+        &mut self,
+        finding: Finding,
+        found: &Comparison<'_>,
+        cable: &Planned<'_>,
+    ) -> Finding {
+        self.unplug_planned(cable);
+        let ends = self.places(found, cable);
+        let sockets = Vec::from_iter(cable.spots.into_iter().filter_map(Spot::port));
+        let finding = self.reconnect(finding.at(ends.clone()), ends, &sockets);
+        let mut finding = finding.by_row(Some(found.cable(cable.index).row()));
+        self.label_absent_ends(&mut finding, found, cable);
+        finding
+    }
+
+    /// On an absent device, the plan's label is all that is known of a port.
+    fn label_absent_ends(
+        &self,
+        finding: &mut Finding,
+        found: &Comparison<'_>,
+        cable: &Planned<'_>,
+    ) {
+        for (spot, place) in cable.spots.into_iter().zip(self.places(found, cable)) {
+            if let Spot::Absent(end) = spot
+                && let Some(label) = found.end(end).written
+            {
+                finding.set_label(place, label);
+            }
+        }
+    }
+
+    fn add_missing(&mut self, found: &Comparison<'_>, cable: &Planned<'_>) {
+        let symptom = CablingSymptom::CableAbsent { is_planned: true };
+        let new = |advice| Finding::new(Check::MissingCable, Severity::Critical, symptom, advice);
+        let finding = if cable.spots.iter().any(|spot| spot.port().is_some()) {
+            new(MISSING_ADVICE)
         } else {
-            let company =
-                (!others.is_empty()).then(|| plural(others.len(), "other device") + " and ");
-            let rest =
-                format!(", with {}{}", company.unwrap_or_default(), plural(cables.len(), "cable"));
-            let shore = shore.iter().map(|&port| self.given.port(port));
-            new(rest, "check that it is on and has this name, then its cables")
-                .at([first.clone()])
-                .affecting(others.iter().map(device).chain(shore))
+            new("check that both are on and have these names, then the cable")
+                .with([CablingSymptom::BothDevicesAbsent {}])
         };
-        for (nth, one) in cables.iter().enumerate() {
-            finding = finding.connecting(self.places(one)).by_row(Some(one.cable.origin.row()));
-            // The first row is enough to find the device in the plan.
-            finding.evidence.truncate(if nth == 0 { usize::MAX } else { 2 });
-        }
-        self.tally.add(finding.about(&first.name).weighing(devices.len() as u64));
+        let finding = self.of_one_cable(finding, found, cable);
+        self.tally.add(finding);
     }
 
-    fn moved(&self, Miswired { planned, present }: &Miswired<'a>, found: &Comparison<'a>) -> Moved {
-        let given = self.given;
-        let obstacle = |side: usize| {
-            let port = planned.spots[side].port().filter(|port| found.blocked.contains(port))?;
-            // What is in the way stays on the fabric, if it can take the port that comes free.
-            let free = Some(present[side])
-                .filter(|it| it.node() == port.node() && !found.ports.contains(it));
-            Some((given.port(port), given.port(port.peer()?), free.map(|free| given.port(free))))
+    /// A switch with all that hangs on it, or the adapters of a host, are one finding.
+    fn add_absent(&mut self, found: &Comparison<'_>, island: &Island<EndId, Planned<'_>>) {
+        let mut cables = Vec::from_iter(island.border().iter().chain(island.inner()));
+        cables.sort_by_key(|cable| cable.index);
+        if island.border().is_empty() && cables.len() < FEWEST_CABLES_OF_A_DEVICE {
+            for cable in cables {
+                self.add_missing(found, cable);
+            }
+            return;
+        }
+        let [first, others @ ..] = island.nodes() else { return };
+        let first = device(found, *first);
+        let name = first.name.clone();
+        let symptom =
+            CablingSymptom::DeviceAbsent { name, devices: others.len(), cables: cables.len() };
+        let new = |advice| Finding::new(Check::MissingNode, Severity::Critical, symptom, advice);
+
+        let finding = if let [only] = cables[..] {
+            self.of_one_cable(new(ADAPTER_ADVICE), found, only)
+        } else {
+            let mut affected = Vec::from_iter(others.iter().map(|&end| device(found, end)));
+            let live_ports = cables.iter().flat_map(|cable| cable.spots).filter_map(Spot::port);
+            affected.extend(live_ports.map(|port| self.given.cable_end(port)));
+            // The first row is enough to find the device in the plan.
+            let row = found.cable(cables[0].index).row();
+            let mut finding = new("check that it is on and has this name, then its cables")
+                .at([first.clone()])
+                .affecting(affected)
+                .with([CablingSymptom::Planned { row }]);
+            for cable in cables {
+                self.unplug_planned(cable);
+                finding = finding.connecting(self.places(found, cable));
+                finding.set_row(found.cable(cable.index).row());
+                self.label_absent_ends(&mut finding, found, cable);
+            }
+            finding
         };
-        let (mut is, mut wanted) = (present.map(|port| given.port(port)), self.places(planned));
+        self.tally.add(finding.about(&first.name).weighing(island.nodes().len() as u64));
+    }
+
+    fn moved(
+        &mut self,
+        found: &Comparison<'a>,
+        Miswired { planned, present }: &Miswired<'a>,
+    ) -> Moved {
+        self.unplug_planned(planned);
+        let given = self.given;
+        let mut obstacles = Vec::new();
+        for (spot, &vacated) in planned.spots.iter().zip(present) {
+            if let Some(port) = spot.port().filter(|port| found.blocked.contains(port))
+                && let Some(far) = far_socket(port)
+            {
+                // What is in the way stays on the fabric, if it can take the port that comes free.
+                let can_swap = vacated.node() == port.node() && found.planned_in(vacated).is_none();
+                let free = can_swap.then(|| given.cable_end(vacated));
+                obstacles.push((given.cable_end(port), given.cable_end(far), free));
+            }
+        }
+        let mut is = present.map(|port| given.cable_end(port));
+        let mut wanted = self.places(found, planned);
         if !present[0].node().is_switch() && present[1].node().is_switch() {
             is.reverse();
             wanted.reverse();
         }
-        let obstacles = (0..2).filter_map(obstacle).collect();
-        Moved { present: is, wanted, row: Some(planned.cable.origin.row()), obstacles }
+        Moved { present: is, wanted, row: Some(found.cable(planned.index).row()), obstacles }
     }
 
-    fn check_rates(&mut self, kept: &[(&Cable, Link<'_>)]) {
-        let mut is_any_known = self.given.expected.is_some();
-        for &(cable, link) in kept.iter().filter(|(it, _)| it.width.is_some() || it.speed.is_some())
-        {
-            let Some((width, speed)) = link.width().zip(link.speed()) else { continue };
-            let planned = (cable.width.unwrap_or(width), cable.speed.unwrap_or(speed));
-            is_any_known = true;
-            if speed.rate(width).zip(planned.1.rate(planned.0)).is_some_and(|(is, due)| is < due) {
-                let evidence =
-                    format!("runs at {width} {speed}; {} {} is planned", planned.0, planned.1);
-                let check = Check::SlowerThanExpected;
-                let finding = Finding::new(check, Severity::Warning, evidence, SLOW_ADVICE);
-                self.tally.add_to_cable(finding.at(self.given.link(link)).reseating());
-            }
-        }
-        if !is_any_known {
-            self.tally.skip(&[Check::SlowerThanExpected], "no cable has a planned rate to compare");
+    fn add_extra(&mut self, found: &Comparison<'_>) {
+        for sockets in &found.extra {
+            let ends = sockets.map(|port| self.given.cable_end(port));
+            let symptom = CablingSymptom::CableUnexpected { is_planned: true };
+            let advice = "take it out or, if it is intended, add it to the plan";
+            let finding = Finding::new(Check::ExtraCable, Severity::Warning, symptom, advice);
+            self.tally.add(finding.at(ends.clone()).removing(ends));
         }
     }
 
-    fn add_unrelated(&mut self, found: &Comparison<'_>) {
-        let Some(one) = found.islands.first().and_then(|island| island.cables.first()) else {
-            return;
-        };
-        let (name, row) = (&one.cable.ends[0].name, one.cable.origin.row());
-        let evidence = format!("no device of the plan is in the fabric, such as {name} at {row}");
-        let advice = "check that the plan is of this fabric; nodes without names need a name map";
-        self.tally.add(Finding::new(Check::UnclearPlan, Severity::Info, evidence, advice));
+    fn add_renamed(&mut self, found: &Comparison<'_>) {
+        for &(end, node) in &found.renamed {
+            let (name, row) = (found.end(end).name.to_owned(), found.cable(end.cable()).row());
+            let symptom = CablingSymptom::SwitchRenamed { name, row };
+            let advice = "correct its name, the plan or the name map";
+            let finding = Finding::new(Check::ReplacedNode, Severity::Warning, symptom, advice);
+            self.tally.add(finding.at([self.given.device(node)]));
+        }
     }
 
-    fn add_unclear(&mut self, unclear: &[(&Cable, String)]) {
-        if unclear.is_empty() {
-            return;
-        }
+    fn add_unclear(&mut self, found: &Comparison<'_>) {
+        let mut rows = found.unclear.iter().take(SHOWN_ROWS).map(|(index, reason)| {
+            CablingSymptom::RowUnclear { row: found.cable(*index).row(), reason: reason.clone() }
+        });
+        let Some(first) = rows.next() else { return };
         self.tally.skip(&[Check::MovedCable], "some rows of the plan are unclear");
         let advice = "correct these rows, whose cables went unchecked; a GUID is always clear";
-        let mut finding = Finding::new(Check::UnclearPlan, Severity::Warning, "", advice);
-        let lines =
-            unclear.iter().map(|(cable, reason)| format!("{}: {reason}", cable.origin.row()));
-        finding.evidence = lines.take(SHOWN_ROWS).collect();
-        let more = unclear.len().saturating_sub(SHOWN_ROWS);
-        finding.evidence.extend((more > 0).then(|| format!("and {more} more")));
+        let mut finding =
+            Finding::new(Check::UnclearPlan, Severity::Warning, first, advice).with(rows);
+        if found.unclear.len() > SHOWN_ROWS {
+            finding
+                .push(CablingSymptom::MoreRowsUnclear { rows: found.unclear.len() - SHOWN_ROWS });
+        }
         self.tally.add(finding);
     }
 
-    /// Notes what the fabric cannot confirm, and what the plan leaves out.
-    fn add_gaps(&mut self, found: &Comparison<'a>) {
-        let given = self.given;
-        if let Some(first) = found.unconfirmed.first() {
-            self.tally.skip(&[Check::MovedCable], "some planned cables could not be confirmed");
-            let (cables, row) =
-                (plural(found.unconfirmed.len(), "planned cable"), first.cable.origin.row());
-            let evidence = format!(
-                "nothing at the far end gives the name that confirms {cables}, such as {row}"
-            );
-            let advice =
-                "see that those nodes answer, and name them as the plan does or in a name map";
-            let places = found.unconfirmed.iter().map(|one| {
-                let is_switch =
-                    |spot: &Spot<'_>| spot.port().is_some_and(|it| it.node().is_switch());
-                self.places(one)[one.spots.iter().position(is_switch).unwrap_or(0)].clone()
-            });
-            let finding = Finding::new(Check::Incomplete, Severity::Info, evidence, advice);
-            self.tally.add(finding.about("unconfirmed").affecting(Vec::from_iter(places)));
+    fn add_unconfirmed(&mut self, found: &Comparison<'_>) {
+        let Some(first) = found.unconfirmed.iter().map(|cable| cable.index).min() else { return };
+        self.tally.skip(&[Check::MovedCable], "some planned cables could not be confirmed");
+        let mut places = Vec::new();
+        for cable in &found.unconfirmed {
+            // The switch's end is the one that is known.
+            let is_switch = |spot: &Spot<'_>| spot.port().is_some_and(|it| it.node().is_switch());
+            let side = cable.spots.iter().position(is_switch).unwrap_or(0);
+            places.push(self.places(found, cable)[side].clone());
         }
-        if !found.uncovered.is_empty() {
-            let mut seen = HashSet::default();
-            let nodes = found.uncovered.iter().flat_map(|link| link.ends()).map(Port::node);
-            let nodes = nodes.filter(|node| !found.nodes.contains(node) && seen.insert(*node));
-            let places = Vec::from_iter(nodes.map(|node| given.node(node)));
-            let (cables, devices) =
-                (plural(found.uncovered.len(), "cable"), plural(places.len(), "device"));
-            let evidence = format!("the plan leaves out {cables} and {devices}");
-            let advice = "none, if it is meant to cover only part of the fabric";
-            let finding = Finding::new(Check::Incomplete, Severity::Info, evidence, advice);
-            self.tally.add(finding.about("plan").affecting(places));
-        }
+        let symptom =
+            CablingSymptom::Unconfirmed { cables: places.len(), row: found.cable(first).row() };
+        let advice = "see that those nodes answer, and name them as the plan does or in a name map";
+        let finding = Finding::new(Check::Incomplete, Severity::Info, symptom, advice);
+        self.tally.add(finding.about("unconfirmed").affecting(places));
     }
+
+    fn add_uncovered(&mut self, found: &Comparison<'a>) {
+        if found.uncovered.is_empty() {
+            return;
+        }
+        let (mut places, mut seen) = (Vec::new(), HashSet::default());
+        for node in found.uncovered.iter().flatten().map(|port| port.node()) {
+            if !found.has_node(node) && seen.insert(node.chassis()) {
+                places.push(self.given.device(node));
+            }
+        }
+        let symptom =
+            CablingSymptom::Uncovered { cables: found.uncovered.len(), devices: places.len() };
+        let advice = "none, if it is meant to cover only part of the fabric";
+        let finding = Finding::new(Check::Incomplete, Severity::Info, symptom, advice);
+        self.tally.add(finding.about("plan").affecting(places));
+    }
+}
+
+/// A device that only the plan has.
+fn device(found: &Comparison<'_>, end: EndId) -> Place {
+    Place { node: None, port: None, name: found.end(end).name.to_owned() }
 }

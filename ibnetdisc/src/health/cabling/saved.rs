@@ -1,240 +1,245 @@
 //! The cables, against those of a saved fabric.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::moves::Moved;
+use super::rates::Shortfall;
 use super::{ADAPTER_ADVICE, MISSING_ADVICE};
-use crate::diff::moves::is_inner;
-use crate::diff::{Change, diff};
-use crate::health::links::{Mode, SLOW_ADVICE};
-use crate::health::tally::plural;
-use crate::health::{Check, Exam, Finding, Place, Severity};
-use crate::names::host_name;
+use crate::diff::sockets::{socket, sockets};
+use crate::diff::{Change, diff_cables};
+use crate::fabric::{Cable, Island, Islands, LinkKind};
+use crate::health::symptom::CablingSymptom;
+use crate::health::work::BOARD_ADVICE;
+use crate::health::{Check, Exam, Finding, Severity};
 use crate::{Fabric, Link, Node, Port};
 
 const UPDATE_ADVICE: &str = "if that is intended, save the expected fabric anew";
 
-/// Nodes that came or went together: a switch and what hangs on it, or the adapters of a host.
-struct Island<'a> {
-    /// First, the one that explains the rest.
+/// The nodes and links that only one of the two fabrics has. A cable goes by its first link.
+#[derive(Default)]
+struct Side<'a> {
     nodes: Vec<Node<'a>>,
-    /// The ports outside that lead here.
-    shore: Vec<Port<'a>>,
+    links: Vec<Link<'a>>,
 }
 
-fn islands<'a>(nodes: &[Node<'a>]) -> Vec<Island<'a>> {
-    let all: HashSet<Node<'a>> = nodes.iter().copied().collect();
-    let peers = |node: Node<'a>| node.ports().filter_map(Port::peer);
-    let shore = |node: Node<'a>| peers(node).filter(|peer| !all.contains(&peer.node()));
-    let mut unplaced = all.clone();
-    let mut groups: Vec<Vec<Node<'a>>> = Vec::new();
-    for &switch in nodes.iter().filter(|node| node.is_switch()) {
-        let mut group: Vec<_> = unplaced.take(&switch).into_iter().collect();
-        let mut next = 0;
-        while let Some(&node) = group.get(next) {
-            let neighbours = peers(node).map(Port::node).filter(|_| node.is_switch());
-            group.extend(neighbours.filter(|neighbour| unplaced.remove(neighbour)));
-            next += 1;
-        }
-        groups.extend((!group.is_empty()).then_some(group));
+impl<'a> Side<'a> {
+    /// The links that no node of this side explains.
+    fn lone_links(&self) -> impl Iterator<Item = Link<'a>> {
+        let nodes: HashSet<_> = self.nodes.iter().copied().collect();
+        let is_lone =
+            move |link: &Link<'a>| !link.ends().iter().any(|end| nodes.contains(&end.node()));
+        self.links.iter().copied().filter(is_lone)
     }
-    let mut hosts: HashMap<String, usize> = HashMap::new();
-    for &node in nodes.iter().filter(|node| unplaced.contains(node)) {
-        let fresh = groups.len();
-        let index = host_name(node).map_or(fresh, |host| *hosts.entry(host).or_insert(fresh));
-        groups.resize_with(fresh.max(index + 1), Vec::new);
-        groups[index].push(node);
-    }
-    let island = |mut nodes: Vec<Node<'a>>| {
-        nodes.sort_by_cached_key(|&node| {
-            (!node.is_switch(), usize::MAX - shore(node).count(), node.guid())
-        });
-        Island { shore: nodes.iter().flat_map(|&node| shore(node)).collect(), nodes }
-    };
-    groups.into_iter().map(island).collect()
 }
 
-impl<'a> Island<'a> {
-    fn cables(&self) -> impl Iterator<Item = Link<'a>> {
-        let mut seen = HashSet::new();
-        let links = self.nodes.iter().flat_map(|node| node.ports()).filter_map(Port::link);
-        links.filter(move |&link| !is_inner(link) && seen.insert(link))
+/// Finds the ports of the saved fabric in today's, where the work is.
+struct Today<'a> {
+    fabric: &'a Fabric,
+    replacements: HashMap<Node<'a>, Node<'a>>,
+}
+
+impl<'a> Today<'a> {
+    fn socket(&self, saved: Port<'a>) -> Option<Port<'a>> {
+        let port = |port: Port<'a>| {
+            let replacement = self.replacements.get(&port.node());
+            let by_guid =
+                || self.fabric.port_by_guid(port.guid()?).filter(|_| !port.node().is_switch());
+            replacement
+                .and_then(|new| new.port(port.number()))
+                .or_else(|| self.fabric.port(port.key()))
+                .or_else(by_guid)
+        };
+        saved.connector_ports().find_map(port).map(socket)
     }
 
-    /// What came or went besides the first node.
-    fn company(&self) -> String {
-        let rest = self.nodes[1..].iter().filter(|node| !node.is_aggregation_node());
-        let (switches, adapters): (Vec<&Node<'_>>, _) = rest.partition(|node| node.is_switch());
-        let other = if self.nodes[0].is_switch() { "adapter" } else { "other adapter" };
-        let parts = [
-            (switches.len(), "other switch"),
-            (adapters.len(), other),
-            (self.shore.len(), "cable"),
-        ];
-        let parts = parts.iter().filter(|(count, _)| *count > 0);
-        let parts: Vec<_> = parts.map(|&(count, noun)| plural(count, noun)).collect();
-        if parts.is_empty() { String::new() } else { format!(", with {}", parts.join(" and ")) }
+    /// The sockets of a saved link. One whose node is gone stays as it was saved.
+    fn ends(&self, saved: Link<'a>) -> [Port<'a>; 2] {
+        saved.switch_first().map(|end| self.socket(end).unwrap_or(socket(end)))
     }
 }
 
 impl<'a> Exam<'a> {
-    pub(super) fn check_saved(&mut self, expected: &'a Fabric) {
-        let (given, fabric) = (self.given, self.given.fabric);
-        let mut replacements = HashMap::new();
-        let (mut gone, mut come, mut moves) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut lost, mut gained, mut slower) = (Vec::new(), Vec::new(), Vec::new());
-        for change in diff(expected, fabric) {
+    /// Gives the cables that have become slower.
+    pub(super) fn check_saved(&mut self, expected: &'a Fabric) -> Vec<Shortfall<'a>> {
+        let given = self.given;
+        let mut today = Today { fabric: given.fabric, replacements: HashMap::default() };
+        let (mut gone, mut come) = (Side::default(), Side::default());
+        let (mut moves, mut shortfalls) = (Vec::new(), Vec::new());
+        for change in diff_cables(expected, given.fabric, given.name_map()) {
             match change {
-                Change::NodeRemoved { node } => gone.push(node),
-                Change::NodeAdded { node } => come.push(node),
-                Change::LinkRemoved { link } => lost.push(link),
-                Change::LinkAdded { link } => gained.push(link),
+                Change::NodeRemoved { node } => gone.nodes.push(node),
+                Change::NodeAdded { node } => come.nodes.push(node),
+                Change::LinkRemoved { link } => gone.links.push(link),
+                Change::LinkAdded { link } => come.links.push(link),
                 Change::LinkMoved { old, new } => moves.push((old, new)),
-                Change::Width { old, new } | Change::Speed { old, new } => slower.push((old, new)),
-                Change::NodeReplaced { old, new } if !new.is_aggregation_node() => {
-                    replacements.insert(old, new);
-                    let evidence =
-                        format!("it has the cables of {}, {}", given.node(old), old.guid());
-                    let finding =
-                        Finding::new(Check::ReplacedNode, Severity::Info, evidence, UPDATE_ADVICE);
-                    self.tally.add(finding.at([given.node(new)]));
+                Change::Width { old, new }
+                | Change::Speed { old, new }
+                | Change::Planes { old, new } => {
+                    shortfalls.extend(Shortfall::since(old, new));
+                }
+                Change::NodeReplaced { old, new } => {
+                    today.replacements.insert(old, new);
                 }
                 _ => {}
             }
         }
-        let vacated = lost.iter().chain(moves.iter().map(|(old, _)| old));
-        self.unplugged.extend(vacated.flat_map(|link| link.ends()).map(Port::key));
-        // The work is on the nodes of today.
-        let today = |port: Port<'a>| {
-            let replacement =
-                replacements.get(&port.node()).and_then(|new| new.port(port.number()));
-            let by_guid = || fabric.port_by_guid(port.guid()?).filter(|_| !port.node().is_switch());
-            replacement.or_else(|| fabric.port(port.key())).or_else(by_guid).unwrap_or(port)
-        };
-        self.check_missing(&gone, &lost, today);
-        self.check_extra(&come, &gained);
-        let moves = Vec::from_iter(
-            moves.iter().map(|&(old, new)| self.moved_link(old.ends().map(today), new)),
-        );
+        for &link in gone.links.iter().chain(moves.iter().map(|(old, _)| old)) {
+            for end in link.ends() {
+                self.unplug(end);
+            }
+        }
+        self.add_replaced(&today);
+        self.add_gone(&gone, &today);
+        self.add_come(&come);
+        let moves =
+            Vec::from_iter(moves.iter().map(|&(old, new)| self.moved_link(today.ends(old), new)));
         self.add_moves(
             &moves,
             "move it back or, if that is intended, save the expected fabric anew",
         );
-        slower.dedup();
-        for (old, new) in slower {
-            if let Some((was, is)) = Mode::active(old).zip(Mode::active(new))
-                && let Some(shortfall) = is.shortfall(was)
-            {
-                let evidence = format!("runs at {is}; {was} is expected");
-                let finding = Finding::new(
-                    Check::SlowerThanExpected,
-                    Severity::Warning,
-                    evidence,
-                    SLOW_ADVICE,
-                );
-                self.tally
-                    .add_to_cable(finding.at(given.link(new)).weighing(shortfall).reseating());
-            }
+        shortfalls
+    }
+
+    /// A box that was replaced whole is one note.
+    fn add_replaced(&mut self, today: &Today<'a>) {
+        let mut pairs =
+            Vec::from_iter(today.replacements.iter().filter(|(_, new)| !new.is_aggregation_node()));
+        pairs.sort_by_key(|(_, new)| (new.chassis(), new.guid()));
+        pairs.dedup_by_key(|(_, new)| new.chassis());
+        for (&old, &new) in pairs {
+            let symptom = CablingSymptom::NodeReplaced { old: self.given.device(old) };
+            let finding = Finding::new(Check::ReplacedNode, Severity::Info, symptom, UPDATE_ADVICE);
+            self.tally.add(finding.at([self.given.device(new)]));
         }
     }
 
-    fn check_missing(
-        &mut self,
-        gone: &[Node<'a>],
-        lost: &[Link<'a>],
-        today: impl Fn(Port<'a>) -> Port<'a>,
-    ) {
+    fn islands(&self, nodes: &[Node<'a>]) -> Vec<Island<Node<'a>, Cable<'a>>> {
+        // In one order, wherever the discoveries started.
+        let mut nodes = nodes.to_vec();
+        nodes.sort_by_key(|node| node.guid());
+        Islands::of_nodes(&nodes, |node| Some(self.given.name_map().host(node)?.key())).group()
+    }
+
+    fn add_gone(&mut self, gone: &Side<'a>, today: &Today<'a>) {
         let given = self.given;
-        let connect = |finding: Finding, link: Link<'a>| {
-            finding.connecting(switch_first(link).map(|end| given.port(today(end))))
-        };
-        for island in islands(gone) {
-            let name = self.given.node(island.nodes[0]);
-            let (evidence, advice) = match island.shore[..] {
-                [near] if island.nodes.len() == 1 => {
-                    (format!("{name} is gone{}", self.state_now(near.key())), ADAPTER_ADVICE)
-                }
-                _ if island.nodes[0].is_switch() => (
-                    format!("the switch is gone{}", island.company()),
-                    "check its power, then its uplinks",
-                ),
-                _ => (
-                    format!("the adapter is gone{}", island.company()),
-                    "check that the host is on",
-                ),
+        let gone_nodes: HashSet<_> = gone.nodes.iter().copied().collect();
+        // A cable that has only lost the plane of a dead chip is not among them.
+        let lost: HashSet<_> = gone.links.iter().filter_map(|link| link.cable()).collect();
+        for island in self.islands(&gone.nodes) {
+            let Some(&first) = island.nodes().first() else { continue };
+            let is_whole_box = first.chassis().chips().all(|chip| gone_nodes.contains(&chip));
+            let (is_switch, switches, adapters, cables) = counts(&island);
+            let name = given.device(first).name;
+            let mut symptom =
+                CablingSymptom::NodeGone { name, is_switch, switches, adapters, cables };
+            let advice = if is_switch && !is_whole_box {
+                symptom = CablingSymptom::ChipsGone { chips: island.switches().len(), adapters };
+                BOARD_ADVICE
+            } else if island.nodes().len() == 1 && cables == 1 {
+                ADAPTER_ADVICE
+            } else if is_switch {
+                "check its power, then its uplinks"
+            } else {
+                "check that the host is on"
             };
-            // The aggregation node of a switch that is still there is a setting, not a device.
-            let is_setting = island.nodes[0].is_aggregation_node();
-            let severity = if is_setting { Severity::Info } else { Severity::Critical };
-            let finding = Finding::new(Check::MissingNode, severity, evidence, advice);
-            self.add_island(island.cables().fold(finding, connect), &island);
+            let severity = severity(first, Severity::Critical);
+            let mut finding =
+                self.place(Finding::new(Check::MissingNode, severity, symptom, advice), &island);
+            let cables = Vec::from_iter(
+                island.border().iter().chain(island.inner()).filter(|it| lost.contains(it)),
+            );
+            if let [only] = cables[..] {
+                finding = self.reconnect_saved(finding, only.link(), today);
+            } else {
+                for cable in cables {
+                    finding = finding
+                        .connecting(today.ends(cable.link()).map(|end| given.cable_end(end)));
+                }
+            }
+            self.tally.add(finding);
         }
-        let gone: HashSet<_> = gone.iter().collect();
-        for &link in
-            lost.iter().filter(|link| !link.ends().iter().any(|end| gone.contains(&end.node())))
-        {
-            let state = link
-                .ends()
-                .map(|end| self.state_now(end.key()))
-                .into_iter()
-                .max_by_key(String::len);
-            let evidence = format!("the cable is gone{}", state.unwrap_or_default());
-            let finding =
-                Finding::new(Check::MissingCable, Severity::Critical, evidence, MISSING_ADVICE);
-            self.tally.add(connect(finding.at(given.link(link)), link));
+        for link in gone.lone_links() {
+            let (symptom, severity) = match link.kind() {
+                LinkKind::Cable => {
+                    (CablingSymptom::CableAbsent { is_planned: false }, Severity::Critical)
+                }
+                LinkKind::InsideChassis => (CablingSymptom::InnerLinkAbsent {}, Severity::Critical),
+                _ => (CablingSymptom::InnerLinkAbsent {}, Severity::Warning),
+            };
+            let finding = Finding::new(Check::MissingCable, severity, symptom, MISSING_ADVICE)
+                .at(link.switch_first().map(|end| given.cable_end(socket(end))));
+            self.tally.add(self.reconnect_saved(finding, link, today));
         }
     }
 
-    fn check_extra(&mut self, come: &[Node<'a>], gained: &[Link<'a>]) {
-        for island in islands(come) {
-            let name = self.given.node(island.nodes[0]);
-            let evidence = format!("{name} is not expected{}", island.company());
-            let is_setting = island.nodes[0].is_aggregation_node();
-            let severity = if is_setting { Severity::Info } else { Severity::Warning };
-            let finding = Finding::new(Check::ExtraCable, severity, evidence, UPDATE_ADVICE);
-            let shore =
-                island.shore.iter().filter_map(|near| near.link()).filter(|&it| !is_inner(it));
-            let finding =
-                shore.fold(finding, |finding, link| finding.removing(self.given.link(link)));
-            self.add_island(finding, &island);
+    fn reconnect_saved(&self, finding: Finding, link: Link<'a>, today: &Today<'a>) -> Finding {
+        let sockets =
+            Vec::from_iter(link.switch_first().into_iter().filter_map(|it| today.socket(it)));
+        self.reconnect(finding, today.ends(link).map(|end| self.given.cable_end(end)), &sockets)
+    }
+
+    fn add_come(&mut self, come: &Side<'a>) {
+        let given = self.given;
+        let gained: HashSet<_> = come.links.iter().filter_map(|link| link.cable()).collect();
+        for island in self.islands(&come.nodes) {
+            let Some(&first) = island.nodes().first() else { continue };
+            let (is_switch, switches, adapters, cables) = counts(&island);
+            let name = given.device(first).name;
+            let symptom =
+                CablingSymptom::NodeUnexpected { name, is_switch, switches, adapters, cables };
+            let severity = severity(first, Severity::Warning);
+            let mut finding = Finding::new(Check::ExtraCable, severity, symptom, UPDATE_ADVICE);
+            for &cable in island.border().iter().filter(|cable| gained.contains(cable)) {
+                finding = finding.removing(sockets(cable).map(|end| given.cable_end(end)));
+            }
+            self.tally.add(self.place(finding, &island));
         }
-        let come: HashSet<_> = come.iter().collect();
-        for &link in
-            gained.iter().filter(|link| !link.ends().iter().any(|end| come.contains(&end.node())))
-        {
-            let evidence = "the cable is not expected";
+        // A link that appears inside a chassis has been repaired.
+        for cable in come.lone_links().filter_map(Link::cable) {
+            let symptom = CablingSymptom::CableUnexpected { is_planned: false };
             let finding =
-                Finding::new(Check::ExtraCable, Severity::Warning, evidence, UPDATE_ADVICE);
-            let ends = self.given.link(link);
+                Finding::new(Check::ExtraCable, Severity::Warning, symptom, UPDATE_ADVICE);
+            let ends = sockets(cable).map(|end| given.cable_end(end));
             self.tally.add(finding.at(ends.clone()).removing(ends));
         }
     }
 
     fn moved_link(&self, [a, b]: [Port<'a>; 2], new: Link<'a>) -> Moved {
-        let present = switch_first(new);
+        let present = new.switch_first().map(socket);
         let is_aligned = a.key() == present[0].key() || b.key() == present[1].key();
         let [present, wanted] = [present, if is_aligned { [a, b] } else { [b, a] }]
-            .map(|ends| ends.map(|end| self.given.port(end)));
+            .map(|ends| ends.map(|end| self.given.cable_end(end)));
         Moved { present, wanted, row: None, obstacles: Vec::new() }
     }
 
-    fn add_island(&mut self, finding: Finding, island: &Island<'a>) {
-        let (given, first) = (self.given, island.nodes[0]);
-        let finding = match island.shore[..] {
-            [near] if island.nodes.len() == 1 => finding.at(given.ends(near)),
-            _ => {
-                let rest = island.nodes[1..].iter().filter(|node| !node.is_aggregation_node());
-                let rest: Vec<Place> = rest.map(|&node| given.node(node)).collect();
-                let shore = island.shore.iter().map(|&port| given.port(port));
-                finding.at([given.node(first)]).affecting(rest.into_iter().chain(shore))
-            }
+    /// A lone node is at its cable. Any other island is at its first node, and affects the rest
+    /// and the ports that led to it.
+    fn place(&self, finding: Finding, island: &Island<Node<'a>, Cable<'a>>) -> Finding {
+        let (given, first) = (self.given, island.nodes()[0]);
+        let finding = if let ([_], &[cable]) = (island.nodes(), island.border()) {
+            finding.at(sockets(cable).map(|end| given.cable_end(end)))
+        } else {
+            let boxes: HashSet<_> = island.nodes().iter().map(|node| node.chassis()).collect();
+            let mut affected =
+                Vec::from_iter(island.nodes()[1..].iter().map(|&node| given.node(node)));
+            let ends = island.border().iter().flat_map(|&cable| sockets(cable));
+            let outer_ends = ends.filter(|end| !boxes.contains(&end.node().chassis()));
+            affected.extend(outer_ends.map(|end| given.cable_end(end)));
+            finding.at([given.node(first)]).affecting(affected)
         };
-        self.tally.add(finding.about(first.guid()).weighing(island.nodes.len() as u64));
+        finding.about(first.guid()).weighing(island.nodes().len() as u64)
     }
 }
 
-fn switch_first(link: Link<'_>) -> [Port<'_>; 2] {
-    let mut ends = link.ends();
-    ends.sort_by_key(|end| !end.node().is_switch());
-    ends
+/// Whether an island's first node is a switch, how many other switches and adapters it has, and
+/// how many cables lead to it.
+fn counts(island: &Island<Node<'_>, Cable<'_>>) -> (bool, usize, usize, usize) {
+    let is_switch = island.switch_count() > 0;
+    let adapters = island.adapters().len() - usize::from(!is_switch);
+    (is_switch, island.switch_count().saturating_sub(1), adapters, island.border().len())
+}
+
+/// The aggregation node of a switch that is still there is a setting, and no device.
+fn severity(first: Node<'_>, of_a_device: Severity) -> Severity {
+    if first.is_aggregation_node() { Severity::Info } else { of_a_device }
 }

@@ -4,8 +4,9 @@ use std::fmt;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Action, Plug, Step};
-use crate::health::{Check, Finding, Place, Report, Severity};
+use super::{Action, Plug, PortLabel, Step};
+use crate::health::symptom::CablingSymptom;
+use crate::health::{Check, Finding, Place, Report, Severity, Symptom};
 use crate::plan::Row;
 
 /// The checks that infer from a fabric's pattern what a plan states.
@@ -39,6 +40,8 @@ pub struct Task {
     row: Option<Row>,
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
     plugs: Vec<Plug>,
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    labels: Vec<PortLabel>,
 }
 
 impl Task {
@@ -91,11 +94,22 @@ impl Task {
         &self.plugs
     }
 
+    /// What the plan, or else the front panel, calls one of its ends, where that is not the port's
+    /// number: `1/25/2`, for instance.
+    pub fn label(&self, end: &Place) -> Option<&str> {
+        self.labels.iter().find(|known| known.place == *end).map(|known| known.label.as_str())
+    }
+
+    #[cfg(feature = "csv")]
+    pub(super) fn has_labels(&self) -> bool {
+        !self.labels.is_empty()
+    }
+
     fn new(finding: &Finding, step: &Step) -> Self {
-        let Step { action, present, wanted, row, plugs } = step.clone();
+        let Step { action, present, wanted, row, plugs, labels } = step.clone();
         let (findings, reason, advice) = (Vec::new(), String::new(), finding.advice().to_owned());
         let severity = Severity::Info;
-        Self { action, present, wanted, severity, findings, reason, advice, row, plugs }
+        Self { action, present, wanted, severity, findings, reason, advice, row, plugs, labels }
     }
 
     fn add_cause(&mut self, finding: &Finding) {
@@ -105,12 +119,14 @@ impl Task {
         }
         self.findings.push(id);
         self.severity = self.severity.max(finding.severity);
-        // A finding of several cables may have a line for each, which no single task needs.
-        let is_of_one_cable = finding.work.0.iter().all(|step| step.action == Action::Reseat);
-        // The last line may cite the row, which the task has.
-        let cited = usize::from(finding.work.0.first().is_some_and(|step| step.row.is_some()));
-        let own = finding.evidence.len().saturating_sub(cited);
-        for line in finding.evidence.iter().take(if is_of_one_cable { own } else { 1 }) {
+        // A finding of several cables has sentences for each, of which the first sums them up.
+        let steps = &finding.work.0;
+        let is_of_one_cable = steps.windows(2).all(|two| two[0].ends() == two[1].ends());
+        let sentences = if is_of_one_cable { finding.evidence() } else { &finding.evidence()[..1] };
+        // The task has the row itself.
+        let row = steps.first().and_then(|step| step.row.clone());
+        let citation = row.map(|row| Symptom::from(CablingSymptom::Planned { row }).to_string());
+        for line in sentences.iter().filter(|&line| Some(line) != citation.as_ref()) {
             self.reason.extend([if self.reason.is_empty() { "" } else { "; " }, line]);
         }
     }
@@ -118,12 +134,15 @@ impl Task {
 
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cable =
-            |ends: &[Place]| Vec::from_iter(ends.iter().map(Place::to_string)).join(" <-> ");
+        let end = |end: &Place| match self.label(end) {
+            Some(label) => format!("{end} ({label})"),
+            None => end.to_string(),
+        };
+        let cable = |ends: &[Place]| Vec::from_iter(ends.iter().map(end)).join(" <-> ");
         let (action, present, wanted) = (self.action, cable(&self.present), cable(&self.wanted));
         match action {
             Action::Move => write!(f, "{action} {present} to {wanted}"),
-            Action::Connect => write!(f, "{action} {wanted}"),
+            Action::Connect | Action::Enable => write!(f, "{action} {wanted}"),
             Action::Remove | Action::Reseat => write!(f, "{action} {present}"),
         }
     }

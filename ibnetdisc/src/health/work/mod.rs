@@ -1,5 +1,6 @@
 //! What a technician has to do about the cables of a finding.
 
+mod boxes;
 mod list;
 mod plug;
 #[cfg(feature = "csv")]
@@ -10,9 +11,13 @@ use std::fmt;
 pub use list::{Task, WorkList};
 pub use plug::Plug;
 
+use super::symptom::CablingSymptom;
 use super::{Finding, Place, Severity};
-use crate::PortKey;
 use crate::plan::Row;
+
+/// For a fault between two chips of one box.
+pub(super) const BOARD_ADVICE: &str =
+    "it is inside the chassis: reseat or replace the board, or have the switch serviced";
 
 /// What to do with one cable. The order is that of the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,17 +31,20 @@ pub enum Action {
     Move,
     /// Lay it, or find out why it has no link.
     Connect,
+    /// Enable its port, which has been disabled, once the reason for that is gone.
+    Enable,
     /// Clean and reseat both plugs, and replace it if the fault stays.
     Reseat,
 }
 
 impl Action {
-    /// `remove`, `move`, `connect` or `reseat`.
+    /// `remove`, `move`, `connect`, `enable` or `reseat`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Remove => "remove",
             Self::Move => "move",
             Self::Connect => "connect",
+            Self::Enable => "enable",
             Self::Reseat => "reseat",
         }
     }
@@ -62,6 +70,16 @@ struct Step {
     row: Option<Row>,
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
     plugs: Vec<Plug>,
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    labels: Vec<PortLabel>,
+}
+
+/// What is printed beside a port, where that is not its number.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct PortLabel {
+    place: Place,
+    label: String,
 }
 
 impl Step {
@@ -90,6 +108,11 @@ impl Finding {
         self.with_step(Action::Connect, Vec::new(), ends.into_iter().collect())
     }
 
+    /// As [`connecting`](Self::connecting), for a cable whose port has been disabled.
+    pub(super) fn enabling(self, ends: impl IntoIterator<Item = Place>) -> Self {
+        self.with_step(Action::Enable, Vec::new(), ends.into_iter().collect())
+    }
+
     /// Each end goes from its `present` place to the `wanted` one, which may be the same.
     pub(super) fn moving(self, present: [Place; 2], wanted: [Place; 2]) -> Self {
         self.with_step(Action::Move, present.into(), wanted.into())
@@ -110,35 +133,55 @@ impl Finding {
 
     /// Says where a plan lists the cable that was added last.
     pub(super) fn by_row(mut self, row: Option<Row>) -> Self {
-        if let Some((step, row)) = self.work.0.last_mut().zip(row) {
-            self.evidence.push(cite(&row));
-            step.row = Some(row);
+        if let Some(row) = row {
+            self.push(CablingSymptom::Planned { row: row.clone() });
+            self.set_row(row);
         }
         self
     }
 
-    /// As [`by_row`](Self::by_row), for a cable to reseat, whose row `row_at` knows by a port.
-    pub(super) fn locate(&mut self, row_at: impl Fn(PortKey) -> Option<Row>) {
-        let step = self.work.0.iter_mut().find(|step| step.action == Action::Reseat);
-        if let Some(step) = step
-            && let Some(row) = step.present.iter().filter_map(Place::key).find_map(row_at)
-        {
-            self.evidence.push(cite(&row));
+    /// As [`by_row`](Self::by_row), for the work list alone.
+    pub(super) fn set_row(&mut self, row: Row) {
+        if let Some(step) = self.work.0.last_mut() {
             step.row = Some(row);
+        }
+    }
+
+    /// Gives each cable to reseat its row, which `row_at` knows by a port, and cites the first.
+    pub(super) fn locate(&mut self, row_at: impl Fn(&Place) -> Option<Row>) {
+        let mut first = None;
+        for step in self.work.0.iter_mut().filter(|step| step.action == Action::Reseat) {
+            step.row = step.present.iter().find_map(&row_at);
+            first = first.or_else(|| step.row.clone());
+        }
+        if let Some(row) = first {
+            self.push(CablingSymptom::Planned { row });
+        }
+    }
+
+    /// Gives the ports of each step the labels that `label_of` knows.
+    pub(super) fn label_ports(&mut self, label_of: impl Fn(&Place) -> Option<String>) {
+        for step in &mut self.work.0 {
+            for place in step.present.iter().chain(&step.wanted) {
+                if step.labels.iter().all(|known| known.place != *place)
+                    && let Some(label) = label_of(place)
+                {
+                    step.labels.push(PortLabel { place: place.clone(), label });
+                }
+            }
+        }
+    }
+
+    /// Gives an end of the cable that was added last the label that a plan has for it.
+    pub(super) fn set_label(&mut self, place: Place, label: &str) {
+        if let Some(step) = self.work.0.last_mut() {
+            step.labels.push(PortLabel { place, label: label.to_owned() });
         }
     }
 
     fn with_step(mut self, action: Action, present: Vec<Place>, wanted: Vec<Place>) -> Self {
-        self.work.0.push(Step { action, present, wanted, row: None, plugs: Vec::new() });
+        let (plugs, labels) = (Vec::new(), Vec::new());
+        self.work.0.push(Step { action, present, wanted, row: None, plugs, labels });
         self
-    }
-}
-
-/// A row as a line of evidence.
-fn cite(row: &Row) -> String {
-    let columns = Vec::from_iter(row.columns().map(|(title, text)| format!("{title}: {text}")));
-    match &columns[..] {
-        [] => format!("planned at {row}"),
-        _ => format!("planned at {row} ({})", columns.join(", ")),
     }
 }

@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use foldhash::HashMap;
 
 use super::header::TITLES;
-use crate::diff::moves::is_inner;
+use crate::diff::sockets::sockets;
 use crate::format::NameMap;
 use crate::names::Directory;
 use crate::names::spelling::as_guid;
-use crate::names::{host_and_adapter, short_name};
-use crate::plan::end::{End, clean};
+use crate::plan::builder::is_too_long;
+use crate::plan::end::clean;
 use crate::{Fabric, Node};
 
 /// What makes a cell a formula, if it comes first.
@@ -18,8 +18,8 @@ const FORMULA_MARKS: [char; 4] = ['=', '+', '-', '@'];
 
 /// Writes the cables of a fabric as a plan in CSV, sorted by name.
 ///
-/// A node goes by its short name or, if that would not find it again, by its GUID. The links
-/// inside a switch are left out.
+/// A node goes by its short name or, if that would not find it again, by its GUID. An XDR cable is
+/// one row, and the links inside a chassis are left out.
 ///
 /// ```
 /// use ibnetdisc::format::NameMap;
@@ -40,9 +40,9 @@ pub fn write_csv(fabric: &Fabric, names: &NameMap, out: impl Write) -> io::Resul
     let index = Directory::of(fabric, names);
     let devices: HashMap<_, _> =
         fabric.nodes().map(|node| (node, device_name(node, names, &index))).collect();
-    let cables = fabric.links().filter(|&link| !is_inner(link)).map(|link| {
-        let mut ends =
-            link.ends().map(|end| (!end.node().is_switch(), &devices[&end.node()], end.number()));
+    let cables = fabric.cables().map(|cable| {
+        let mut ends = sockets(cable)
+            .map(|end| (!end.node().is_switch(), &devices[&end.node()], end.number()));
         ends.sort();
         ends.map(|(_, device, number)| (device, number))
     });
@@ -58,22 +58,28 @@ pub fn write_csv(fabric: &Fabric, names: &NameMap, out: impl Write) -> io::Resul
 }
 
 fn device_name(node: Node<'_>, names: &NameMap, index: &Directory) -> String {
-    let name = clean(&short_name(&names.name(node).to_string()));
+    let chassis = node.chassis();
+    let name =
+        if chassis.has_planes() { names.chassis_name(chassis) } else { names.short_name(node) };
+    let name = clean(&name).into_owned();
     // A factory's name is unique only until the next device comes.
     let is_chosen = if node.is_switch() {
         !name.ends_with("Technologies")
     } else {
-        names.get(node.guid()).is_some() || host_and_adapter(&name).is_some()
+        names.get(node.guid()).is_some() || names.host(node).is_some()
     };
     let is_plain = name.starts_with(char::is_alphanumeric)
         && guarded(&name) == name
         && as_guid(&name).is_none()
-        && End::parse(&name, "1").is_ok();
-    if is_chosen && is_plain && index.named(&name).map(|it| it.guid()).eq([node.guid()]) {
-        name
-    } else {
-        node.guid().to_string()
-    }
+        && !is_too_long(&name)
+        && !name.contains(char::REPLACEMENT_CHARACTER);
+    let is_this = |guid| {
+        guid == node.guid() || (chassis.has_planes() && chassis.chips().any(|it| it.guid() == guid))
+    };
+    let mut found = index.named(&name);
+    let finds_it_again = found.len() > 0 && found.all(|it| is_this(it.guid()));
+    drop(found);
+    if is_chosen && is_plain && finds_it_again { name } else { node.guid().to_string() }
 }
 
 pub(crate) struct Writer<W: Write>(csv::Writer<W>);

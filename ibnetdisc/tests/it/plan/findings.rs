@@ -96,7 +96,7 @@ fn what_lies_behind_a_silent_switch_is_not_missing() {
 #[test]
 fn only_a_cable_of_a_kind_that_the_plan_lists_is_extra() {
     let found = format!("{SMALL}leaf-1,9,leaf-2,9\nleaf-1,10,ufm HCA-1,1");
-    let extra = "warning extra-cable: leaf-1 port 9 <-> leaf-2 port 9";
+    let extra = "warning extra-cable: leaf-2 port 9 <-> leaf-1 port 9";
     assert_findings(
         &check(SMALL, &found),
         &[extra, "info incomplete: the plan leaves out 1 cable and"],

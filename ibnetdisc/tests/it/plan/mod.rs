@@ -1,8 +1,11 @@
 //! A cabling plan by name.
 
+mod boxes;
 mod findings;
 mod names;
+mod rates;
 mod reading;
+mod sheets;
 mod work;
 
 use std::collections::BTreeMap;

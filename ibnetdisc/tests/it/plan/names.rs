@@ -29,7 +29,11 @@ fn a_switch_and_its_port_have_many_spellings() {
 
 #[test]
 fn cages_and_blades_give_their_port() {
-    assert_spellings("MF0;q:MQM9700/U1", 8, &["q,1/4/2", "q,IB1/4/2", "q,'1/4/2", "q,4/2", "q,8"]);
+    assert_spellings(
+        "MF0;q:MQM9700/U1",
+        8,
+        &["q,1/4/2", "q,IB1/4/2", "q,'1/4/2", "q,4/2", "q,sw4p2", "q,8"],
+    );
     assert_spellings("MF0;q:MQM9700/U1", 63, &["q,1/32/1"]);
     assert_spellings("MF0;split:MQM9700/U1", 15, &["split,1/4/2/1", "split,1/4/2"]);
     let ends = ["core,Blade 6_Port 2/20", "core,L06/U2/P20", "core/L6/U2,20", "core,6/2/20"];
@@ -58,7 +62,7 @@ fn the_name_map_beats_a_description() {
 fn an_unclear_row_is_named_and_the_rest_is_checked() {
     let found = replugged(&[("leaf-2,5", "leaf-2,9")]);
     for (row, unclear, reason) in [
-        ("gpu-1 mlx5_0,1", "gpu-1,1", "line 2: the name gpu-1 fits 2 nodes: gpu-1 mlx5_"),
+        ("gpu-1 mlx5_0,1", "gpu-1,", "line 2: the name gpu-1 fits 2 nodes: gpu-1 mlx5_"),
         ("leaf-1,2,", "leaf-1,swp2,", "line 3: leaf-1 is a switch, and has no port called swp2"),
         ("leaf-1,2,", "leaf-1,41,", "line 3: there is no leaf-1 port 41"),
         ("leaf-1,2,", "leaf-1,L1/P2,", "line 3: leaf-1 port L1/P2 does not say which chip"),
@@ -114,4 +118,44 @@ fn a_written_plan_finds_every_node_again() {
     let plan = Plan::parse(&csv).unwrap();
     let report = checkup(&fabric).plan(&plan).run();
     assert_eq!((plan.len(), findings(&report)), (names.len() + 1, vec![]));
+}
+
+/// Hosts `gpu-1` and `gpu-2` with these adapters, the first on leaf-1, the second on leaf-2 and so
+/// on. It gives the plan that numbers them from 1, and the fabric's rows.
+fn numbered(adapters: &[&str]) -> [String; 2] {
+    let mut rows = [String::new(), String::new()];
+    for (host, (leaf, name)) in
+        (1..=2).flat_map(|host| (1..).zip(adapters).map(move |it| (host, it)))
+    {
+        rows[0] += &format!("gpu-{host},{leaf},leaf-{leaf},{host}\n");
+        rows[1] += &format!("gpu-{host} {name},1,leaf-{leaf},{host}\n");
+    }
+    rows
+}
+
+#[test]
+fn a_hosts_adapter_goes_by_its_number_also_while_another_is_down() {
+    for adapters in [
+        ["mlx5_0", "mlx5_1", "mlx5_2"],
+        ["HCA-1", "HCA-2", "HCA-3"],
+        ["mlx5_0", "mlx5_3", "mlx5_10"],
+    ] {
+        let [planned, found] = numbered(&adapters);
+        assert_findings(&check(&planned, &found), &[]);
+        let lacking = found.replace(&format!("gpu-1 {},1,leaf-1,1\n", adapters[0]), "");
+        let gone = format!("gpu-1 {} is not in the fabric", adapters[0]);
+        assert_findings(&check(&planned, &lacking), &[&gone]);
+        let swapped = found
+            .replace("leaf-2,1", "x")
+            .replace("leaf-3,1", "leaf-2,1")
+            .replace("1,x", "1,leaf-3,1");
+        assert_findings(&check(&planned, &swapped), &["are swapped"]);
+    }
+    // The second port of a host's only adapter is no second adapter.
+    let dual =
+        check("oss,1,leaf-1,1\noss,2,leaf-1,2", "oss HCA-1,1,leaf-1,1\noss HCA-1,2,leaf-1,2");
+    assert_findings(&dual, &[]);
+    let [planned, _] = numbered(&["", ""]);
+    let [_, found] = numbered(&["ibp11s0", "ibp21s0", "ibp75s0"]);
+    assert!(findings(&check(&planned, &found))[0].contains("the name gpu-1 fits 3 nodes"));
 }

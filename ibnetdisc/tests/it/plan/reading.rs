@@ -54,7 +54,10 @@ fn a_planned_rate_is_a_minimum() {
             Plan::parse(&format!("SW leaf-1\nP1 -{rate}-> HCA gpu-1 P1\nP6 -> SW spine-1 P1"));
         checkup(&fabric(FOUND)).plan(&plan.unwrap()).run()
     };
-    assert_findings(&report("4x-100G"), &["runs at 4x HDR; 4x NDR is planned; planned at line 2"]);
+    assert_findings(
+        &report("4x-100G"),
+        &["runs at 4x HDR (200 Gb/s); 4x NDR is planned; planned at line 2"],
+    );
     assert_eq!(report("4x-25G").verdict(), Verdict::Healthy);
 }
 
