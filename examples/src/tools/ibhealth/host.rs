@@ -89,6 +89,9 @@ fn read(args: &Args) -> anyhow::Result<Snapshot> {
 
 /// Keeps to `-C` and `-P`.
 fn narrow(mut snapshot: Snapshot, args: &Args) -> Snapshot {
+    if args.common.local_device.is_some() {
+        snapshot.unclaimed.clear();
+    }
     snapshot.devices.retain_mut(|device| {
         let is_unreadable = device.ports.is_empty();
         device.ports.retain(|port| args.common.local_port.is_none_or(|n| n == port.number));

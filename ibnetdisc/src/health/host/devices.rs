@@ -1,143 +1,111 @@
-//! The host's adapters: that they are there and can be read, their PCIe links and their firmware.
+//! The host's adapters: that they are there, can be read, and agree in their firmware.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use ibsysfs::{DeviceSnapshot, Error, EventKind, Function};
+use ibsysfs::{Controller, DeviceSnapshot, Error, EventKind};
 
 use super::HostExam;
 use super::scope::{place, place_of_device, place_of_event};
-use crate::health::tally::plural;
+use crate::health::firmware::{self, Image};
+use crate::health::symptom::HostSymptom;
 use crate::health::{Check, Finding, Severity};
 use crate::types::{PortState, Text};
 
+pub(super) const NO_ADAPTER: &str = "there is no InfiniBand adapter";
 const GONE_ADVICE: &str = "look for it in lspci and the kernel's log; power-cycle the host, and \
                            reseat the adapter if it stays away";
+const UNCLAIMED_ADVICE: &str = "look in the kernel's log for why its driver failed; load mlx5_ib \
+                                or its like, or power-cycle the host";
 
 impl HostExam<'_> {
     pub(super) fn check_presence(&mut self) {
         const CHECK: Check = Check::MissingDevice;
         if self.given.named.is_empty() && self.earlier.is_none() {
-            return self.tally.skip(&[CHECK], "no device is expected");
+            self.tally.skip(&[CHECK], "no device is expected");
+        } else {
+            self.tally.looked(&[CHECK]);
         }
-        self.tally.looked(&[CHECK]);
+        let mut unclaimed = Vec::from_iter(&self.now.unclaimed);
         let mut known: BTreeSet<_> = self.now.devices.iter().map(|device| &device.name).collect();
-        let vanished = |event: &&ibsysfs::Event| event.kind == EventKind::Vanished;
-        for event in self.events.iter().filter(vanished).filter(|event| event.port.is_none()) {
-            let address = event.pci_address.as_deref().map(Text::from);
-            let from = address.map(|address| format!(" from PCI address {address}"));
-            let evidence = format!("it has vanished{}", from.unwrap_or_default());
-            let finding = Finding::new(CHECK, Severity::Critical, evidence, GONE_ADVICE);
-            self.tally.add(finding.at([place_of_event(event)]));
+        for event in &self.events {
+            if event.kind != EventKind::Vanished || event.port.is_some() {
+                continue;
+            }
+            let pci_address = event.pci_address.as_deref().map(printable);
+            let symptom = HostSymptom::Vanished { pci_address };
+            let mut finding = Finding::new(CHECK, Severity::Critical, symptom, GONE_ADVICE)
+                .at([place_of_event(event)]);
+            // An adapter that has lost its driver is one fault.
+            let is_it = |it: &&Controller| Some(&it.address) == event.pci_address.as_ref();
+            if let Some(index) = unclaimed.iter().position(is_it) {
+                finding.push(unclaimed_symptom(unclaimed.remove(index)));
+                finding.advice = UNCLAIMED_ADVICE.into();
+            }
+            self.tally.add(finding);
             known.insert(&event.device);
         }
         for named in self.given.named.iter().filter(|named| known.insert(&named.device)) {
-            let evidence = "it is expected, and the host has no device of this name";
-            let finding = Finding::new(CHECK, Severity::Critical, evidence, GONE_ADVICE);
+            let finding =
+                Finding::new(CHECK, Severity::Critical, HostSymptom::Absent {}, GONE_ADVICE);
             self.tally.add(finding.at([place(&named.device, None, None)]));
+        }
+        // A host that has nothing else cannot run a job.
+        let severity = if self.active() == 0 { Severity::Critical } else { Severity::Warning };
+        for controller in unclaimed {
+            let finding =
+                Finding::new(CHECK, severity, unclaimed_symptom(controller), UNCLAIMED_ADVICE);
+            self.tally.add(finding.at([place(&controller.address, None, None)]));
         }
     }
 
     pub(super) fn check_readability(&mut self) {
         const CHECK: Check = Check::UnreadableDevice;
         let seen = self.now.devices.iter().map(|_| true);
-        self.tally.cover(&[CHECK], seen, "adapter", "there is no InfiniBand adapter");
+        self.tally.cover(&[CHECK], seen, "adapter", NO_ADAPTER);
         for device in &self.now.devices {
-            let mut failures = failures(device);
             let mute = device.ports.iter().find(|port| port.state.is_none());
-            let (what, cause) = match mute {
-                Some(port) => (format!("the state of port {}", port.number), port.failures.first()),
-                None if device.ports.is_empty() => ("its ports".into(), device.failures.first()),
-                None => {
-                    // Some drivers offer files that never work.
-                    let Some(first) = failures.next() else { continue };
-                    let files = plural(1 + failures.count(), "file");
-                    let evidence = format!("{files} cannot be used, such as {first}");
-                    let advice = "nothing, unless a check that you rely on lacks its data";
-                    let finding = Finding::new(CHECK, Severity::Info, evidence, advice);
-                    self.tally.add(finding.at([place_of_device(device)]));
-                    continue;
-                }
+            let finding = if mute.is_some() || device.ports.is_empty() {
+                let port = mute.map(|port| port.number);
+                let failures = mute.map_or(&device.failures, |port| &port.failures);
+                let error = failures.first().map(Error::to_string);
+                let is_spare = self.is_spare(&device.name, port);
+                let severity = if is_spare { Severity::Warning } else { Severity::Critical };
+                let advice = "look in the kernel's log for a firmware recovery, and check again";
+                Finding::new(CHECK, severity, HostSymptom::Unreadable { port, error }, advice)
+            } else if let Some(first) = failures(device).next() {
+                // Some drivers offer files that never work.
+                let (files, error) = (failures(device).count(), first.to_string());
+                let advice = "nothing, unless a check that you rely on lacks its data";
+                Finding::new(CHECK, Severity::Info, HostSymptom::BadFiles { files, error }, advice)
+            } else {
+                continue;
             };
-            let is_spare = self.is_spare(&device.name, mute.map(|port| port.number));
-            let severity = if is_spare { Severity::Warning } else { Severity::Critical };
-            let advice = "look in the kernel's log for a firmware recovery, and check again";
-            let mut finding = Finding::new(CHECK, severity, format!("cannot read {what}"), advice);
-            finding.evidence.extend(cause.map(Error::to_string));
             self.tally.add(finding.at([place_of_device(device)]));
         }
     }
 
-    pub(super) fn check_pcie(&mut self) {
-        const CHECK: Check = Check::PcieDegraded;
-        let owners = self.now.devices.iter().filter(|d| d.function != Some(Function::Virtual));
-        let links: Vec<_> =
-            owners.map(|device| (device, device.pcie.and_then(|p| Some((p, p.best?))))).collect();
-        let seen = links.iter().map(|(_, link)| link.is_some());
-        self.tally.cover(&[CHECK], seen, "adapter", "no PCIe link is known");
-        for (device, link) in links {
-            let Some((pcie, best)) = link.filter(|(pcie, best)| pcie.current.is_below(*best))
-            else {
-                continue;
-            };
-            let here = place_of_device(device);
-            let slowed = self.events.iter().find(|event| {
-                matches!(event.kind, EventKind::PcieSlowed { .. }) && place_of_event(event) == here
-            });
-            let active = device.ports.iter().filter(|port| port.is_active());
-            let fastest = active.map(|port| port.rate.map(|rate| rate.total())).max();
-            let is_fault = pcie.is_degraded() || slowed.is_some();
-            let starved = fastest.flatten().filter(|&rate| pcie.current.rate() < rate);
-            let severity = match (is_fault && fastest.is_some(), starved) {
-                (true, Some(_)) => Severity::Critical,
-                (true, None) => Severity::Warning,
-                (false, _) => Severity::Info,
-            };
-            let evidence = format!("PCIe runs {}, and the adapter can do {best}", pcie.current);
-            let advice = match is_fault {
-                true => "power-cycle the host; then reseat the adapter, and check its riser",
-                false => "its slot can do no more; check the slot's setting, or use another",
-            };
-            let mut finding = Finding::new(CHECK, severity, evidence, advice);
-            finding.evidence.extend(slowed.map(|event| format!("it {}", event.kind)));
-            finding.evidence.extend(starved.map(|rate| {
-                let most = pcie.current.rate().gigabits_per_second();
-                format!("that carries {most:.0} Gb/s at most, for a port of {rate}")
-            }));
-            self.tally.add(finding.at([here]));
-        }
-    }
-
     pub(super) fn check_firmware(&mut self) {
-        const CHECK: Check = Check::FirmwareMismatch;
-        let seen = self.now.devices.iter().map(|device| firmware(device).is_some());
-        self.tally.cover(&[CHECK], seen, "adapter", "no board type and firmware is known");
-        let mut boards: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
-        for device in &self.now.devices {
-            if let Some((board, version)) = firmware(device) {
-                boards.entry(board).or_default().entry(version).or_default().push(device);
-            }
-        }
-        for (board, mut versions) in boards {
-            // In a tie, the older one was missed by an update.
-            let usual = versions.iter().max_by_key(|(version, all)| (all.len(), numbers(version)));
-            let Some((&usual, count)) = usual.map(|(version, all)| (version, all.len())) else {
-                continue;
-            };
-            versions.remove(usual);
-            let (board, usual, others) =
-                (Text::from(board), Text::from(usual), plural(count, "other"));
-            for (version, odd) in versions {
-                let version = Text::from(version);
-                let evidence =
-                    format!("firmware {version}, beside {usual} on {others} of type {board}");
-                let advice = "give them the same firmware, and reset the adapter or reboot";
-                let finding = Finding::new(CHECK, Severity::Warning, evidence, advice);
-                for device in odd {
-                    self.tally.add(finding.clone().at([place_of_device(device)]));
-                }
+        let seen = self.now.devices.iter().map(|device| image(device).is_some());
+        let lack = "no board type and firmware is known";
+        self.tally.cover(&[Check::FirmwareMismatch], seen, "adapter", lack);
+        let images = self.now.devices.iter().filter_map(image);
+        let advice = "give them the same firmware, and reset the adapter or reboot";
+        for (finding, places) in firmware::mismatches(images, place_of_device, advice) {
+            for place in places {
+                self.tally.add(finding.clone().at([place]));
             }
         }
     }
+}
+
+/// A snapshot may come from a file, so its text is not known to be safe.
+pub(super) fn printable(text: &str) -> String {
+    Text::from(text).to_string()
+}
+
+fn unclaimed_symptom(controller: &Controller) -> HostSymptom {
+    let driver = controller.driver.as_deref().map(printable);
+    HostSymptom::Unclaimed { pci_address: printable(&controller.address), driver }
 }
 
 /// A port without a cable may fail to tell its rate.
@@ -147,10 +115,6 @@ fn failures(device: &DeviceSnapshot) -> impl Iterator<Item = &Error> {
     device.failures.iter().chain(ports)
 }
 
-fn firmware(device: &DeviceSnapshot) -> Option<(&str, &str)> {
-    device.board_id.as_deref().zip(device.firmware_version.as_deref())
-}
-
-fn numbers(version: &str) -> Vec<u64> {
-    version.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse().ok()).collect()
+fn image(device: &DeviceSnapshot) -> Option<Image<'_, &DeviceSnapshot>> {
+    Some(Image { device, board: device.board_id.as_ref()?, version: device.firmware_version.as_ref()? })
 }

@@ -3,12 +3,13 @@
 use ibsysfs::EventKind;
 
 use super::HostExam;
+use super::devices::NO_ADAPTER;
 use super::scope::{self, LocalPort, place, place_of_event};
 use crate::health::activation::{INACTIVE_ADVICE, is_waiting};
 use crate::health::links::SLOW_ADVICE;
-use crate::health::tally::plural;
-use crate::health::{Check, Finding, Place, Severity};
-use crate::types::PortState;
+use crate::health::symptom::{ActivationSymptom, HostSymptom};
+use crate::health::{Check, Finding, Place, Severity, Symptom};
+use crate::types::{Counter, PortState};
 
 const UNREADABLE: &str = "the state of a port cannot be read";
 const NEEDS_ROOT: &str = "only root can tell some devices from NVSwitch management functions";
@@ -37,11 +38,15 @@ impl HostExam<'_> {
         } else if active + unknown + self.doubtful() >= expected {
             return self.tally.skip(&[CHECK], NEEDS_ROOT);
         }
-        let evidence = format!("{} active, of {expected} expected", plural(active, "port"));
-        let advice = "check the cables of the ports that are down, and that every adapter is there";
-        let mut finding = Finding::new(CHECK, Severity::Critical, evidence, advice);
-        let states = idle.iter().map(|&local| format!("{} {}", local.place(), state(local)));
-        finding.evidence.extend(states);
+        let adapters = self.now.devices.len() + self.doubtful();
+        let symptom = HostSymptom::TooFewPorts { active, expected, adapters };
+        let is_unmanaged = !idle.is_empty() && idle.iter().all(|it| is_waiting(it.port.state));
+        let advice = match is_unmanaged {
+            true => INACTIVE_ADVICE,
+            false => "check the cables of the ports that are down, and that every adapter is there",
+        };
+        let states = idle.iter().map(|&local| Symptom::at(local.place(), not_active(local)));
+        let finding = Finding::new(CHECK, Severity::Critical, symptom, advice).with(states);
         self.tally.add(finding.affecting(idle.iter().map(|local| local.place())));
         if self.tally.admit(CHECK) {
             self.missed.extend(idle.iter().map(|local| local.place()));
@@ -72,12 +77,11 @@ impl HostExam<'_> {
                 self.tally.skip(&[Check::MissingPort], UNREADABLE);
             } else if ports.clone().next().is_none() {
                 let place = place(&device.name, device.node_guid, named.port);
-                self.miss(place, Severity::Critical, "it is expected, and there is no such port");
+                self.miss(place, Severity::Critical, HostSymptom::Absent {});
             }
             for port in ports.filter(|port| port.state.is_some()) {
                 let local = LocalPort { device, port };
-                let evidence = format!("it is expected to be active, and {}", state(local));
-                self.miss(local.place(), Severity::Critical, &evidence);
+                self.miss(local.place(), Severity::Critical, not_active(local));
             }
         }
     }
@@ -87,26 +91,48 @@ impl HostExam<'_> {
             self.tally.looked(&[Check::MissingPort]);
         }
         for event in self.events.clone().iter().filter(|event| event.port.is_some()) {
-            let evidence = match event.kind {
+            let symptom = match event.kind {
                 // Unless changes are what is asked about, this is `link-inactive`.
                 EventKind::WentDown { state }
                     if is_waiting(Some(state)) && !self.given.only_new =>
                 {
                     continue;
                 }
-                EventKind::WentDown { state } => format!("it was active, and is in state {state}"),
-                EventKind::Vanished => "it is no longer an InfiniBand port of its device".into(),
+                EventKind::WentDown { state } => HostSymptom::WentDown { state },
+                EventKind::Vanished => HostSymptom::PortVanished {},
                 _ => continue,
             };
             let may_be_down = self.is_unnamed(&event.device, event.port);
             let severity = if may_be_down { Severity::Info } else { Severity::Critical };
-            self.miss(place_of_event(event), severity, &evidence);
+            self.miss(place_of_event(event), severity, symptom);
         }
     }
 
-    fn miss(&mut self, place: Place, severity: Severity, evidence: &str) {
+    /// Without an expectation, only a port's own past tells whether it should be up.
+    pub(super) fn check_down_ports(&mut self) {
+        if self.given.ports.is_some() || !self.given.named.is_empty() {
+            return;
+        }
+        for local in self.ports.clone() {
+            if local.port.state != Some(PortState::DOWN) {
+                continue;
+            }
+            // The count starts with the host, so a link that went down has been up since then.
+            let times = local.port.counters.standard().get(Counter::LINK_DOWNED);
+            let times = times.map(|count| count.value());
+            let severity = if times > Some(0) { Severity::Warning } else { Severity::Info };
+            self.miss(local.place(), severity, HostSymptom::Down { times });
+        }
+    }
+
+    fn miss(&mut self, place: Place, severity: Severity, symptom: HostSymptom) {
         if self.tally.admit(Check::MissingPort) && self.missed.insert(place.clone()) {
-            let finding = Finding::new(Check::MissingPort, severity, evidence, DOWN_ADVICE);
+            let advice = match symptom.port_state() {
+                state if is_waiting(state) => INACTIVE_ADVICE,
+                _ if severity == Severity::Info => "nothing, unless it should have a link",
+                _ => DOWN_ADVICE,
+            };
+            let finding = Finding::new(Check::MissingPort, severity, symptom, advice);
             self.tally.add_to_cable(finding.at([place]));
         }
     }
@@ -116,10 +142,12 @@ impl HostExam<'_> {
         let linked = self.ports.iter().filter(|local| local.port.state != Some(PortState::DOWN));
         let linked: Vec<_> = linked.filter(|local| local.is_infiniband()).collect();
         if linked.iter().all(|local| local.port.state.is_none()) {
-            let no_link = "no InfiniBand port is known to have a link";
-            return self
-                .tally
-                .skip(&CHECKS, if self.doubtful() > 0 { NEEDS_ROOT } else { no_link });
+            let reason = match self.doubtful() {
+                1.. => NEEDS_ROOT,
+                0 if self.now.devices.is_empty() => NO_ADAPTER,
+                0 => "no InfiniBand port is known to have a link",
+            };
+            return self.tally.skip(&CHECKS, reason);
         }
         let states = linked.iter().map(|local| local.port.state.is_some());
         self.tally.cover(&[Check::LinkInactive], states, "port", "no state can be read");
@@ -130,13 +158,12 @@ impl HostExam<'_> {
                 (Some(state), _) if is_waiting(Some(state)) => {
                     let is_spare = self.is_spare(&local.device.name, Some(local.port.number));
                     let severity = if is_spare { Severity::Info } else { Severity::Warning };
-                    let evidence =
-                        format!("the link is up, but in state {state}, so it carries no data");
-                    Finding::new(Check::LinkInactive, severity, evidence, INACTIVE_ADVICE)
+                    let symptom = ActivationSymptom::Inactive { state };
+                    Finding::new(Check::LinkInactive, severity, symptom, INACTIVE_ADVICE)
                 }
                 (_, Some(lid)) if local.port.is_active() && !lid.is_unicast() => {
-                    let evidence = format!("it is active, but has LID {lid}");
-                    Finding::new(Check::NoLid, Severity::Warning, evidence, INACTIVE_ADVICE)
+                    let symptom = ActivationSymptom::NoLid { lid };
+                    Finding::new(Check::NoLid, Severity::Warning, symptom, INACTIVE_ADVICE)
                 }
                 _ => continue,
             };
@@ -146,54 +173,52 @@ impl HostExam<'_> {
 
     pub(super) fn check_rates(&mut self) {
         const CHECK: Check = Check::SlowerThanExpected;
-        let slow =
-            |evidence: String| Finding::new(CHECK, Severity::Critical, evidence, SLOW_ADVICE);
-        for event in self.events.iter().filter(|e| matches!(e.kind, EventKind::Slowed { .. })) {
-            self.tally.add_to_cable(slow(format!("it {}", event.kind)).at([place_of_event(event)]));
+        let slow = |symptom| Finding::new(CHECK, Severity::Critical, symptom, SLOW_ADVICE);
+        for event in &self.events {
+            if let EventKind::Slowed { from, to } = event.kind {
+                let finding = slow(HostSymptom::Slowed { from, to });
+                self.tally.add_to_cable(finding.at([place_of_event(event)]));
+            }
         }
-        let rate = |local: &LocalPort<'_>| {
-            local.port.rate.filter(|rate| rate.total().bits_per_second() > 0)
-        };
-        let active = self.ports.iter().filter(|local| local.port.is_active());
-        let rates: Vec<_> = active.map(|local| (local, rate(local))).collect();
+        let active = Vec::from_iter(self.ports.iter().filter(|local| local.port.is_active()));
         let Some(expected) = self.given.rate else {
             if self.earlier.is_none() {
                 return self.tally.skip(&[CHECK], "no rate is expected");
             }
-            let seen = rates.iter().map(|(_, rate)| rate.is_some());
+            let seen = active.iter().map(|local| local.rate().is_some());
             return self.tally.cover(&[CHECK], seen, "port", "no rate is known");
         };
-        let fast = rates.iter().filter(|(local, rate)| {
-            local.is_infiniband() && rate.is_some_and(|rate| rate.total() >= expected)
-        });
-        let has_enough = self.given.ports.map(|count| fast.count() >= count);
-        match rates.is_empty() && has_enough != Some(true) {
-            true => self.tally.skip(&[CHECK], "no port is active"),
-            false => self.tally.looked(&[CHECK]),
+        if active.is_empty() && self.given.ports != Some(0) {
+            let reason = if self.now.devices.is_empty() { NO_ADAPTER } else { "no port is active" };
+            return self.tally.skip(&[CHECK], reason);
         }
-        let names_none = self.given.named.is_empty();
-        for (local, rate) in rates {
-            let is_named =
-                !names_none && !self.is_unnamed(&local.device.name, Some(local.port.number));
-            if !is_named && has_enough.unwrap_or(!names_none) {
+        self.tally.looked(&[CHECK]);
+        let fast = active.iter().filter(|it| it.is_infiniband() && it.has_rate(expected)).count();
+        for local in active {
+            if !self.must_be_fast(&local.device.name, Some(local.port.number), fast) {
                 continue;
             }
-            match rate {
+            match local.rate() {
                 None => self.tally.skip(&[CHECK], "the rate of a port cannot be read"),
                 Some(rate) if rate.total() < expected => {
-                    let evidence = format!("runs at {rate}; {expected} is expected");
-                    self.tally.add_to_cable(slow(evidence).at([local.place()]));
+                    let expected_bytes_per_second = expected.bytes_per_second();
+                    let finding = slow(HostSymptom::BelowRate { rate, expected_bytes_per_second });
+                    self.tally.add_to_cable(finding.at([local.place()]));
                 }
                 Some(_) => {}
             }
         }
     }
+
+    /// Whether the expected rate is asked of this device or port, on a host where so many ports
+    /// are `fast` enough. A slower spare, as for storage, is no fault.
+    pub(super) fn must_be_fast(&self, device: &str, port: Option<u8>, fast: usize) -> bool {
+        let names_none = self.given.named.is_empty();
+        let is_named = !names_none && !self.is_unnamed(device, port);
+        is_named || self.given.ports.map_or(names_none, |count| fast < count)
+    }
 }
 
-fn state(local: LocalPort<'_>) -> String {
-    match (local.port.state, local.port.phys_state) {
-        (Some(state), Some(phys)) => format!("is in state {state}, {phys}"),
-        (Some(state), None) => format!("is in state {state}"),
-        (None, _) => "has a state that cannot be read".to_owned(),
-    }
+fn not_active(local: LocalPort<'_>) -> HostSymptom {
+    HostSymptom::NotActive { state: local.port.state, phys_state: local.port.phys_state }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use ibsysfs::{DeviceSnapshot, Event, Function, LinkLayer, PortSnapshot, Snapshot};
+use ibsysfs::{DeviceSnapshot, Event, Function, LinkLayer, PortRate, PortSnapshot, Snapshot};
 
 use crate::health::Place;
-use crate::types::{CapabilityMask, Guid, Text};
+use crate::types::{CapabilityMask, Guid, Rate, Text};
 
 /// A device that is expected by name, or one of its ports.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +33,16 @@ impl LocalPort<'_> {
 
     pub(super) fn is_infiniband(self) -> bool {
         is_infiniband(self.port)
+    }
+
+    /// Some drivers report a rate of 0 where they know none.
+    pub(super) fn rate(self) -> Option<PortRate> {
+        self.port.rate.filter(|rate| rate.total().bits_per_second() > 0)
+    }
+
+    /// Whether it is active at this rate or more.
+    pub(super) fn has_rate(self, least: Rate) -> bool {
+        self.port.is_active() && self.rate().is_some_and(|rate| rate.total() >= least)
     }
 }
 

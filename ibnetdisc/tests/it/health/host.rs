@@ -52,7 +52,18 @@ fn a_port_that_is_down_counts_only_against_an_expectation() {
     let missing = "critical missing-port: 1 port active, of 2 expected; mlx5_1 port 1 is in state";
     assert_findings(&HostCheckup::new(&down).expect_ports(2).run(), &[missing]);
     assert_findings(&HostCheckup::new(&down).expect_ports(1).expect_rate(NDR).run(), &[]);
-    assert_findings(&HostCheckup::new(&down).run(), &[]);
+    assert_findings(&HostCheckup::new(&down).run(), &["info missing-port: mlx5_1 port 1"]);
+}
+
+#[test]
+fn without_an_expectation_a_port_that_has_been_up_should_be() {
+    let down = |times| host(&[DOWN, ("counters/link_downed", times)]);
+    let never = "info missing-port: mlx5_1 port 1: it is down, and has not been up";
+    assert_findings(&HostCheckup::new(&down("0")).run(), &[never]);
+    let lost = "warning missing-port: mlx5_1 port 1: it has been up since boot";
+    assert_findings(&HostCheckup::new(&down("1")).run(), &[lost]);
+    assert_findings(&HostCheckup::new(&down("1")).only_new(true).run(), &[lost]);
+    assert_eq!(HostCheckup::new(&down("1")).expect_ports(1).run().verdict(), Verdict::Healthy);
 }
 
 #[test]
@@ -164,16 +175,83 @@ fn a_pcie_link_matters_by_what_it_holds_back() {
     for (changes, finding) in [
         (&[narrow][..], "critical pcie-degraded: mlx5_1: PCIe runs x8 at 32 GT/s"),
         (&[("../../device/current_link_speed", "16 GT/s"), SLOW], "warning pcie-degraded: mlx5_1"),
-        (&[narrow, DOWN], "info pcie-degraded: mlx5_1"),
         (&slot, "info pcie-degraded: mlx5_1"),
     ] {
         assert_findings(&HostCheckup::new(&host(changes)).run(), &[finding]);
     }
+    let report = HostCheckup::new(&host(&[narrow, DOWN])).expect_ports(1).run();
+    assert_findings(&report, &["info pcie-degraded: mlx5_1"]);
     let report = HostCheckup::new(&host(&slot)).since(&host(&[])).run();
     assert_findings(&report, &["critical pcie-degraded: mlx5_1"]);
     let report = HostCheckup::new(&host(&[("../../device/current_link_width", "0")])).run();
     assert_findings(&report, &[]);
     assert_eq!(report.reason(Check::PcieDegraded), Some("no PCIe link is known for 1 adapter"));
+}
+
+/// An adapter below a PCIe switch, whose link to the root port has so many lanes, of so many.
+fn below_a_switch(lanes: &'static str, most: &'static str) -> Vec<(&'static str, &'static str)> {
+    let speed = if most == "1" { "2.5 GT/s" } else { "32 GT/s" };
+    vec![
+        ("../../pci_bridges/2/uevent", "PCI_SLOT_NAME=0000:01:00.0"),
+        ("../../pci_bridges/2/current_link_width", lanes),
+        ("../../pci_bridges/2/max_link_width", most),
+        ("../../pci_bridges/2/current_link_speed", speed),
+        ("../../pci_bridges/2/max_link_speed", speed),
+    ]
+}
+
+#[test]
+fn the_narrowest_link_up_to_the_root_port_is_named_once() {
+    let run = |changes: &[Files<'_>]| HostCheckup::new(&devices(changes)).expect_rate(NDR).run();
+    assert_findings(&run(&[&below_a_switch("16", "16")]), &[]);
+    // What a hypervisor invents.
+    assert_findings(&run(&[&below_a_switch("1", "1")]), &[]);
+
+    let mut narrow = below_a_switch("4", "16");
+    narrow.push(("../../device/current_link_width", "8"));
+    let words = "PCIe runs x4 at 32 GT/s above the switch at 0000:01:00.0";
+    assert_findings(&run(&[&narrow]), &[&format!("critical pcie-degraded: mlx5_0: {words}")]);
+    let report = run(&[&narrow, &narrow]);
+    assert_findings(&report, &[&format!("critical pcie-degraded: {words}")]);
+    assert_eq!(report.findings()[0].affected().len(), 2);
+
+    let by_design = below_a_switch("8", "8");
+    assert_findings(&run(&[&by_design]), &["warning pcie-degraded: mlx5_0"]);
+    assert_findings(&HostCheckup::new(&host(&by_design)).run(), &["info pcie-degraded: mlx5_1"]);
+}
+
+#[test]
+fn a_slot_must_carry_the_expected_rate() {
+    let half = [("../../device/current_link_width", "8"), ("../../device/max_link_width", "8")];
+    let one = host(&half);
+    let checkup = HostCheckup::new(&one).expect_rate(NDR);
+    let finding = "critical pcie-degraded: mlx5_1: PCIe runs x8 at 32 GT/s; that carries 252 Gb/s";
+    assert_findings(&checkup.run(), &[finding]);
+    assert_findings(&checkup.clone().expect_ports(2).run(), &[finding]);
+    assert_findings(&checkup.clone().expect_ports(1).run(), &[]);
+    assert_findings(&checkup.expect_device("mlx5_0", None).run(), &[]);
+    assert_findings(&HostCheckup::new(&one).run(), &[]);
+
+    // Socket Direct: one adapter in two slots.
+    let image = ("../../sys_image_guid", "0002:c903:0010:0001");
+    let [a, b] = ["PCI_SLOT_NAME=0000:05:00.0", "PCI_SLOT_NAME=0000:85:00.0"]
+        .map(|address| [half[0], half[1], image, ("../../device/uevent", address)]);
+    assert_findings(&HostCheckup::new(&devices(&[&a, &b])).expect_rate(NDR).run(), &[]);
+}
+
+#[test]
+fn a_controller_without_a_device_is_a_finding_and_one_with_its_vanished_adapter() {
+    let controller = ("../../../../../bus/pci/devices/0000:65:00.0/class", "0x020700");
+    let now = devices(&[&[controller]]);
+    let finding = "warning missing-device: 0000:65:00.0: the InfiniBand controller at";
+    assert_findings(&HostCheckup::new(&now).run(), &[finding]);
+    let alone = devices(&[&[controller, ("link_layer", "Ethernet")]]);
+    assert_eq!(HostCheckup::new(&alone).run().verdict(), Verdict::Critical);
+
+    let before = host(&[("../../device/uevent", "PCI_SLOT_NAME=0000:65:00.0")]);
+    let report = HostCheckup::new(&now).since(&before).run();
+    assert_findings(&report, &["critical missing-device: mlx5_1: it has vanished"]);
+    assert!(report.findings()[0].evidence()[1].contains("has no RDMA device"));
 }
 
 #[test]
@@ -193,7 +271,7 @@ fn a_file_that_never_works_is_only_a_note() {
     let report = HostCheckup::new(&host(&[("counters/symbol_error", "?")])).run();
     assert_findings(&report, &["info unreadable-device: mlx5_1: 1 file cannot be used"]);
     assert_eq!(report.reason(Check::CounterThreshold), Some("no counters were read for 1 port"));
-    assert_findings(&HostCheckup::new(&host(&[DOWN, ("rate", "?")])).run(), &[]);
+    assert_findings(&HostCheckup::new(&host(&[DOWN, ("rate", "?")])).expect_ports(1).run(), &[]);
 }
 
 #[test]
