@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use ibmad::types::{LinkWidth, LinkWidths, Text};
 use ibmad::wire::register::{
-    self, Feature, PddrModule, PddrOperational, PhyState, Pmlp, PowerUnit, PpcntStatistics,
+    self, Feature, PddrModule, PddrOperational, PhyState, PowerUnit, PpcntStatistics,
 };
 use ibmad::wire::vendor::GeneralInfo;
 
-use super::memory::Memory;
+use super::memory::{LaneMap, Memory};
+use super::module::PlainModule;
 use super::question::{Answer, Question};
 use super::*;
 
@@ -53,14 +54,14 @@ pub(super) fn port(
             port.histogram = std::mem::take(bins).into_iter().zip(group.hist()).map(bin).collect();
         }
         Answer::Retransmissions(group) => {
-            port.retransmissions = Some(Retransmissions {
+            port.retransmissions = Some(Box::new(Retransmissions {
                 received: group.plr_rcv_codes(),
                 received_with_errors: group.plr_rcv_code_err(),
                 uncorrectable: group.plr_rcv_uncorrectable_code(),
                 sent: group.plr_xmit_codes(),
                 resent: group.plr_xmit_retry_codes(),
                 events: group.plr_xmit_retry_events(),
-            });
+            }));
         }
         Answer::Downs(group) => port.link_downs = Some(group.link_down_events()),
         Answer::LastDown(page) => {
@@ -71,11 +72,11 @@ pub(super) fn port(
             port.last_down = (reason.get() != 0 || peer_reason.get() != 0).then_some(down);
         }
         Answer::Advice(page) => {
-            port.advice = Some(Advice { code: page.monitor_opcode(), text: text(page.message()) });
+            port.advice = Some(Box::new(Advice { code: page.monitor_opcode(), text: text(page.message()) }));
         }
-        Answer::Lanes(map) => drop(memory.lanes.insert(port.port, lanes(&map))),
+        Answer::Lanes(map) => memory.lanes.push(LaneMap::new(port.port, &map)),
         Answer::Module(page) if page.cable_type() != CableType::UNPLUGGED => {
-            let mapped = memory.lanes.get(&port.port).map_or(&[][..], Vec::as_slice);
+            let mapped = memory.lanes_of(port.port).unwrap_or_default();
             // The lanes beyond a link's width are dark by design.
             let used = &mapped[..port.lanes().unwrap_or(usize::MAX).min(mapped.len())];
             port.module = module(&page, used, power_unit(memory)).map(Box::new);
@@ -119,11 +120,6 @@ fn errors(group: &PpcntStatistics, lanes: Option<usize>, memory: &Memory) -> Bit
     }
 }
 
-fn lanes(map: &Pmlp) -> Vec<[u8; 2]> {
-    let rx = if map.rxtx() { map.rx_lane() } else { map.tx_lane() };
-    rx.into_iter().zip(map.tx_lane()).map(<[u8; 2]>::from).take(map.width().into()).collect()
-}
-
 /// A page that names nothing is of an empty cage.
 fn module(page: &PddrModule, used: &[[u8; 2]], unit: PowerUnit) -> Option<Module> {
     let gauge = |values: Option<[f64; 8]>, lane: u8, limits: Option<RangeInclusive<f64>>| {
@@ -139,7 +135,7 @@ fn module(page: &PddrModule, used: &[[u8; 2]], unit: PowerUnit) -> Option<Module
     {
         lanes = Vec::new();
     }
-    let module = Module {
+    let module = PlainModule {
         vendor: text(page.vendor()),
         part: text(page.part_number()),
         serial: text(page.serial_number()),
@@ -155,13 +151,13 @@ fn module(page: &PddrModule, used: &[[u8; 2]], unit: PowerUnit) -> Option<Module
         lanes,
     };
     let is_named = module.vendor.is_some() || module.part.is_some() || module.serial.is_some();
-    (is_named || module.kind.get() != 0).then_some(module)
+    (is_named || module.kind.get() != 0).then(|| module.into())
 }
 
 fn ber(rate: register::Ber) -> Option<Ber> {
     rate.rate().map(Ber::new)
 }
 
-fn text(text: Text<'_>) -> Option<String> {
+pub(super) fn text(text: Text<'_>) -> Option<String> {
     Some(text.to_string().trim().to_owned()).filter(|text| !text.is_empty())
 }

@@ -1,32 +1,60 @@
 //! What a port's receiver got wrong, before and after correction.
 
+use std::cmp::Ordering;
 use std::fmt;
 
+use super::packed::Packed;
+use crate::sweep::Growth;
+use crate::types::Count;
+
+/// NVIDIA's cluster bring-up procedure takes a rate at its face value after this time.
+pub(crate) const SETTLED_SECONDS: f64 = 125.0 * 60.0;
+
 /// A bit error rate: errors for each bit received. It prints as `3e-7`, and as `0` for no errors.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
-pub struct Ber(f64);
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "f64", into = "f64"))]
+pub struct Ber(Packed);
 
 impl Ber {
     /// Wraps a rate.
     pub const fn new(rate: f64) -> Self {
-        Self(rate)
+        // Adding 0 leaves only one kind of zero.
+        Self(Packed::new(rate + 0.0))
     }
 
     /// The rate.
     pub const fn get(self) -> f64 {
-        self.0
+        self.0.get()
     }
 
     /// The rate of so many errors in so many bits, if any bits passed.
     pub(crate) fn of(errors: u64, bits: u64) -> Option<Self> {
-        (bits > 0).then(|| Self(errors as f64 / bits as f64))
+        (bits > 0).then(|| Self::new(errors as f64 / bits as f64))
+    }
+}
+
+impl PartialOrd for Ber {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        self.get().partial_cmp(&other.get())
+    }
+}
+
+impl From<f64> for Ber {
+    fn from(rate: f64) -> Self {
+        Self::new(rate)
+    }
+}
+
+impl From<Ber> for f64 {
+    fn from(rate: Ber) -> Self {
+        rate.get()
     }
 }
 
 impl fmt::Display for Ber {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
+        match self.get() {
             0.0 => f.pad("0"),
             rate => f.pad(&format!("{rate:.1e}").replace(".0e", "e")),
         }
@@ -47,14 +75,18 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// How many errors come together. One codeword that FEC cannot repair has some 16 bad symbols,
+    /// of 10 bits each.
+    pub(super) fn burst(self) -> f64 {
+        if self == Self::Symbol { 16.0 } else { 160.0 }
+    }
+
     /// Whether so many errors are more than bad luck gives a link from which `expected` are due.
     ///
-    /// Errors come in bursts: one codeword that FEC cannot repair has some 16 bad symbols of 10
-    /// bits each. So the bursts are what falls at random, and the margin is three standard
-    /// deviations of their number, and three bursts more.
+    /// It is the bursts that fall at random. The margin is three standard deviations of their
+    /// number, and three bursts more.
     pub(crate) fn is_beyond_chance(self, errors: f64, expected: f64) -> bool {
-        let burst = if self == Self::Symbol { 16.0 } else { 160.0 };
-        errors > expected + 3.0 * (burst * expected).sqrt() + 3.0 * burst
+        errors > expected + 3.0 * (self.burst() * expected).sqrt() + 3.0 * self.burst()
     }
 }
 
@@ -180,41 +212,40 @@ impl BitErrors {
         given.or_else(|| Ber::of(self.count(stage)?, self.bits))
     }
 
-    /// The errors since an earlier reading of the same port, with no need to clear it. `None` if
-    /// it was cleared in between, or received nothing.
+    /// The errors since an earlier reading of the same port, with no need to clear it. `None` if it
+    /// has received nothing since. If it was cleared in between, all that it shows now is new, as
+    /// with [any counter](Growth).
     pub fn since(&self, earlier: &Self) -> Option<Self> {
-        let seconds = Some(self.seconds - earlier.seconds).filter(|&seconds| seconds > 0.0)?;
-        let bits = self.bits.wrapping_sub(earlier.bits);
-        // A count that fell has wrapped only if a link could carry the difference.
-        if bits == 0 || (self.bits < earlier.bits && bits as f64 > seconds * FASTEST_LINK) {
+        let (seconds, bits) = (self.seconds - earlier.seconds, self.bits.wrapping_sub(earlier.bits));
+        let stages = [Stage::Raw, Stage::Effective, Stage::Symbol];
+        let counts = stages.map(|stage| Some(growth(earlier.count(stage)?, self.count(stage)?)));
+        // A count of bits that fell has wrapped only if a link could carry the difference.
+        let have_bits_fallen = self.bits < earlier.bits && bits as f64 > seconds * FASTEST_LINK;
+        if seconds < 0.0 || have_bits_fallen || counts.iter().flatten().any(|it| it.was_cleared()) {
+            return (self.bits > 0).then(|| self.clone());
+        }
+        if bits == 0 {
             return None;
         }
-        // The outer `None` is for a count that fell.
-        let growth = |now: Option<u64>, before: Option<u64>| match now.zip(before) {
-            Some((now, before)) => now.checked_sub(before).map(Some),
-            None => Some(None),
-        };
-        let raw_errors = growth(self.raw_errors, earlier.raw_errors)?;
-        let effective_errors = growth(self.effective_errors, earlier.effective_errors)?;
-        let symbol_errors = growth(self.symbol_errors, earlier.symbol_errors)?;
-        let lane = |(now, before): (&LaneErrors, &LaneErrors)| {
-            let raw_errors = now.raw_errors.checked_sub(before.raw_errors)?;
+        let mut errors = Self::of_counts(seconds, bits, counts.map(|it| Some(it?.at_least())));
+        for (now, before) in self.lanes.iter().zip(&earlier.lanes) {
+            let raw_errors = growth(before.raw_errors, now.raw_errors).at_least();
             let raw_ber = Ber::of(raw_errors, bits / self.lanes.len() as u64);
-            Some(LaneErrors { raw_ber, raw_errors })
-        };
-        let rate = |errors: Option<u64>| Ber::of(errors?, bits);
-        Some(Self {
-            seconds,
-            bits,
-            raw_ber: rate(raw_errors),
-            effective_ber: rate(effective_errors),
-            symbol_ber: rate(symbol_errors),
-            raw_errors,
-            effective_errors,
-            symbol_errors,
-            lanes: self.lanes.iter().zip(&earlier.lanes).map(lane).collect::<Option<_>>()?,
-        })
+            errors.lanes.push(LaneErrors { raw_ber, raw_errors });
+        }
+        Some(errors)
     }
+
+    /// With the rates that the raw, effective and symbol counts make, and no lanes.
+    pub(super) fn of_counts(seconds: f64, bits: u64, counts: [Option<u64>; 3]) -> Self {
+        let [raw_errors, effective_errors, symbol_errors] = counts;
+        let [raw_ber, effective_ber, symbol_ber] = counts.map(|count| Ber::of(count?, bits));
+        Self { seconds, bits, raw_ber, effective_ber, symbol_ber, raw_errors, effective_errors, symbol_errors, lanes: Vec::new() }
+    }
+}
+
+fn growth(earlier: u64, later: u64) -> Growth {
+    Growth::between(Count::new(earlier, 64), Count::new(later, 64))
 }
 
 /// Bits a second, with room to spare.

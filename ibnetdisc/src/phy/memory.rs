@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use ibmad::wire::register::{Feature, Pcam, Pllp};
+use ibmad::wire::register::{Feature, Pcam, Pllp, Pmlp};
 
 use super::question::Questions;
 use crate::structure::usual::grouped;
@@ -17,8 +17,23 @@ pub(super) struct Memory {
     pub(super) features: Option<Pcam>,
     pub(super) lacks: Questions,
     pub(super) map: PortMap,
-    /// For each port, the module's lanes that receive and send its own.
-    pub(super) lanes: BTreeMap<u8, Vec<[u8; 2]>>,
+    pub(super) lanes: Vec<LaneMap>,
+}
+
+/// The lanes of a module that receive and send for each lane of one port.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LaneMap {
+    port: u8,
+    width: u8,
+    lanes: [[u8; 2]; 8],
+}
+
+impl LaneMap {
+    pub(super) fn new(port: u8, map: &Pmlp) -> Self {
+        let tx = map.tx_lane();
+        let rx = if map.rxtx() { map.rx_lane() } else { tx };
+        Self { port, width: map.width().min(8), lanes: std::array::from_fn(|n| [rx[n], tx[n]]) }
+    }
 }
 
 /// What GeneralInfo said.
@@ -35,6 +50,11 @@ pub(super) struct Greeting {
 impl Memory {
     pub(super) fn has(&self, feature: Feature) -> bool {
         self.features.is_some_and(|features| features.has(feature))
+    }
+
+    pub(super) fn lanes_of(&self, port: u8) -> Option<&[[u8; 2]]> {
+        let map = self.lanes.iter().find(|map| map.port == port)?;
+        Some(&map.lanes[..map.width.into()])
     }
 
     /// Forgets all if the device has restarted, as it must to split its ports in another way.

@@ -1,4 +1,4 @@
-//! Bit error rates, cables and firmware, from the registers of NVIDIA's switches and adapters.
+//! Bit error rates, cables, firmware and sensors, from the registers of NVIDIA's switches and adapters.
 //!
 //! The requests are checked against recordings of NVIDIA's own tools, **not against firmware**.
 //! Nothing here can write a register or clear a counter.
@@ -40,19 +40,26 @@ macro_rules! record {
 
 mod decode;
 mod errors;
+mod history;
 #[cfg(feature = "csv")]
 mod inventory;
 mod memory;
 mod module;
+mod node;
+mod packed;
 mod question;
 mod readings;
+mod sensors;
 #[cfg(feature = "serde")]
 mod stored;
 mod sweep;
 mod visit;
 
+pub(crate) use errors::SETTLED_SECONDS;
 pub use errors::{Ber, BerLimit, BerLimits, Bin, BitErrors, LaneErrors, Retransmissions, Stage};
+pub use history::{ErrorHistory, Trend};
 pub use ibmad::wire::register::{Blame, CableType, DownReason, FecMode, FormFactor};
-pub use module::{Gauge, Lane, Module, dbm};
-pub use readings::{Advice, LinkDown, NodePhy, PhyReadings, PortPhy};
+pub use module::{Gauge, Lane, Module, ModuleModel, dbm};
+pub use node::{Fan, NodePhy, Supply, Temperature};
+pub use readings::{Advice, LinkDown, PhyReadings, PortPhy};
 pub use sweep::{PhySweep, Topic};

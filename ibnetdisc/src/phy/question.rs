@@ -14,6 +14,16 @@ use super::Topic;
 pub(super) enum Question {
     Greeting,
     Temperature,
+    Offers,
+    Label,
+    Supplies,
+    Fans,
+    FanSpeed,
+    FanLimits,
+    FanFlags,
+    Thermometers,
+    Thermometer,
+    HeatFlags,
     Features,
     Map,
     State,
@@ -32,8 +42,6 @@ pub(super) enum Question {
 }
 
 impl Question {
-    pub(super) const COUNT: usize = Self::Module as usize + 1;
-
     /// In order: the state tells which of the others make sense, and the bins and lanes how to
     /// read what follows them.
     pub(super) const OF_PORTS: [(Self, Topic); 13] = [
@@ -90,7 +98,6 @@ impl Question {
         let port = PortNumber::Local(local);
         let limit = |monitor| Errand::new(Ppbmp::read(at, port, monitor), Answer::Limit);
         Some(match self {
-            Self::Greeting | Self::Temperature | Self::Features | Self::Map => return None,
             Self::State => on_plane!(PddrOperational::read(at, port), Answer::State),
             Self::Errors => on_plane!(PpcntStatistics::read(at, port), Answer::Errors),
             Self::RawLimit => limit(BerMonitor::RAW),
@@ -106,6 +113,7 @@ impl Question {
             Self::Advice => on_plane!(PddrTroubleshooting::read(at, port), Answer::Advice),
             Self::Lanes => on_plane!(Pmlp::read(at, local), Answer::Lanes),
             Self::Module => on_plane!(PddrModule::read(at, port, unit), Answer::Module),
+            _ => return None,
         })
     }
 }
@@ -138,6 +146,15 @@ impl From<Question> for Questions {
 pub(super) enum Answer {
     Greeting(GeneralInfo),
     Temperature(Mtmp),
+    Offers(Mcam),
+    Label(Msgi),
+    Supplies(Msps),
+    Fans(Mfcr),
+    FanSpeed(Mfsm),
+    FanLimits(Mfsl),
+    FanFlags(Fore),
+    Thermometers(Mtcap),
+    HeatFlags(Mtwe),
     Features(Pcam),
     Number(Plib),
     Cage(Pllp),

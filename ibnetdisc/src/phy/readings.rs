@@ -8,24 +8,11 @@ use ibmad::Error;
 use ibmad::types::{Guid, LinkSpeed, LinkWidth};
 
 use super::memory::Memory;
-use super::{BerLimits, Bin, BitErrors, Blame, DownReason, FecMode, Module, Retransmissions};
+use super::module::Models;
+use super::{BerLimits, Bin, BitErrors, Blame, DownReason, FecMode, Module, NodePhy, Retransmissions};
 use crate::{Port, PortKey};
 
 record! {
-    /// A switch or an adapter.
-    pub struct NodePhy {
-        /// The node GUID.
-        pub guid: Guid,
-        /// The version that runs, as `31.2014.2084`.
-        pub firmware: Option<String>,
-        /// The board's parameter set, which decides the firmware image that it takes.
-        pub psid: Option<String>,
-        /// The time since the firmware started.
-        pub uptime_seconds: Option<u64>,
-        /// The chip's temperature.
-        pub celsius: Option<f64>,
-    }
-
     /// One port. What the device lacks, or was not [asked for](super::Topic), is `None` or empty.
     pub struct PortPhy {
         /// The node GUID.
@@ -48,13 +35,13 @@ record! {
         /// How hard FEC has had to work.
         pub histogram: Vec<Bin>,
         /// What had to be sent again.
-        pub retransmissions: Option<Retransmissions>,
+        pub retransmissions: Option<Box<Retransmissions>>,
         /// How often the link went down.
         pub link_downs: Option<u32>,
         /// The last of those times.
         pub last_down: Option<LinkDown>,
         /// Why it stays down.
-        pub advice: Option<Advice>,
+        pub advice: Option<Box<Advice>>,
         /// What is plugged in.
         pub module: Option<Box<Module>>,
     }
@@ -80,12 +67,6 @@ record! {
         pub code: u16,
         /// The firmware's own words.
         pub text: Option<String>,
-    }
-}
-
-impl NodePhy {
-    pub(super) fn new(guid: Guid) -> Self {
-        Self { guid, firmware: None, psid: None, uptime_seconds: None, celsius: None }
     }
 }
 
@@ -115,6 +96,14 @@ impl PortPhy {
         self.width?.lanes().map(usize::from)
     }
 
+    /// The bits that passed while this port counted `errors`. At 400 Gb/s, their own count of bits
+    /// wraps after 534 days.
+    pub(crate) fn bits_received(&self, errors: &BitErrors) -> f64 {
+        let link = self.speed.zip(self.width).and_then(|(speed, width)| speed.rate(width));
+        let by_time = link.map_or(0.0, |rate| rate.bits_per_second() as f64 * errors.seconds);
+        if by_time > u64::MAX as f64 { by_time } else { errors.bits as f64 }
+    }
+
     /// The node GUID and the port number.
     pub fn key(&self) -> PortKey {
         PortKey::new(self.guid, self.port)
@@ -125,45 +114,59 @@ impl PortPhy {
 ///
 /// Its serde form has a version, and every later release reads it.
 #[derive(Clone, Default)]
+#[allow(clippy::vec_box, reason = "a sweep hands its records over without a second copy")]
 pub struct PhyReadings {
-    nodes: Vec<NodePhy>,
-    ports: Vec<PortPhy>,
+    nodes: Vec<Box<NodePhy>>,
+    ports: Vec<Box<PortPhy>>,
     node_index: HashMap<Guid, usize>,
-    port_index: HashMap<PortKey, usize>,
+    /// Where the ports of each node are, with their numbers.
+    port_index: HashMap<Guid, Vec<(u8, u32)>>,
+    models: Models,
     pub(super) failures: Vec<(PortKey, Error)>,
     pub(super) time: Option<SystemTime>,
-    pub(super) memories: HashMap<Guid, Memory>,
+    pub(super) memories: HashMap<Guid, Box<Memory>>,
 }
 
 impl PhyReadings {
-    pub(super) fn add_node(&mut self, node: NodePhy) {
+    pub(super) fn add_node(&mut self, node: impl Into<Box<NodePhy>>) {
+        let node = node.into();
         self.node_index.insert(node.guid, self.nodes.len());
         self.nodes.push(node);
     }
 
-    pub(super) fn add_port(&mut self, port: PortPhy) {
-        self.port_index.insert(port.key(), self.ports.len());
+    pub(super) fn add_port(&mut self, port: impl Into<Box<PortPhy>>) {
+        let mut port = port.into();
+        if let Some(module) = &mut port.module {
+            self.models.share(module);
+        }
+        let places = self.port_index.entry(port.guid).or_default();
+        match places.binary_search_by_key(&port.port, |&(number, _)| number) {
+            Ok(at) => places[at].1 = self.ports.len() as u32,
+            Err(at) => places.insert(at, (port.port, self.ports.len() as u32)),
+        }
         self.ports.push(port);
     }
 
     /// The nodes that answered, in the order that they were given.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = &NodePhy> + Clone {
-        self.nodes.iter()
+        self.nodes.iter().map(Box::as_ref)
     }
 
     /// The ports that answered, node by node.
     pub fn ports(&self) -> impl ExactSizeIterator<Item = &PortPhy> + Clone {
-        self.ports.iter()
+        self.ports.iter().map(Box::as_ref)
     }
 
     /// One node, if it answered.
     pub fn node(&self, guid: Guid) -> Option<&NodePhy> {
-        self.node_index.get(&guid).map(|&index| &self.nodes[index])
+        self.node_index.get(&guid).map(|&index| &*self.nodes[index])
     }
 
     /// One port, if it answered.
     pub fn port(&self, port: PortKey) -> Option<&PortPhy> {
-        self.port_index.get(&port).map(|&index| &self.ports[index])
+        let places = self.port_index.get(&port.node())?;
+        let at = places.binary_search_by_key(&port.number(), |&(number, _)| number).ok()?;
+        Some(&self.ports[places[at].1 as usize])
     }
 
     /// Each port that could not be read in full, and the first reason, ordered by key. Port 0

@@ -4,13 +4,13 @@ use ibmad::Error;
 use ibmad::types::Guid;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{Blame, CableType, DownReason, FecMode, FormFactor, PhyReadings};
+use super::{Blame, CableType, DownReason, FecMode, FormFactor, NodePhy, PhyReadings, PortPhy};
 use crate::PortKey;
 use crate::format::stored::{Form, Name, UnixMicros, Version};
 
 impl Form for PhyReadings {
     const NAME: &str = "ibnetdisc-phy";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     const NOUN: &str = "set of PHY readings";
 }
 
@@ -111,7 +111,7 @@ impl Serialize for PhyReadings {
 
 impl<'de> Deserialize<'de> for PhyReadings {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { time_us, nodes, ports, failures, .. } = Stored::deserialize(deserializer)?;
+        let Stored { time_us, nodes, ports, failures, .. } = Stored::<Box<NodePhy>, Box<PortPhy>>::deserialize(deserializer)?;
         let mut readings = Self::default();
         nodes.into_iter().for_each(|node| readings.add_node(node));
         ports.into_iter().for_each(|port| readings.add_port(port));

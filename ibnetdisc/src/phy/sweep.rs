@@ -11,9 +11,10 @@ use ibmad::wire::register::has_vendor_registers;
 use ibmad::{Error, Operation};
 
 use super::PhyReadings;
+use super::module::Models;
 use super::visit::Visit;
 use crate::sweep::SharedLids;
-use crate::{Fabric, Node, Port, Sweep};
+use crate::{Fabric, Link, Node, Port, Sweep};
 
 /// A part of the readings, to [choose](PhySweep::topics) by what it costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,14 +39,21 @@ pub enum Topic {
     Advice,
     /// The module: 2 MADs for each port, and one more the first time.
     Module,
+    /// A switch's part and serial number, fans, power supplies and temperatures, and all of
+    /// [`Node`](Self::Node): 9 MADs for each switch, 2 for each fan and 1 for each sensor of the air.
+    Sensors,
 }
 
 impl Topic {
     /// Every topic.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         use Topic::*;
-        [Node, Link, Errors, Limits, Histogram, Retransmissions, LinkDown, Advice, Module]
+        [Node, Link, Errors, Limits, Histogram, Retransmissions, LinkDown, Advice, Module, Sensors]
             .into_iter()
+    }
+
+    pub(super) fn is_of_ports(self) -> bool {
+        !matches!(self, Self::Node | Self::Sensors)
     }
 }
 
@@ -63,6 +71,7 @@ pub struct PhySweep {
     visits: Vec<Visit>,
     topics: Vec<Topic>,
     levels: HashMap<Lid, u8>,
+    models: Models,
     /// A sweep of no counters, which goes first and finds where each LID leads today.
     identities: Option<Sweep>,
     checks_identity: bool,
@@ -88,7 +97,7 @@ impl PhySweep {
     pub fn of_ports<'a>(ports: impl IntoIterator<Item = Port<'a>>) -> Self {
         let mut groups: Vec<Vec<Port<'a>>> = Vec::new();
         let mut places = HashMap::new();
-        for port in ports.into_iter().filter(|&port| has_cage(port)) {
+        for port in ports.into_iter().filter(|&port| is_read(port)) {
             let place = *places.entry(port.node()).or_insert_with(|| {
                 is_asked(port.node()).then(|| {
                     groups.push(Vec::new());
@@ -114,6 +123,7 @@ impl PhySweep {
             visits: groups.iter().map(|group| Visit::new(group)).collect(),
             topics: Topic::all().collect(),
             levels: HashMap::new(),
+            models: Models::default(),
             identities: Some(Sweep::of_ports(witnesses.copied()).counters([]).check_identity(true)),
             checks_identity: false,
             has_shared_lids: groups.iter().any(|group| shared.contains(&group[0].node().guid())),
@@ -174,12 +184,11 @@ fn is_asked(node: Node<'_>) -> bool {
         && node.fabric().node(node.guid()) == Some(node)
 }
 
-/// Whether a cable of this subnet can be plugged into the port.
-fn has_cage(port: Port<'_>) -> bool {
+/// Whether the port has a link of this subnet that carries data, or could have.
+fn is_read(port: Port<'_>) -> bool {
     match port.node().is_switch() {
-        true => {
-            port.number() != 0 && !port.peer().is_some_and(|it| it.node().is_aggregation_node())
-        }
+        // A link inside a box has no cable, but has bit errors all the same.
+        true => port.takes_cable() || port.link().is_some_and(Link::carries_data),
         false => port.planes().any(|plane| plane.peer().is_some() || plane.lid().is_some()),
     }
 }
@@ -208,7 +217,7 @@ impl Operation for PhySweep {
         while let Some(index) = self.ready.pop_front() {
             let visit = &mut self.visits[index];
             let before = visit.ports_done();
-            let request = visit.next_request(&self.topics, &self.levels);
+            let request = visit.next_request(&self.topics, &self.levels, &mut self.models);
             self.progress.done += (visit.ports_done() - before) as u64;
             if let Some(request) = request {
                 return Some((Token(index as u64), request));

@@ -1,4 +1,4 @@
-//! One device: first the node, then its port map, then port after port.
+//! One device: first the node and its sensors, then its port map, then port after port.
 
 use std::time::{Duration, Instant};
 
@@ -12,52 +12,56 @@ use ibmad::wire::{Address, Status};
 use ibmad::{Error, ErrorKind};
 
 use super::memory::{Greeting, Memory, PortMap, Probe};
+use super::module::Models;
 use super::question::{Answer, Errand, Question, Questions};
+use super::sensors::{self, CHIP, Sensors};
 use super::{NodePhy, PhyReadings, PortPhy, Topic, decode};
 use crate::{Port, PortKey};
 
 /// After so many failures in a row, a question or a silent device is left alone.
 const PATIENCE: u8 = 3;
-/// The sensor of the chip itself.
-const CHIP: u16 = 0;
 
 #[derive(Debug)]
 pub(super) struct Visit {
-    node: NodePhy,
+    node: Box<NodePhy>,
     port_count: u8,
     /// The highest number that a switch's chip may have for a port. An adapter needs no map.
     last_local: Option<u16>,
     /// Those that are up come first, since only their refusals tell what the device lacks.
     sites: Vec<Site>,
-    memory: Memory,
+    /// The edges of the histogram's bins, for the port that is being read.
+    bins: Vec<[u8; 2]>,
+    /// Only a switch has any, and only until they are read.
+    sensors: Option<Box<Sensors>>,
+    memory: Box<Memory>,
     stage: Stage,
     errand: Option<(Question, Errand)>,
     asked_at: Option<Instant>,
     /// The timeouts since the device last answered.
     silences: u8,
     answered: Questions,
-    /// For each question, its failures in a row and the last of them.
-    strikes: [(u8, Option<Error>); Question::COUNT],
+    /// For each question that is failing, how often in a row and the last error.
+    strikes: Vec<(Question, u8, Error)>,
     /// Why the port map may have a hole.
-    map_failure: Option<Error>,
-    failure: Option<Error>,
+    map_failure: Option<Box<Error>>,
+    failure: Option<Box<Error>>,
 }
 
 #[derive(Debug)]
 struct Site {
-    phy: PortPhy,
+    phy: Box<PortPhy>,
     lid: Option<Lid>,
     /// From 1, or 0 for an ordinary port.
     plane: u8,
-    bins: Vec<[u8; 2]>,
     has_answered: bool,
-    failure: Option<Error>,
+    failure: Option<Box<Error>>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Stage {
     Greeting,
     Temperature,
+    Sensors,
     Features,
     Map,
     /// A site, and a place in [`Question::OF_PORTS`].
@@ -70,10 +74,9 @@ impl Visit {
     pub(super) fn new(ports: &[Port<'_>]) -> Self {
         let node = ports[0].node();
         let site = |&port: &Port<'_>| Site {
-            phy: PortPhy::new(port),
+            phy: Box::new(PortPhy::new(port)),
             lid: port.planes().find_map(Port::lid),
             plane: port.plane().unwrap_or(0),
-            bins: Vec::new(),
             has_answered: false,
             failure: None,
         };
@@ -87,17 +90,19 @@ impl Visit {
         };
         let last_local = (2 * u16::from(node.port_count())).max(searched);
         Self {
-            node: NodePhy::new(node.guid()),
+            node: Box::new(NodePhy::new(node.guid())),
             port_count: node.port_count(),
             last_local: node.is_switch().then_some(last_local),
             sites,
-            memory: Memory::default(),
+            bins: Vec::new(),
+            sensors: node.is_switch().then(|| Box::new(Sensors::new(node.chassis().is_director()))),
+            memory: Box::default(),
             stage: Stage::Greeting,
             errand: None,
             asked_at: None,
             silences: 0,
             answered: Questions::default(),
-            strikes: Default::default(),
+            strikes: Vec::new(),
             map_failure: None,
             failure: None,
         }
@@ -124,7 +129,7 @@ impl Visit {
     pub(super) fn abandon(&mut self, error: &Error) {
         let done = self.ports_done();
         for site in &mut self.sites[done..] {
-            site.failure.get_or_insert_with(|| error.clone());
+            site.failure.get_or_insert_with(|| Box::new(error.clone()));
         }
         self.stage = Stage::Done;
     }
@@ -142,6 +147,7 @@ impl Visit {
         &mut self,
         topics: &[Topic],
         levels: &HashMap<Lid, u8>,
+        models: &mut Models,
     ) -> Option<Request> {
         while !matches!(self.stage, Stage::Done) {
             let Some((question, mut errand)) = self.errand.take() else {
@@ -155,7 +161,7 @@ impl Visit {
                 self.errand = Some((question, errand));
                 return Some(request);
             }
-            self.conclude(question, errand.finish());
+            self.conclude(question, errand.finish(), models);
         }
         None
     }
@@ -169,10 +175,10 @@ impl Visit {
 
     pub(super) fn report(mut self, readings: &mut PhyReadings) {
         let guid = self.guid();
-        readings.failures.extend(self.failure.map(|error| (PortKey::new(guid, 0), error)));
+        readings.failures.extend(self.failure.map(|error| (PortKey::new(guid, 0), *error)));
         self.sites.sort_by_key(|site| site.phy.port);
         for site in self.sites {
-            readings.failures.extend(site.failure.map(|error| (site.phy.key(), error)));
+            readings.failures.extend(site.failure.map(|error| (site.phy.key(), *error)));
             if site.has_answered {
                 readings.add_port(site.phy);
             }
@@ -189,13 +195,20 @@ impl Visit {
     fn advance(&mut self) {
         self.stage = match self.stage {
             Stage::Greeting => Stage::Temperature,
-            Stage::Temperature => Stage::Features,
+            Stage::Temperature => Stage::Sensors,
+            Stage::Sensors => {
+                self.sensors = None;
+                Stage::Features
+            }
             Stage::Features => Stage::Map,
             Stage::Map => Stage::Port(0, 0),
             Stage::Port(site, step) if step + 1 < Question::OF_PORTS.len() => {
                 Stage::Port(site, step + 1)
             }
-            Stage::Port(site, _) if site + 1 < self.sites.len() => Stage::Port(site + 1, 0),
+            Stage::Port(site, _) if site + 1 < self.sites.len() => {
+                self.bins.clear();
+                Stage::Port(site + 1, 0)
+            }
             Stage::Port(..) | Stage::Done => Stage::Done,
         };
     }
@@ -219,9 +232,10 @@ impl Visit {
         let has_blocks = self.memory.greeting.as_ref().map(|greeting| greeting.has_blocks);
         let form = if has_blocks == Some(true) { Form::Block } else { Form::VendorTlv };
         let device = Device::with_form(address, form);
-        let wants_node = topics.contains(&Topic::Node);
+        let wants_sensors = topics.contains(&Topic::Sensors) && self.sensors.is_some();
+        let wants_node = topics.contains(&Topic::Node) || wants_sensors;
         // Only blocks can carry what there is to know of a port.
-        let wants_ports = has_blocks == Some(true) && topics.iter().any(|&it| it != Topic::Node);
+        let wants_ports = has_blocks == Some(true) && topics.iter().any(|it| it.is_of_ports());
         let has_ports = self.memory.has(Feature::PDDR) || self.memory.has(Feature::STATISTICS);
         let (question, errand) = match self.stage {
             // A switch's uptime tells whether its port map still holds.
@@ -229,7 +243,11 @@ impl Visit {
                 (Question::Greeting, Errand::new(GeneralInfo::get(address), Answer::Greeting))
             }
             Stage::Temperature if wants_node && has_blocks.is_some() => {
-                (Question::Temperature, Errand::new(Mtmp::read(device, CHIP), Answer::Temperature))
+                (Question::Temperature, Errand::new(Mtmp::read(device, CHIP.into()), Answer::Temperature))
+            }
+            // A device without blocks could be asked only in Sets.
+            Stage::Sensors if wants_sensors && has_blocks == Some(true) => {
+                self.sensors.as_mut()?.next(device)?
             }
             Stage::Features if wants_ports && self.memory.features.is_none() => {
                 (Question::Features, Errand::new(Pcam::read(device), Answer::Features))
@@ -256,12 +274,12 @@ impl Visit {
     }
 
     fn makes_sense(&self, question: Question, site: usize) -> bool {
-        let Site { phy, bins, .. } = &self.sites[site];
+        let phy = &self.sites[site].phy;
         let fits = match question {
             Question::State | Question::Downs | Question::LastDown | Question::Module => true,
             Question::Advice => !phy.is_up,
-            Question::Lanes => !self.memory.lanes.contains_key(&phy.port),
-            Question::Histogram => !bins.is_empty(),
+            Question::Lanes => self.memory.lanes_of(phy.port).is_none(),
+            Question::Histogram => !self.bins.is_empty(),
             Question::Retransmissions => {
                 phy.is_up
                     && phy.fec.is_none_or(|fec| fec.has_retransmission() || fec.name().is_none())
@@ -279,15 +297,14 @@ impl Visit {
             None if plane != 0 => Some(1),
             None => Some(phy.port.into()),
         };
-        let obstacle = match (local, &self.strikes) {
-            (Some(_), strikes) if strikes[question as usize].0 >= PATIENCE => {
-                strikes[question as usize].1.clone()
-            }
+        let given_up = self.strikes.iter().find(|it| it.0 == question && it.1 >= PATIENCE);
+        let obstacle = match (local, given_up) {
+            (Some(_), Some((_, _, error))) => Some(error.clone()),
             (Some(local), _) => {
                 return question.ask(device, local, plane, decode::power_unit(&self.memory));
             }
             // A switch that could split its ports has numbers for those that it did not.
-            (None, _) => self.map_failure.clone().or_else(|| {
+            (None, _) => self.map_failure.as_deref().cloned().or_else(|| {
                 let cause = "neither PLIB nor PLLP tells the chip's number for this port";
                 phy.is_up.then(|| Error::new(ErrorKind::Unsupported, cause))
             }),
@@ -296,41 +313,53 @@ impl Visit {
         None
     }
 
-    fn conclude(&mut self, question: Question, answer: Result<Answer, Error>) {
+    fn conclude(&mut self, question: Question, answer: Result<Answer, Error>, models: &mut Models) {
         let is_silent = answer.as_ref().is_err_and(|error| error.kind() == ErrorKind::Timeout);
         self.silences = if is_silent { self.silences + 1 } else { 0 };
-        let goes_on = match answer {
+        match answer {
             Ok(answer) => {
                 self.answered = self.answered.with(question);
-                self.strikes[question as usize] = (0, None);
-                self.learn(question, answer);
-                question != Question::Map
+                self.strikes.retain(|&(other, ..)| other != question);
+                self.learn(question, answer, models);
             }
             Err(error) if self.silences >= PATIENCE => return self.abandon(&error),
             Err(error) => self.bear(question, error),
-        };
-        if goes_on {
+        }
+        // These two stages ask until they have nothing left.
+        if !matches!(self.stage, Stage::Map | Stage::Sensors) {
             self.advance();
         }
     }
 
-    /// Tells a lack from a failure, and whether the stage is over.
-    fn bear(&mut self, question: Question, error: Error) -> bool {
+    /// Tells a lack from a failure.
+    fn bear(&mut self, question: Question, error: Error) {
         let is_unsupported = error.kind() == ErrorKind::Unsupported;
         let is_bad_index = error.status() == Some(Status::INVALID_VALUE);
         let is_refused = error.status().is_some_and(|status| !status.is_busy());
         let was_answered = self.answered.contains(question);
         let lacks = &mut self.memory.lacks;
         match self.stage {
-            Stage::Greeting if is_refused => self.memory = Memory::default(),
+            Stage::Greeting if is_refused => *self.memory = Memory::default(),
             Stage::Map if is_bad_index => self.memory.map.pass(),
             Stage::Map if is_unsupported => self.memory.map.end_way(),
             Stage::Map => {
                 self.memory.map.pass();
-                self.map_failure = Some(error);
+                self.map_failure = Some(Box::new(error));
             }
             Stage::Temperature | Stage::Features if is_unsupported || is_bad_index => {
                 *lacks = lacks.with(question);
+            }
+            // A fan that cannot be asked for is only that one fan.
+            Stage::Sensors if is_bad_index && question != Question::Offers => {}
+            Stage::Sensors => {
+                if let Some(sensors) = &mut self.sensors {
+                    sensors.give_up(question);
+                }
+                if !is_unsupported && !is_bad_index {
+                    self.fail(error);
+                } else if question == Question::Offers {
+                    *lacks = lacks.with(question);
+                }
             }
             Stage::Greeting | Stage::Features => self.abandon(&error),
             Stage::Port(..) if is_unsupported && !was_answered => {
@@ -344,24 +373,24 @@ impl Visit {
             }
             _ => {
                 // A refusal costs little, and need not hold for the next port.
-                let strikes = &mut self.strikes[question as usize];
-                *strikes =
-                    (strikes.0 + u8::from(!is_refused || !was_answered), Some(error.clone()));
+                let earlier = self.strikes.iter().position(|&(other, ..)| other == question);
+                let strikes = earlier.map_or(0, |index| self.strikes.swap_remove(index).1);
+                let strikes = strikes + u8::from(!is_refused || !was_answered);
+                self.strikes.push((question, strikes, error.clone()));
                 self.fail(error);
             }
         }
-        question != Question::Map
     }
 
     /// Notes a failure of the present port, or else of the node.
     fn fail(&mut self, error: Error) {
         match self.stage {
-            Stage::Port(site, _) => self.sites[site].failure.get_or_insert(error),
-            _ => self.failure.get_or_insert(error),
+            Stage::Port(site, _) => self.sites[site].failure.get_or_insert(Box::new(error)),
+            _ => self.failure.get_or_insert(Box::new(error)),
         };
     }
 
-    fn learn(&mut self, question: Question, answer: Answer) {
+    fn learn(&mut self, question: Question, answer: Answer, models: &mut Models) {
         let memory = &mut self.memory;
         match (answer, self.stage) {
             (Answer::Greeting(info), _) => {
@@ -374,17 +403,26 @@ impl Visit {
                     at: self.asked_at,
                 });
             }
+            (answer, Stage::Sensors) => {
+                if let Some(sensors) = &mut self.sensors {
+                    sensors.learn(&mut self.node, answer);
+                }
+            }
             (Answer::Temperature(sensor), _) => {
-                // A chip that runs is never at 0 °C.
-                self.node.celsius = Some(sensor.celsius()).filter(|&celsius| celsius != 0.0);
+                let chip = sensors::temperature(CHIP, &sensor);
+                self.node.celsius = chip.as_ref().map(|chip| chip.celsius);
+                self.node.temperatures = chip.map_or_else(Vec::new, |chip| vec![chip]);
             }
             (Answer::Features(features), _) => memory.features = Some(features),
             (Answer::Number(port), _) => memory.map.learn_number(port.ib_port()),
             (Answer::Cage(label), _) => memory.map.learn_cage(&label),
             (answer, Stage::Port(site, _)) => {
-                let Site { phy, bins, has_answered, .. } = &mut self.sites[site];
+                let Site { phy, has_answered, .. } = &mut self.sites[site];
                 *has_answered = true;
-                decode::port(phy, bins, memory, question, answer);
+                decode::port(phy, &mut self.bins, memory, question, answer);
+                if let (Question::Module, Some(module)) = (question, &mut phy.module) {
+                    models.share(module);
+                }
             }
             _ => {}
         }

@@ -5,11 +5,9 @@
 use std::time::Duration;
 
 use crate::health::Severity;
-use crate::phy::{Ber, BerLimit, BitErrors, FecMode, PortPhy, Stage};
+use crate::phy::{Ber, BerLimit, BitErrors, FecMode, PortPhy, SETTLED_SECONDS, Stage};
 use crate::types::{LinkSpeed, LinkWidth};
 
-/// NVIDIA's cluster bring-up procedure takes a rate at its face value after this time.
-const SETTLED_SECONDS: f64 = 125.0 * 60.0;
 /// A link that is at its limit would have made so many errors before it can pass. If it made none
 /// in that time, it is below the limit with 95% confidence.
 const EXPECTED_ERRORS: f64 = 3.0;
@@ -135,10 +133,7 @@ fn published(stage: Stage, speed: LinkSpeed, fec: Option<FecMode>) -> Option<[f6
 impl Sample {
     /// One stage of a port's errors, if the device tells it.
     pub(super) fn of(port: &PortPhy, errors: &BitErrors, stage: Stage) -> Option<Self> {
-        let link = port.speed.zip(port.width).and_then(|(speed, width)| speed.rate(width));
-        let by_time = link.map_or(0.0, |rate| rate.bits_per_second() as f64 * errors.seconds);
-        // At 400 Gb/s the count of bits wraps after 534 days.
-        let bits = if by_time > u64::MAX as f64 { by_time } else { errors.bits as f64 };
+        let bits = port.bits_received(errors);
         Some(Self { stage, rate: errors.rate(stage)?, bits, seconds: errors.seconds })
     }
 
