@@ -1,4 +1,4 @@
-//! Modules and firmware as a spreadsheet.
+//! Modules, switches and firmware as a spreadsheet.
 
 use std::io::{self, Write};
 
@@ -6,12 +6,11 @@ use foldhash::HashSet;
 
 use super::{Module, NodePhy, PhyReadings, PortPhy};
 use crate::Fabric;
-use crate::format::NameMap;
-use crate::names::short_name;
+use crate::names::NameMap;
 use crate::plan::sheet::Writer;
 use crate::types::Guid;
 
-const TITLES: [&str; 17] = [
+const TITLES: [&str; 20] = [
     "Device",
     "Port",
     "Peer device",
@@ -29,11 +28,14 @@ const TITLES: [&str; 17] = [
     "PSID",
     "GUID",
     "Peer GUID",
+    "Device part",
+    "Device serial",
+    "Device product",
 ];
 
 impl PhyReadings {
     /// Writes a header, and a row for each port with a module: where it leads, the module, and the
-    /// firmware of its node. A node that showed no module has one row, without a port.
+    /// firmware of its node, with a switch's own part and serial number. A node that showed no module has one row, without a port.
     ///
     /// A cell that a spreadsheet would take for a formula gets an apostrophe in front.
     pub fn write_inventory(
@@ -43,7 +45,7 @@ impl PhyReadings {
         out: impl Write,
     ) -> io::Result<()> {
         let name =
-            |guid| Some(short_name(&names.name(fabric.node(guid)?).to_string()).into_owned());
+            |guid| Some(names.short_name(fabric.node(guid)?));
         let row = |guid: Guid, port: Option<&PortPhy>| {
             let peer = port.and_then(|port| fabric.port(port.key())?.peer());
             let peer_guid = peer.map(|peer| peer.node().guid());
@@ -68,6 +70,9 @@ impl PhyReadings {
                 of_node(|it| it.psid.clone()),
                 Some(guid.to_string()),
                 peer_guid.map(|guid| guid.to_string()),
+                of_node(|it| it.part.clone()),
+                of_node(|it| it.serial.clone()),
+                of_node(|it| it.product.clone()),
             ];
             cells.map(Option::unwrap_or_default)
         };

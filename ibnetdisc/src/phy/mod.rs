@@ -62,4 +62,5 @@ pub use ibmad::wire::register::{Blame, CableType, DownReason, FecMode, FormFacto
 pub use module::{Gauge, Lane, Module, ModuleModel, dbm};
 pub use node::{Fan, NodePhy, Supply, Temperature};
 pub use readings::{Advice, LinkDown, PhyReadings, PortPhy};
+pub(crate) use sweep::is_nvidia;
 pub use sweep::{PhySweep, Topic};

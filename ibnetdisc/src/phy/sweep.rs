@@ -177,9 +177,14 @@ impl PhySweep {
     }
 }
 
+/// To another maker's device, the same MADs could mean anything.
+pub(crate) fn is_nvidia(node: Node<'_>) -> bool {
+    let ids = node.vendor_id().zip(node.device_id());
+    ids.is_some_and(|(vendor, device)| has_vendor_registers(vendor, device))
+}
+
 fn is_asked(node: Node<'_>) -> bool {
-    let is_nvidia = |(vendor, device)| has_vendor_registers(vendor, device);
-    node.vendor_id().zip(node.device_id()).is_some_and(is_nvidia)
+    is_nvidia(node)
         && !node.is_aggregation_node()
         && node.fabric().node(node.guid()) == Some(node)
 }

@@ -2,6 +2,7 @@
 
 mod counters;
 mod devices;
+mod pcie;
 mod ports;
 mod scope;
 #[cfg(feature = "snapshot")]
@@ -32,8 +33,8 @@ const CHECKS: [Check; 8] = [
 
 /// The checks of the local host's InfiniBand adapters.
 ///
-/// A port that is down may be so by design, so it counts only against an expectation or an earlier
-/// snapshot. Management functions are left out, and so are virtual ones beside a physical one.
+/// A port that is down may be so by design, so it is a fault only if it is expected, or has been
+/// up. Management functions are left out, and so are virtual ones beside a physical one.
 ///
 /// ```no_run
 /// use ibnetdisc::health::HostCheckup;
@@ -92,7 +93,8 @@ impl<'a> HostCheckup<'a> {
         self
     }
 
-    /// Also checks that active ports have at least this rate: all, or those that are expected.
+    /// Also checks that active ports have at least this rate, and a PCIe path that carries it: all
+    /// ports, or those that are expected.
     pub fn expect_rate(self, rate: impl Into<Option<Rate>>) -> Self {
         Self { rate: rate.into().or(self.rate), ..self }
     }
@@ -145,6 +147,7 @@ impl<'a> HostCheckup<'a> {
         exam.check_count();
         exam.check_named_ports();
         exam.check_lost_ports();
+        exam.check_down_ports();
         exam.check_states();
         exam.check_rates();
         exam.check_pcie();

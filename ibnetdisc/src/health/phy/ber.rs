@@ -1,11 +1,16 @@
-//! `high-ber`: the bit error rates of each cable's ends, against their [limits](super::limits).
+//! `high-ber` and `ber-rising`: the bit error rates at each end of a link, against their
+//! [limits](super::limits) and against their own past.
 
-use super::limits::{Limit, Sample, Source, Standing, limits};
-use crate::health::{Check, Exam, Finding, cables};
+use super::limits::{Limit, Sample, Standing, limits};
+use super::link_ends;
+use crate::Port;
+use crate::health::symptom::PhySymptom;
+use crate::health::{Check, Exam, Finding, Severity, Symptom};
 use crate::phy::{BitErrors, PhyReadings, PortPhy, Stage};
-use crate::{Link, Port};
 
-const ADVICE: &str = "clean and reseat both plugs; if the rate stays high, replace the cable";
+const CABLE_ADVICE: &str = "clean and reseat both plugs; if the rate stays high, replace the cable";
+const BOARD_ADVICE: &str = "this link is inside the switch; reseat or replace one of its boards";
+const RISING_ADVICE: &str = "nothing is lost yet; have it cleaned at the next chance, and watch it";
 
 /// What one port's errors over one span of time come to.
 struct Judgement {
@@ -15,12 +20,11 @@ struct Judgement {
 }
 
 impl Exam<'_> {
-    pub(super) fn check_bit_errors(&mut self, phy: &PhyReadings, earlier: Option<&PhyReadings>) {
+    pub(super) fn check_bit_errors(&mut self, phy: &PhyReadings) {
         // `None` stands for a port whose errors were not read.
         let mut standings = Vec::new();
-        for end in cables(self.given.fabric).flat_map(Link::ends) {
-            let before = earlier.and_then(|earlier| earlier.port(end.key())?.errors.as_ref());
-            standings.push(phy.port(end.key()).and_then(|port| self.judge_end(end, port, before)));
+        for end in link_ends(self.given.fabric) {
+            standings.push(phy.port(end.key()).and_then(|port| self.judge_end(end, port)));
         }
         let gaps = [
             (None, "no bit error rate was read"),
@@ -33,41 +37,57 @@ impl Exam<'_> {
         }
     }
 
-    /// Judges the errors since the last clearing, and those since the earlier reading.
-    fn judge_end(
-        &mut self,
-        end: Port<'_>,
-        port: &PortPhy,
-        before: Option<&BitErrors>,
-    ) -> Option<Standing> {
-        let total = port.errors.as_ref()?;
-        let recent = before.and_then(|before| total.since(before));
+    /// Judges the errors of late, and all since the last clearing. A cable that went bad today
+    /// hardly shows in the average of a year.
+    fn judge_end(&mut self, end: Port<'_>, port: &PortPhy) -> Option<Standing> {
+        let (given, total) = (self.given.phy, port.errors.as_ref()?);
+        let before = given.earlier.and_then(|earlier| earlier.port(end.key())?.errors.as_ref());
+        let in_interval = before.and_then(|before| total.since(before));
+        let remembered = given.history.into_iter().flat_map(|history| history.recent(end.key()));
+        // After a clearing, what is recent is the total.
+        let spans = in_interval.into_iter().chain(remembered).filter(|it| it.bits != total.bits);
+        let recent = spans.map(|errors| judge(port, &errors)).max_by_key(|it| it.standing);
+
         let mut best_known = Standing::NoLimit;
-        for (errors, is_recent) in [(recent.as_ref(), true), (Some(total), false)] {
-            let Some(errors) = errors else { continue };
-            let Judgement { standing, breach } = judge(port, errors);
+        for (judgement, is_recent) in [(recent, true), (Some(judge(port, total)), false)] {
+            let Some(Judgement { standing, breach }) = judgement else { continue };
             best_known = best_known.max(standing);
             let Some((sample, limit)) = breach else { continue };
-            let span = match is_recent {
-                true => format!("in the last {:.0} s", errors.seconds.ceil()),
-                false => "since its counters were cleared".to_owned(),
+            let symptom = PhySymptom::HighBer {
+                stage: sample.stage,
+                ber: sample.rate,
+                limit: limit.rate,
+                source: limit.source,
+                seconds: sample.seconds,
+                is_recent,
+                lane: sample.odd_lane,
             };
-            let whose = match limit.source {
-                Source::Port => "the port's own",
-                Source::Published => "the published",
-                Source::Ndr => "NDR's",
-            };
-            let (place, lane) = (self.given.port(end), odd_lane(errors).unwrap_or_default());
-            let evidence = format!(
-                "{} BER is {} at {place} {span}, over {whose} limit of {}{lane}",
-                sample.stage, sample.rate, limit.rate
-            );
-            let finding = Finding::new(Check::HighBer, limit.severity, evidence, ADVICE);
-            let excess = sample.rate.get() / limit.rate.get();
-            let finding = finding.weighing(excess as u64).at(self.given.ends(end));
-            self.tally.add_to_cable(finding.reseating());
+            let symptom = Symptom::at(self.given.port(end), symptom);
+            let advice = if end.cable().is_some() { CABLE_ADVICE } else { BOARD_ADVICE };
+            let finding = Finding::new(Check::HighBer, limit.severity, symptom, advice);
+            self.blame_link(end, finding.weighing((sample.rate.get() / limit.rate.get()) as u64));
         }
         Some(best_known)
+    }
+
+    pub(super) fn check_trends(&mut self) {
+        const CHECK: Check = Check::BerRising;
+        let given = self.given;
+        let Some(history) = given.phy.history else {
+            return self.tally.skip(&[CHECK], "no earlier bit errors are remembered");
+        };
+        let mut is_seen = Vec::new();
+        for end in link_ends(given.fabric) {
+            let trend = history.trend(end.key());
+            is_seen.push(trend.is_some());
+            let Some(trend) = trend.filter(|trend| trend.has_risen) else { continue };
+            let (stage, seconds, past_ber) = (trend.stage, trend.seconds, trend.past_ber);
+            let symptom = PhySymptom::BerRose { stage, ber: trend.recent_ber, seconds, past_ber };
+            let symptom = Symptom::at(given.port(end), symptom);
+            let finding = Finding::new(CHECK, Severity::Info, symptom, RISING_ADVICE);
+            self.blame_link(end, finding.weighing(trend.factor as u64));
+        }
+        self.tally.cover(&[CHECK], is_seen, "port", "the bit errors were read only once");
     }
 }
 
@@ -89,12 +109,4 @@ fn judge(port: &PortPhy, errors: &BitErrors) -> Judgement {
         worst.standing = Standing::TooEarly;
     }
     worst
-}
-
-/// One lane with nine tenths of the raw errors points at one fibre or contact.
-fn odd_lane(errors: &BitErrors) -> Option<String> {
-    let counts = errors.lanes.iter().map(|lane| u128::from(lane.raw_errors));
-    let (lane, most) = counts.clone().enumerate().max_by_key(|&(_, count)| count)?;
-    let is_odd = errors.lanes.len() > 1 && 10 * most > 9 * counts.sum::<u128>();
-    is_odd.then(|| format!("; lane {lane} has most of the raw errors"))
 }

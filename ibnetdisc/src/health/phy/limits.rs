@@ -5,6 +5,7 @@
 use std::time::Duration;
 
 use crate::health::Severity;
+use crate::health::symptom::LimitSource;
 use crate::phy::{Ber, BerLimit, BitErrors, FecMode, PortPhy, SETTLED_SECONDS, Stage};
 use crate::types::{LinkSpeed, LinkWidth};
 
@@ -32,22 +33,11 @@ pub(in crate::health) enum Standing {
     High(Severity),
 }
 
-/// Who says that a rate is too high.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Source {
-    /// The port's firmware.
-    Port,
-    /// NVIDIA, for links of this kind.
-    Published,
-    /// NVIDIA, but for NDR. It has published none for HDR or XDR.
-    Ndr,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Limit {
     pub(super) rate: Ber,
     pub(super) severity: Severity,
-    pub(super) source: Source,
+    pub(super) source: LimitSource,
 }
 
 /// The errors of one stage over some time.
@@ -57,6 +47,7 @@ pub(super) struct Sample {
     pub(super) rate: Ber,
     pub(super) bits: f64,
     pub(super) seconds: f64,
+    pub(super) odd_lane: Option<usize>,
 }
 
 /// What `errors` symbol errors within `time` say of a link. With the port's registers, its own
@@ -77,7 +68,7 @@ pub(in crate::health) fn symbol_errors(
     let bits = (rate.bits_per_second() as f64 * seconds).max(1.0);
     let rate = Ber::new(errors as f64 / bits);
     let own = registers.and_then(|port| port.limits.symbol);
-    let sample = Sample { stage: Stage::Symbol, rate, bits, seconds };
+    let sample = Sample { stage: Stage::Symbol, rate, bits, seconds, odd_lane: None };
     sample.judge(&limits(Stage::Symbol, Some(speed), None, own)).0
 }
 
@@ -96,17 +87,17 @@ pub(super) fn limits(
     // FEC repairs raw errors, so they cost no packet yet.
     let alarm = if stage == Stage::Raw { Severity::Warning } else { Severity::Critical };
     if let Some(own) = own {
-        add(own.warning, Severity::Warning, Source::Port);
-        add(own.alarm, alarm, Source::Port);
+        add(own.warning, Severity::Warning, LimitSource::Port);
+        add(own.alarm, alarm, LimitSource::Port);
     }
     if let Some([warning, critical]) = speed.and_then(|speed| published(stage, speed, fec)) {
-        add(Some(Ber::new(warning)), Severity::Warning, Source::Published);
-        add(Some(Ber::new(critical)), alarm, Source::Published);
+        add(Some(Ber::new(warning)), Severity::Warning, LimitSource::Published);
+        add(Some(Ber::new(critical)), alarm, LimitSource::Published);
     }
     // The old test was for older chips. A link of today that only just passes it loses a packet
     // every few seconds, which is worth a note.
     if stage == Stage::Symbol && matches!(speed, Some(LinkSpeed::HDR | LinkSpeed::XDR)) {
-        add(Some(Ber::new(NDR_SYMBOL[0])), Severity::Info, Source::Ndr);
+        add(Some(Ber::new(NDR_SYMBOL[0])), Severity::Info, LimitSource::Ndr);
     }
     limits
 }
@@ -134,7 +125,8 @@ impl Sample {
     /// One stage of a port's errors, if the device tells it.
     pub(super) fn of(port: &PortPhy, errors: &BitErrors, stage: Stage) -> Option<Self> {
         let bits = port.bits_received(errors);
-        Some(Self { stage, rate: errors.rate(stage)?, bits, seconds: errors.seconds })
+        let (rate, seconds) = (errors.rate(stage)?, errors.seconds);
+        Some(Self { stage, rate, bits, seconds, odd_lane: odd_lane(errors) })
     }
 
     /// Its standing, and the gravest limit that it is known to be over.
@@ -171,6 +163,13 @@ impl Sample {
             self.stage.is_beyond_chance(errors, allowed)
         }
     }
+}
+
+/// One lane with nine tenths of the raw errors points at one fibre or contact.
+fn odd_lane(errors: &BitErrors) -> Option<usize> {
+    let counts = errors.lanes.iter().map(|lane| u128::from(lane.raw_errors));
+    let (lane, most) = counts.clone().enumerate().max_by_key(|&(_, count)| count)?;
+    (errors.lanes.len() > 1 && 10 * most > 9 * counts.sum::<u128>()).then_some(lane)
 }
 
 #[cfg(test)]

@@ -1,18 +1,19 @@
 //! The checks of [`PhyReadings`].
 
 mod ber;
-mod firmware;
+mod cooling;
+mod devices;
+mod light;
 pub(super) mod limits;
-mod modules;
 
-use ibmad::ErrorKind;
+use super::{Check, Checkup, Exam, Finding, Report};
+use crate::phy::{CableType, ErrorHistory, Gauge, Module, PhyReadings};
+use crate::{Fabric, Link, Port};
 
-use super::tally::plural;
-use super::{Check, Checkup, Exam, Finding, Report, Severity};
-use crate::phy::PhyReadings;
-
-const CHECKS: [Check; 4] =
-    [Check::HighBer, Check::ModuleLight, Check::ModuleTemperature, Check::FirmwareMismatch];
+const OF_PORTS: [Check; 4] =
+    [Check::HighBer, Check::BerRising, Check::ModuleLight, Check::ModuleTemperature];
+const OF_DEVICES: [Check; 4] =
+    [Check::FanSpeed, Check::DeviceTemperature, Check::PowerSupply, Check::FirmwareMismatch];
 
 const NO_REGISTERS: &str = "no device gave NVIDIA's PHY registers";
 
@@ -21,11 +22,12 @@ const NO_REGISTERS: &str = "no device gave NVIDIA's PHY registers";
 pub(super) struct Given<'a> {
     now: Option<&'a PhyReadings>,
     earlier: Option<&'a PhyReadings>,
+    history: Option<&'a ErrorHistory>,
 }
 
 impl<'a> Checkup<'a> {
-    /// Also checks bit error rates, the light and temperature of modules, and firmware. Each cable
-    /// in the [work list](Report::work_list) gets its part and serial number.
+    /// Also checks bit error rates, the light of modules, temperatures, fans, power supplies and
+    /// firmware. Each cable in the [work list](Report::work_list) gets its part and serial number.
     ///
     /// If no port is in the readings, or no rate can be judged yet, the verdict is not healthy.
     ///
@@ -41,14 +43,21 @@ impl<'a> Checkup<'a> {
     /// # Ok::<(), ibnetdisc::ibmad::Error>(())
     /// ```
     pub fn phy(mut self, readings: impl Into<Option<&'a PhyReadings>>) -> Self {
-        self.phy.now = readings.into();
+        self.phy.now = readings.into().or(self.phy.now);
         self
     }
 
     /// Also judges the bit error rates since these earlier readings. A cable that went bad today
     /// hardly shows in the average of a year.
     pub fn phy_since(mut self, earlier: impl Into<Option<&'a PhyReadings>>) -> Self {
-        self.phy.earlier = earlier.into();
+        self.phy.earlier = earlier.into().or(self.phy.earlier);
+        self
+    }
+
+    /// Also judges the bit error rates of the last hours, and compares them with each port's own
+    /// past. The history must have [taken](ErrorHistory::take) the readings already.
+    pub fn phy_history(mut self, history: impl Into<Option<&'a ErrorHistory>>) -> Self {
+        self.phy.history = history.into().or(self.phy.history);
         self
     }
 
@@ -66,49 +75,40 @@ impl<'a> Checkup<'a> {
 impl Exam<'_> {
     pub(super) fn check_phy(&mut self) {
         let Some(phy) = self.given.phy.now else {
-            return self.tally.skip(&CHECKS, "the PHY registers were not read");
+            return self.tally.skip(&[OF_PORTS, OF_DEVICES].concat(), "the PHY registers were not read");
         };
         self.tally.require([Check::HighBer]);
         if phy.ports().len() == 0 {
-            self.tally.skip(&CHECKS[..3], NO_REGISTERS);
+            self.tally.skip(&OF_PORTS, NO_REGISTERS);
         }
-        self.check_bit_errors(phy, self.given.phy.earlier);
+        self.check_bit_errors(phy);
+        self.check_trends();
         self.check_light(phy);
-        self.check_heat(phy);
+        self.check_cooling(phy);
+        self.check_supplies(phy);
         self.check_firmware(phy);
         self.check_register_failures(phy);
     }
 
-    /// A device that has the registers and does not give them may be hiding a bad cable.
-    fn check_register_failures(&mut self, phy: &PhyReadings) {
-        let given = self.given;
-        let is_isolated =
-            given.fabric.origin().is_some_and(|it| self.unreachable.contains(&it.key()));
-        if is_isolated || self.is_unmanaged {
-            return;
-        }
-        // A node whose counters are silent too has its finding.
-        let counters = given.readings.iter().flat_map(|readings| readings.failures());
-        let silent = counters.filter(|(_, error)| error.kind() == ErrorKind::Timeout);
-        let silent = foldhash::HashSet::from_iter(silent.map(|(port, _)| port.node()));
-        let failures = phy.failures().filter_map(|(key, error)| {
-            let port = given.fabric.port(key).filter(|port| port.peer().is_some())?;
-            let is_explained = silent.contains(&key.node())
-                || self.unreachable.contains(&port.end_port().key())
-                || error.kind() == ErrorKind::Unsupported;
-            (!is_explained).then_some((port.node(), error))
-        });
-        let failures = Vec::from_iter(failures);
-        let findings = failures.chunk_by(|a, b| a.0 == b.0).map(|group| {
-            let ((node, error), ports) = (group[0], plural(group.len(), "port"));
-            let evidence = format!("the PHY registers of {ports} cannot be read: {error}");
-            let advice = "if the subnet has a vendor key, give it (vs_key); or else check the node";
-            let finding = Finding::new(Check::NoAnswer, Severity::Warning, evidence, advice);
-            finding.at([given.node(node)]).about(format!("{}/phy", node.guid()))
-        });
-        self.tally.add_alike("phy", findings.collect(), |all| {
-            let nodes = plural(all.len(), "node");
-            format!("{nodes} did not give their PHY registers; at one, {}", all[0].evidence[0])
-        });
+    /// Adds a symptom to the finding about a port's cable, which is then to be reseated.
+    pub(super) fn blame_link(&mut self, port: Port<'_>, finding: Finding) {
+        let finding = finding.at(self.given.ends(port));
+        // A link inside a box has no plugs.
+        self.tally.add_to_cable(if port.takes_cable() { finding.reseating() } else { finding });
     }
+}
+
+/// Each receiver of data: both ends of every plane of a cable, and of the links inside a director.
+fn link_ends(fabric: &Fabric) -> impl Iterator<Item = Port<'_>> {
+    fabric.links().filter(|link| link.carries_data()).flat_map(Link::ends)
+}
+
+fn module<'a>(phy: &'a PhyReadings, port: Port<'_>) -> Option<&'a Module> {
+    phy.port(port.key())?.module.as_deref()
+}
+
+/// Whether one of these gauges of a module has a limit. Passive copper has nothing to measure.
+fn can_judge(module: &Module, gauges: impl IntoIterator<Item = Option<Gauge>>) -> bool {
+    module.kind == CableType::PASSIVE_COPPER
+        || gauges.into_iter().flatten().any(|gauge| gauge.low.or(gauge.high).is_some())
 }

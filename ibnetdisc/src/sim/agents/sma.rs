@@ -1,6 +1,7 @@
 //! The subnet management agent.
 
 use ibmad::types::{PhysState, PortState};
+use ibmad::wire::adaptive::{ArInfo, VendorCapabilities};
 use ibmad::wire::smp::{
     GuidInfo, LinearForwardingTable, MulticastForwardingTable, NodeDescription, NodeInfo,
     PKeyTable, PortInfo, PortInfoExtended, SlToVlMappingTable, SmInfo, SwitchInfo,
@@ -108,6 +109,8 @@ pub(super) fn serve(subnet: &mut Subnet, call: &mut Call) -> Result<(), Refusal>
         _ if is_set => Err(Status::UNSUPPORTED_ATTRIBUTE.into()),
         NodeInfo::ID => call.reply(&subnet.node_info(call.entry)),
         NodeDescription::ID => call.reply(&subnet[node].description),
+        VendorCapabilities::ID => mellanox::adaptive::capabilities(subnet, call),
+        ArInfo::ID => mellanox::adaptive::info(subnet, call),
         PortInfoExtended::ID => {
             addressed_port(subnet, call)?;
             call.reply(&PortInfoExtended::default())
@@ -171,18 +174,21 @@ fn addressed_port(subnet: &Subnet, call: &Call) -> Result<PortId, Status> {
 
 fn mlnx_ext_port_info(subnet: &mut Subnet, call: &mut Call) -> Result<(), Refusal> {
     let port = addressed_port(subnet, call)?;
-    let is_known = subnet[subnet[port].node].info.has_mlnx_ext_port_info();
-    match &mut subnet[port].mlnx_info {
+    let node = subnet[port].node;
+    let is_known = subnet[node].info.has_mlnx_ext_port_info()
+        || mellanox::adaptive::has_adaptive_routing(subnet, node);
+    let info = match &mut subnet[port].mlnx_info {
         Some(info) => {
             if call.is_set()? {
                 let wanted = call.attribute::<MlnxExtPortInfo>()?.link_speed_enabled();
                 info.set_link_speed_enabled(wanted & info.link_speed_supported());
             }
-            call.reply(&**info)
+            **info
         }
-        None if is_known => call.reply(&MlnxExtPortInfo::default()),
-        None => Err(Status::UNSUPPORTED_ATTRIBUTE.into()),
-    }
+        None if is_known => MlnxExtPortInfo::default(),
+        None => return Err(Status::UNSUPPORTED_ATTRIBUTE.into()),
+    };
+    call.reply(&mellanox::adaptive::with_health(subnet, port, info))
 }
 
 /// Changes nothing unless the whole request is valid.

@@ -1,5 +1,6 @@
-//! What registers tell: bit errors, modules and firmware. Only what is not as new takes memory.
+//! What registers tell: bit errors, modules, sensors and firmware. Only what is not as new takes memory.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -12,8 +13,14 @@ use super::{NodeId, PortId, Subnet};
 const LINK_AGE: Duration = Duration::from_secs(3 * 60 * 60);
 const DEVICE_AGE: Duration = Duration::from_secs(4 * 60 * 60);
 
+/// The numbers of a switch's fans.
+pub(crate) const FANS: RangeInclusive<u8> = 1..=12;
+
 #[derive(Default)]
 pub(crate) struct Physical {
+    /// Whether anyone has read bit errors, and so could tell if their past were changed.
+    pub(crate) was_read: bool,
+    fans: HashMap<(NodeId, u8), u16>,
     receivers: HashMap<PortId, Receiver>,
     chips: HashMap<NodeId, Chip>,
     /// What was written to configuration spaces, by address.
@@ -27,6 +34,10 @@ pub(crate) struct Chip {
     pub(crate) lacks_registers: bool,
     pub(crate) vendor_key: Key,
     pub(crate) started: Option<Duration>,
+    pub(crate) celsius: Option<i8>,
+    pub(crate) is_supply_off: [bool; 2],
+    /// A bit for each service level, where that is not as the subnet manager left it.
+    pub(crate) adaptive_levels: Option<u16>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -41,6 +52,8 @@ pub(crate) struct Receiver {
     /// This end's reason and the other's.
     pub(crate) last_down: Option<(DownReason, DownReason)>,
     pub(crate) downs: u32,
+    /// The code of the reason for which the firmware has marked the port.
+    pub(crate) unhealthy: Option<u8>,
 }
 
 /// Since the link came up. They have fractions, so that frequent reads lose none.
@@ -79,6 +92,15 @@ impl Subnet {
 
     pub(crate) fn chip_mut(&mut self, node: NodeId) -> &mut Chip {
         self.physical.chips.entry(node).or_default()
+    }
+
+    pub(crate) fn fan_rpm(&self, node: NodeId, fan: u8) -> u16 {
+        let usual = 8_000 + (node.0.wrapping_mul(53).wrapping_add(u32::from(fan) * 131) % 900) as u16;
+        self.physical.fans.get(&(node, fan)).copied().unwrap_or(usual)
+    }
+
+    pub(crate) fn set_fan_rpm(&mut self, node: NodeId, fan: u8, rpm: u16) {
+        self.physical.fans.insert((node, fan), rpm);
     }
 
     pub(crate) fn uptime(&self, node: NodeId) -> Duration {
@@ -126,7 +148,12 @@ impl Subnet {
     pub(crate) fn set_error_rates(&mut self, port: PortId, rates: [Ber; 3]) {
         let [raw, effective, symbol] = rates.map(fraction);
         let sound = (0..4).map(|lane| sound_lane_rate(port, lane)).sum::<f64>() / 4.0;
-        self.set_rates(port, Rates { raw: (raw - sound).max(0.0), effective, symbol });
+        let rates = Rates { raw: (raw - sound).max(0.0), effective, symbol };
+        if self.physical.was_read {
+            self.receiver_mut(port).rates = rates;
+        } else {
+            self.set_rates(port, rates);
+        }
     }
 
     /// The counts rise at once to what these rates would have made of them, and never fall.
@@ -146,5 +173,6 @@ impl Subnet {
             receiver.counts = Counts::default();
         }
         (receiver.rates, receiver.microwatts, receiver.celsius) = (Rates::default(), None, None);
+        receiver.unhealthy = None;
     }
 }

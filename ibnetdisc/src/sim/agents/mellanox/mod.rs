@@ -1,9 +1,11 @@
 //! The vendor class of Mellanox and NVIDIA, and the registers that it and SMPs carry.
 
+pub(super) mod adaptive;
 mod counters;
 mod model;
 mod module;
 mod registers;
+mod sensors;
 
 use ibmad::wire::register::Mgir;
 use ibmad::wire::vendor::GeneralInfo;

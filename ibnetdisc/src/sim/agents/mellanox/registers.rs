@@ -5,6 +5,7 @@ use ibmad::wire::Layout;
 use ibmad::wire::register::*;
 
 use super::model::{self, Cage, Model};
+use super::sensors::{self, mask_words};
 use super::{counters, module};
 use crate::sim::state::{Counts, NodeId, PortId, Subnet, fitting};
 
@@ -28,7 +29,16 @@ pub(super) fn read(
     let is_switch = subnet.is_switch(node);
     Ok(match id {
         Mgir::ID => mgir(subnet, node).bytes().to_vec(),
-        Mtmp::ID => answer(index, 4, |it| sensor(subnet, node, it))?,
+        Mtmp::ID => answer(index, 4, |it| sensors::temperature(subnet, node, it))?,
+        Mcam::ID => filled(index, 4, |it| sensors::offers(is_switch, it)),
+        Msgi::ID if is_switch => filled(index, 0, |it| sensors::label(subnet, node, it)),
+        Mfcr::ID if is_switch => filled(index, 0, sensors::fans),
+        Mfsm::ID if is_switch => answer(index, 4, |it| sensors::fan_speed(subnet, node, it))?,
+        Mfsl::ID if is_switch => answer(index, 4, sensors::fan_limits)?,
+        Fore::ID if is_switch => filled(index, 0, |it| sensors::fan_flags(subnet, node, it)),
+        Mtcap::ID if is_switch => filled(index, 0, sensors::thermometers),
+        Mtwe::ID if is_switch => filled(index, 0, |it| sensors::heat_flags(subnet, node, it)),
+        Msps::ID if is_switch => filled(index, 0, |it| sensors::supplies(subnet, node, it)),
         Pcam::ID => filled(index, 4, capabilities),
         Plib::ID if is_switch => {
             let number = subnet[port(subnet, 0)?].number;
@@ -67,6 +77,7 @@ pub(super) fn read(
                 0x23 => filled(index, 8, |it| errors.histogram(it)),
                 _ => return Err(Fault::BadParameter),
             };
+            subnet.physical.was_read = true;
             if second >> 31 == 1 {
                 subnet.receiver_mut(port).counts = Counts::default();
             }
@@ -131,33 +142,15 @@ pub(super) fn mgir(subnet: &Subnet, node: NodeId) -> Mgir {
     info
 }
 
-fn sensor(subnet: &Subnet, node: NodeId, sensor: &mut Mtmp) -> Option<()> {
-    let celsius = match sensor.sensor_index() {
-        0 => 52 + (node.0 % 9) as i8,
-        index => {
-            let is_in_cage =
-                |&port: &PortId| u16::from(Cage::of(subnet, port).number) + 63 == index;
-            module::celsius(subnet, subnet.physical_ports(node).find(is_in_cage)?)
-        }
-    };
-    sensor.set_temperature(i16::from(celsius) * 8);
-    sensor.set_max_temperature(i16::from(celsius) * 8);
-    Some(())
-}
-
 fn capabilities(masks: &mut Pcam) {
-    fn words(bits: impl IntoIterator<Item = u16>) -> [u32; 4] {
-        let mask = bits.into_iter().fold(0u128, |mask, bit| mask | 1 << bit);
-        [96, 64, 32, 0].map(|shift| (mask >> shift) as u32)
-    }
     if masks.access_reg_group() == 0 {
         let pages = [PddrModule::ID, PpcntPhysical::ID, Pphcr::ID, Ppbmp::ID];
         let all = pages.into_iter().chain([Plib::ID, Pllp::ID, Pmlp::ID, Pcam::ID]);
-        masks.set_port_access_reg_cap_mask(words(all.map(|id| id - 0x5000)));
+        masks.set_port_access_reg_cap_mask(mask_words(all.map(|id| id - 0x5000)));
     }
     if masks.feature_group() == 0 {
         let named = (0..128).filter(|&bit| Feature::new(bit).name().is_some());
-        masks.set_feature_cap_mask(words(named.map(u16::from)));
+        masks.set_feature_cap_mask(mask_words(named.map(u16::from)));
     }
 }
 
