@@ -13,6 +13,8 @@ use ibnetdisc::Discovery;
 use ibnetdisc::phy::{PhyReadings, PhySweep, Topic};
 use ibnetdisc::sim::{Shape, Simulator};
 
+const SELENE_SWITCHES: usize = 666;
+
 fn main() -> Result<(), Box<dyn Error>> {
     // Selene's compute fabric has 666 switches, 3,675 adapters and 24,372 ends of cables.
     let shape = Shape::rail_optimised(460, 8).radix(40).speed(LinkSpeed::HDR);
@@ -40,5 +42,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     assert!(each < 2.1);
     let (all, _) = measure("everything, first", PhySweep::new(&fabric))?;
     measure("everything, map known", PhySweep::new(&fabric).remembering(&all))?;
+
+    // A rail-optimised tree of 496 hosts has no fewer switches than Selene.
+    let sim = Simulator::new(&Shape::rail_optimised(496, 8).radix(40).speed(LinkSpeed::HDR).build()?);
+    let (clock, mut client) = (sim.attach_origin()?, Client::new(sim.attach_origin()?));
+    let fabric = client.run(Discovery::new())?;
+    let sweep = PhySweep::of_nodes(fabric.switches().take(SELENE_SWITCHES)).topics([Topic::Sensors]);
+    let (sent, model, start) = (client.stats().gmps, clock.now(), Instant::now());
+    let phy = client.run(sweep)?;
+    let (here, model) = (start.elapsed().as_secs_f64(), (clock.now() - model).as_secs_f64());
+    assert_eq!(phy.nodes().filter(|it| !it.fans.is_empty()).count(), SELENE_SWITCHES);
+    assert!(model < 1.0);
+    let (name, mads) = (format!("sensors of {SELENE_SWITCHES}"), client.stats().gmps - sent);
+    println!("{name:21} {mads:8} {:7} {model:8.3} {here:7.2}", "");
     Ok(())
 }

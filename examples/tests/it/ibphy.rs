@@ -135,3 +135,22 @@ fn a_fabric_without_the_registers_is_not_called_sound() {
         assert!(message.contains("no port gave its PHY registers"), "{message}");
     }
 }
+
+#[test]
+fn the_switches_are_a_table_with_the_worst_first() {
+    let scratch = Scratch::new();
+    let faults = "ibsimulate --do 'fan spine-2 4 0' --do 'supply leaf-3 1 off' --";
+    let screen = scratch.stdout(&format!("{faults} {} --switches", env!("CARGO_BIN_EXE_ibphy")));
+    let rows = Vec::from_iter(screen.lines().skip(4));
+    assert!(screen.starts_with("Switches read: 6 of 6; with a finding: 2."), "{screen}");
+    assert!(rows[0].starts_with("spine-2 ") && rows[0].contains(" 12: 0-"), "{screen}");
+    assert!(rows[1].starts_with("leaf-3 ") && rows[1].contains("600 W / no power"), "{screen}");
+    assert!(screen.contains("warning fan-speed: spine-2: fan 4 has stopped"), "{screen}");
+
+    let json = scratch.json("ibphy --sim --switches --json leaf-2");
+    let [switch] = &json["nodes"].as_array().unwrap()[..] else { panic!("{json}") };
+    assert_eq!((&switch["fans"][11]["number"], &switch["supplies"][1]["watts"]), (&12.into(), &300.into()));
+    let row = format!("leaf-2,,,,,{},{},A1,switch,", switch["part"], switch["serial"]).replace('"', "");
+    assert!(scratch.stdout("ibphy --sim --csv").contains(&row), "{row}");
+    assert!(scratch.exits(255, "ibphy --sim --switches gpu-1").1.contains("needs a switch"));
+}

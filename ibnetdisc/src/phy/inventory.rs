@@ -10,7 +10,7 @@ use crate::names::NameMap;
 use crate::plan::sheet::Writer;
 use crate::types::Guid;
 
-const TITLES: [&str; 20] = [
+const TITLES: [&str; 18] = [
     "Device",
     "Port",
     "Peer device",
@@ -28,14 +28,13 @@ const TITLES: [&str; 20] = [
     "PSID",
     "GUID",
     "Peer GUID",
-    "Device part",
-    "Device serial",
-    "Device product",
+    "Product",
 ];
 
 impl PhyReadings {
     /// Writes a header, and a row for each port with a module: where it leads, the module, and the
-    /// firmware of its node, with a switch's own part and serial number. A node that showed no module has one row, without a port.
+    /// firmware of its node. Then comes a row without a port for each switch, with its own part and
+    /// serial number, and for each other node that showed no module.
     ///
     /// A cell that a spreadsheet would take for a formula gets an apostrophe in front.
     pub fn write_inventory(
@@ -52,16 +51,17 @@ impl PhyReadings {
             let module = port.and_then(|port| port.module.as_deref());
             let of_module = |field: fn(&Module) -> Option<String>| module.and_then(field);
             let of_node = |field: fn(&NodePhy) -> Option<String>| self.node(guid).and_then(field);
+            let of_box = |field| of_node(field).filter(|_| port.is_none());
             let cells: [_; TITLES.len()] = [
                 name(guid),
                 port.map(|port| port.port.to_string()),
                 peer_guid.and_then(name),
                 peer.map(|peer| peer.number().to_string()),
                 of_module(|it| it.vendor.clone()),
-                of_module(|it| it.part.clone()),
-                of_module(|it| it.serial.clone()),
-                of_module(|it| it.revision.clone()),
-                of_module(|it| Some(it.kind.to_string())),
+                of_module(|it| it.part.clone()).or(of_box(|it| it.part.clone())),
+                of_module(|it| it.serial.clone()).or(of_box(|it| it.serial.clone())),
+                of_module(|it| it.revision.clone()).or(of_box(|it| it.revision.clone())),
+                of_module(|it| Some(it.kind.to_string())).or(of_box(|it| is_labelled(it).then(|| "switch".to_owned()))),
                 of_module(|it| Some(it.form.to_string())),
                 of_module(|it| it.technology.clone()),
                 of_module(|it| it.length_metres.map(|metres| metres.to_string())),
@@ -70,9 +70,7 @@ impl PhyReadings {
                 of_node(|it| it.psid.clone()),
                 Some(guid.to_string()),
                 peer_guid.map(|guid| guid.to_string()),
-                of_node(|it| it.part.clone()),
-                of_node(|it| it.serial.clone()),
-                of_node(|it| it.product.clone()),
+                of_box(|it| it.product.clone()),
             ];
             cells.map(Option::unwrap_or_default)
         };
@@ -83,9 +81,14 @@ impl PhyReadings {
             listed.insert(port.guid);
             sheet.row(row(port.guid, Some(port)))?;
         }
-        for node in self.nodes().filter(|node| !listed.contains(&node.guid)) {
+        for node in self.nodes().filter(|node| is_labelled(node) || !listed.contains(&node.guid)) {
             sheet.row(row(node.guid, None))?;
         }
         sheet.finish()
     }
+}
+
+/// Only switches have a label.
+fn is_labelled(node: &NodePhy) -> bool {
+    node.part.is_some() || node.serial.is_some()
 }

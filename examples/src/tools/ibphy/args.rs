@@ -6,7 +6,7 @@ use ibmad::types::parse_integer;
 
 use crate::flags::{Common, Names, Source, pause};
 
-/// Show the bit error rates, cables and firmware of NVIDIA devices
+/// Show the bit error rates, cables, firmware and sensors of NVIDIA devices
 #[derive(Debug, clap::Parser)]
 #[command(name = "ibphy")]
 #[command(after_help = "The requests are checked against NVIDIA's tools, not against firmware.")]
@@ -24,6 +24,9 @@ pub struct Args {
     /// Print an inventory of cables and firmware as CSV
     #[arg(long, visible_alias = "inventory", conflicts_with_all = ["json", "interval"])]
     pub csv: bool,
+    /// Show the part, temperature, fans and power supplies of each switch, worst first
+    #[arg(long, conflicts_with_all = ["csv", "interval", "port"])]
+    pub switches: bool,
     /// Where the fabric comes from.
     #[command(flatten)]
     pub source: Source,

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use ibnetdisc::Port;
 use ibnetdisc::phy::{Ber, BerLimit, BitErrors, Gauge, Module, NodePhy, PortPhy, dbm};
 
+use super::switches::supply;
 use super::table::write_columns;
 use super::target::with_peers;
 use super::view::{View, shown};
@@ -21,12 +22,18 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>, ports: &[Port<'_>]) -
         let peer = port.peer().map(|peer| format!(", to {}", place(peer))).unwrap_or_default();
         writeln!(out, "{gap}{} ({}){peer}", place(port), port.node().guid())?;
         let mut lines = Lines::default();
-        view.phy.node(port.node().guid()).into_iter().for_each(|node| lines.node(node));
+        if let Some(node) = view.phy.node(port.node().guid()) {
+            lines.node(node);
+        }
         match view.phy.port(port.key()) {
             Some(read) => lines.port(read, view.recent(port.key())),
             None => lines.add("Registers", Some("none were read")),
         }
-        if let Some(finding) = view.finding(port.key()) {
+        let trend = view.trend(port.key()).map(|it| {
+            format!("{} BER {} over {}, and {} before", it.stage, it.recent_ber, span(it.seconds), it.past_ber)
+        });
+        lines.add("Trend", trend);
+        for finding in view.finding(port.key()).into_iter().chain(view.box_findings(port.node().guid())) {
             let (severity, name) = (finding.severity(), finding.name());
             lines.add("Finding", Some(format!("{severity} {name}: {}", finding.evidence()[0])));
             lines.add("To do", Some(finding.advice()));
@@ -55,6 +62,12 @@ impl Lines {
             node.celsius.map(|celsius| format!("{celsius:.0} °C")),
         ];
         self.add_list("Device", parts);
+        let serial = node.serial.as_ref().map(|serial| format!("serial {serial}"));
+        self.add_list("  box", [node.product.clone(), node.part.clone(), serial]);
+        let mark = |is_sound| if is_sound == Some(false) { "!" } else { "" };
+        let fans = node.fans.iter().map(|fan| Some(format!("{}{}", shown(fan.rpm), mark(fan.is_sound()))));
+        self.add_list("  fans, rpm", fans);
+        self.add_list("  supplies", node.supplies.iter().map(|it| Some(supply(it))));
     }
 
     fn port(&mut self, port: &PortPhy, recent: Option<&BitErrors>) {
@@ -126,9 +139,9 @@ impl Lines {
             module.length_metres.map(|metres| format!("{metres} m")),
         ];
         self.add_list("  type", kind);
-        self.gauges("  °C", [module.celsius], |celsius| format!("{celsius:.0}"));
-        self.gauges("  volts", [module.volts], |volts| format!("{volts:.2}"));
-        let (lanes, light) = (|| module.lanes.iter(), |power| format!("{:.1}", dbm(power)));
+        self.gauges("  °C", [module.celsius()], |celsius| format!("{celsius:.0}"));
+        self.gauges("  volts", [module.volts()], |volts| format!("{volts:.2}"));
+        let (lanes, light) = (|| module.lanes(), |power| format!("{:.1}", dbm(power)));
         self.gauges("  Rx dBm", lanes().map(|lane| lane.rx_milliwatts), light);
         self.gauges("  Tx dBm", lanes().map(|lane| lane.tx_milliwatts), light);
         self.gauges("  bias mA", lanes().map(|lane| lane.bias_milliamps), |it| format!("{it:.1}"));
@@ -153,7 +166,7 @@ impl Lines {
     }
 }
 
-fn span(seconds: f64) -> String {
+pub(super) fn span(seconds: f64) -> String {
     match seconds {
         ..120.0 => format!("{seconds:.1} s"),
         ..7200.0 => format!("{:.0} min", seconds / 60.0),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use ibmad::Error;
 use ibnetdisc::health::Finding;
-use ibnetdisc::phy::{BitErrors, NodePhy, PortPhy};
+use ibnetdisc::phy::{BitErrors, NodePhy, PortPhy, Trend};
 use serde::Serialize;
 
 use super::view::View;
@@ -23,6 +23,7 @@ struct Node<'a> {
     name: &'a str,
     #[serde(flatten)]
     read: &'a NodePhy,
+    findings: Vec<&'a Finding>,
 }
 
 #[derive(Serialize)]
@@ -31,6 +32,7 @@ struct Port<'a> {
     #[serde(flatten)]
     read: &'a PortPhy,
     interval: Option<&'a BitErrors>,
+    trend: Option<Trend>,
     peer: Option<Place>,
     finding: Option<&'a Finding>,
 }
@@ -48,12 +50,18 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>) -> io::Result<()> {
         name: view.name(read.guid),
         read,
         interval: view.recent(read.key()),
+        trend: view.trend(read.key()),
         peer: view.fabric.port(read.key()).and_then(|port| port.peer()).map(|it| place(it.key())),
         finding: view.finding(read.key()),
     });
     let failures = view.phy.failures().map(|(key, error)| Failure { place: place(key), error });
+    let nodes = view.phy.nodes().map(|read| Node {
+        name: view.name(read.guid),
+        read,
+        findings: view.box_findings(read.guid).collect(),
+    });
     let document = Document {
-        nodes: view.phy.nodes().map(|read| Node { name: view.name(read.guid), read }).collect(),
+        nodes: nodes.collect(),
         ports: ports.collect(),
         failures: failures.collect(),
     };

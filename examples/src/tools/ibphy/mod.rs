@@ -3,6 +3,7 @@
 pub mod args;
 mod detail;
 mod json;
+mod switches;
 mod table;
 mod target;
 mod view;
@@ -19,9 +20,9 @@ pub use self::args::Args;
 use self::view::View;
 use crate::app::{self, Stdout, warn};
 
-const INVENTORY: [Topic; 2] = [Topic::Node, Topic::Module];
-const TABLE: [Topic; 6] =
-    [Topic::Node, Topic::Link, Topic::Errors, Topic::Limits, Topic::Advice, Topic::Module];
+const INVENTORY: [Topic; 3] = [Topic::Node, Topic::Sensors, Topic::Module];
+const TABLE: [Topic; 7] =
+    [Topic::Node, Topic::Sensors, Topic::Link, Topic::Errors, Topic::Limits, Topic::Advice, Topic::Module];
 /// How many nodes that failed are named.
 const WARNINGS: usize = 10;
 
@@ -38,8 +39,12 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let chosen = chosen.transpose()?;
     let phy = seen.phy().context("no PHY registers were read")?;
 
-    let view = View::new(fabric, &names, phy, earlier.as_ref().and_then(Observation::phy));
+    let view = View::new(fabric, &names, phy, earlier.as_ref().and_then(Observation::phy), None);
     warn_of_failures(&view);
+    if args.switches {
+        let chosen = chosen.map(|ports| target::switches(&ports).len());
+        return show_switches(out, &view, chosen, common.json);
+    }
     let has_ports = phy.ports().len() > 0;
     match &chosen {
         _ if common.json => json::write(out, &view)?,
@@ -49,18 +54,35 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         None if has_ports => table::write(out, &view)?,
         None => {}
     }
-    let cause = match phy.failures().len() {
+    ensure!(has_ports, "no port gave its PHY registers; {}", cause_of_silence(&view));
+    Ok(())
+}
+
+/// `chosen` is the number of switches that the command line names, if it names any node.
+fn show_switches(out: &mut Stdout, view: &View<'_>, chosen: Option<usize>, is_json: bool) -> anyhow::Result<()> {
+    ensure!(chosen != Some(0), "--switches needs a switch, and that is none");
+    let has_read = view.phy.nodes().len() > 0;
+    if is_json {
+        json::write(out, view)?;
+    } else if has_read {
+        switches::write(out, view, chosen)?;
+    }
+    ensure!(has_read, "no switch gave its registers; {}", cause_of_silence(view));
+    Ok(())
+}
+
+fn cause_of_silence(view: &View<'_>) -> &'static str {
+    match view.phy.failures().len() {
         0 => "only NVIDIA's devices from EDR on have them",
         _ => "if the subnet has a vendor key, give it as vs_key in ibdiag.conf",
-    };
-    ensure!(has_ports, "no port gave its PHY registers; {cause}");
-    Ok(())
+    }
 }
 
 /// The registers that the flags ask for, and with `--interval` the errors from a while before.
 fn read(args: &Args, names: &NameMap) -> anyhow::Result<(Observation, Option<Observation>)> {
     let common = &args.common;
     let topics = match (args.csv, common.json || args.target.is_some()) {
+        _ if args.switches => vec![Topic::Sensors],
         (true, _) => INVENTORY.into(),
         (false, true) => Vec::from_iter(Topic::all()),
         (false, false) => TABLE.into(),
@@ -82,10 +104,10 @@ fn read(args: &Args, names: &NameMap) -> anyhow::Result<(Observation, Option<Obs
 fn narrowed(survey: Survey, args: &Args, names: &NameMap) -> Survey {
     let survey = survey.counters([]).managers(false);
     let Some(text) = args.target.clone() else { return survey };
-    let (names, number) = (names.clone(), args.port);
+    let (names, number, has_peers) = (names.clone(), args.port, !args.switches);
     survey.ports(move |fabric| {
         let ports = target::ports(fabric, &names, &text, number).unwrap_or_default();
-        target::with_peers(&ports).collect()
+        if has_peers { target::with_peers(&ports).collect() } else { ports }
     })
 }
 

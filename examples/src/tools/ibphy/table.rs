@@ -1,45 +1,54 @@
 //! One line for each link, worst first.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::io::{self, Write};
 
 use ibnetdisc::health::Check;
-use ibnetdisc::phy::{Ber, BitErrors, Module, dbm};
+use ibnetdisc::phy::{Ber, BitErrors, Module, Trend, dbm};
 use ibnetdisc::{Link, Port};
 
-use super::view::{CHECKS, View, shown};
+use super::view::{View, shown};
 
-const TITLES: [&str; 10] = [
+const TITLES: [&str; 11] = [
     "Port",
     "Peer",
     "Link",
     "Symbol BER",
     "Effective BER",
     "Raw BER",
+    "Trend",
     "Rx dBm",
     "°C",
     "m",
     "Finding",
 ];
 
+/// The column that only `--state` fills.
+const TREND: usize = 6;
+
 pub(super) fn write(out: &mut impl Write, view: &View<'_>) -> io::Result<()> {
-    let is_cable =
-        |link: &Link<'_>| !link.ends().iter().any(|end| end.node().is_aggregation_node());
-    let mut links = Vec::from_iter(view.fabric.links().filter(is_cable).map(Link::ends));
+    let links = view.fabric.links().filter(|link| link.carries_data());
+    let mut links = Vec::from_iter(links.map(Link::ends));
     let count = links.len();
     links.retain(|ends| ends.iter().any(|end| view.phy.port(end.key()).is_some()));
     for ends in &mut links {
         ends.sort_by(|&a, &b| worse_first(view, a, b));
     }
-    let rank = |ends: &[Port<'_>; 2]| view.rank(ends[0].key()).unwrap_or(usize::MAX);
-    links.sort_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| worse_first(view, a[0], b[0])));
+    // Each sort keeps the order of the one before in a tie: findings, then trends, then rates.
+    links.sort_by(|a, b| worse_first(view, a[0], b[0]));
+    links.sort_by_cached_key(|&ends| Reverse(steepest(view, ends).map(|it| it.factor.to_bits())));
+    links.sort_by_cached_key(|ends| view.rank(ends[0].key()).unwrap_or(usize::MAX));
 
     let found = links.iter().filter(|ends| view.rank(ends[0].key()).is_some()).count();
     let span = if view.recent.is_some() { "in the interval" } else { "since the last clearing" };
     writeln!(out, "Links read: {} of {count}; with a finding: {found}.", links.len())?;
     writeln!(out, "Pairs are port / peer. Rates are {span}, and Rx is the weakest lane.\n")?;
     let rows = [TITLES.map(str::to_owned)].into_iter().chain(links.iter().map(|&it| row(view, it)));
-    write_columns(out, &Vec::from_iter(rows))?;
+    let mut rows = Vec::from_iter(rows);
+    if view.history.is_none() {
+        rows.iter_mut().for_each(|row| row[TREND].clear());
+    }
+    write_columns(out, &rows)?;
 
     let notes = notes(view);
     if !notes.is_empty() {
@@ -53,6 +62,12 @@ fn errors<'a>(view: &'a View<'_>, port: Port<'_>) -> Option<&'a BitErrors> {
         Some(_) => view.recent(port.key()),
         None => view.phy.port(port.key())?.errors.as_ref(),
     }
+}
+
+/// The trend of the end that has risen more.
+fn steepest(view: &View<'_>, ends: [Port<'_>; 2]) -> Option<Trend> {
+    let trends = ends.into_iter().filter_map(|end| view.trend(end.key()));
+    trends.max_by(|a, b| a.factor.total_cmp(&b.factor))
 }
 
 fn worse_first(view: &View<'_>, a: Port<'_>, b: Port<'_>) -> Ordering {
@@ -82,11 +97,12 @@ fn row(view: &View<'_>, ends: [Port<'_>; 2]) -> [String; TITLES.len()] {
         rates(|errors| errors.symbol_ber),
         rates(|errors| errors.effective_ber),
         rates(|errors| errors.raw_ber),
+        shown(steepest(view, ends).map(|trend| format!("{:.1}x {}", trend.factor, trend.stage))),
         gauges(|module| {
-            let lanes = module.lanes.iter().filter_map(|lane| Some(lane.rx_milliwatts?.value));
+            let lanes = module.lanes().filter_map(|lane| Some(lane.rx_milliwatts?.value));
             lanes.reduce(f64::min).map(|weakest| format!("{:.1}", dbm(weakest)))
         }),
-        gauges(|module| Some(format!("{:.0}", module.celsius?.value))),
+        gauges(|module| Some(format!("{:.0}", module.celsius()?.value))),
         shown(modules.iter().flatten().find_map(|module| module.length_metres)),
         finding.map(|it| format!("{} {}", it.severity(), it.name())).unwrap_or_default(),
     ]
@@ -106,14 +122,18 @@ fn notes(view: &View<'_>) -> Vec<String> {
     }
     let rowless = view.report.findings().iter().filter(|finding| finding.ends().len() != 2);
     notes.extend(rowless.map(ToString::to_string));
-    for check in CHECKS.into_iter().chain([Check::FirmwareMismatch]) {
-        notes.extend(
-            view.report.reason(check).map(|reason| format!("Not judged by {check}: {reason}")),
-        );
-    }
+    let checks = [Check::HighBer, Check::ModuleLight, Check::ModuleTemperature, Check::FirmwareMismatch];
+    notes.extend(unjudged(view, checks.into_iter().chain(view.history.map(|_| Check::BerRising))));
     notes
 }
 
+/// A line for each of these checks that had to leave something out.
+pub(super) fn unjudged(view: &View<'_>, checks: impl IntoIterator<Item = Check>) -> Vec<String> {
+    let line = |check| Some(format!("Not judged by {check}: {}", view.report.reason(check)?));
+    checks.into_iter().filter_map(line).collect()
+}
+
+/// A column with nothing in it is left out.
 pub(super) fn write_columns<const N: usize>(
     out: &mut impl Write,
     rows: &[[String; N]],
@@ -121,7 +141,8 @@ pub(super) fn write_columns<const N: usize>(
     let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
     let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or(0));
     for row in rows {
-        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}"));
+        let cells = row.iter().zip(widths).filter(|&(_, width)| width > 0);
+        let cells = cells.map(|(cell, width)| format!("{cell:width$}"));
         writeln!(out, "{}", Vec::from_iter(cells).join("  ").trim_end())?;
     }
     Ok(())

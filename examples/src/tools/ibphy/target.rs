@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use ibnetdisc::names::{Directory, NameMap, Target};
-use ibnetdisc::{Fabric, Port};
+use ibnetdisc::{Fabric, Node, Port};
 
 use crate::app::warn;
 
@@ -26,9 +26,9 @@ pub(super) fn ports<'a>(
     if let Some(warning) = targets.warning() {
         warn(warning);
     }
-    let is_here = |port: &Port<'_>| match port.peer() {
-        Some(peer) => !peer.node().is_aggregation_node(),
-        None => port.node().is_switch() || port.plane().is_some(),
+    let is_here = |port: &Port<'_>| match port.link() {
+        Some(link) => link.carries_data(),
+        None => (port.node().is_switch() && port.takes_cable()) || port.plane().is_some(),
     };
     let mut ports = Vec::new();
     for target in targets {
@@ -45,4 +45,9 @@ pub(super) fn with_peers<'a>(ports: &[Port<'a>]) -> impl Iterator<Item = Port<'a
     let mut seen = HashSet::new();
     let ends = ports.iter().flat_map(|&port| [Some(port), port.peer()]).flatten();
     ends.filter(move |&port| seen.insert(port))
+}
+
+/// The switches that have these ports.
+pub(super) fn switches<'a>(ports: &[Port<'a>]) -> HashSet<Node<'a>> {
+    ports.iter().map(|port| port.node()).filter(|node| node.is_switch()).collect()
 }

@@ -1,16 +1,24 @@
-//! The readings with what all screens need beside them: names, findings and intervals.
+//! The readings with what all screens need beside them: names, findings, intervals and trends.
 
 use std::collections::HashMap;
 
 use ibnetdisc::health::{Check, Checkup, Finding, Report};
 use ibnetdisc::names::{Labels, NameMap};
-use ibnetdisc::phy::{BitErrors, PhyReadings};
+use ibnetdisc::phy::{BitErrors, ErrorHistory, PhyReadings, Trend};
 use ibnetdisc::types::Guid;
 use ibnetdisc::{Fabric, PortKey};
 
-/// The checks of ports.
-pub(super) const CHECKS: [Check; 3] =
-    [Check::HighBer, Check::ModuleLight, Check::ModuleTemperature];
+/// The checks of what registers tell.
+const CHECKS: [Check; 8] = [
+    Check::HighBer,
+    Check::BerRising,
+    Check::ModuleLight,
+    Check::ModuleTemperature,
+    Check::FanSpeed,
+    Check::DeviceTemperature,
+    Check::PowerSupply,
+    Check::FirmwareMismatch,
+];
 
 pub(super) struct View<'a> {
     pub(super) fabric: &'a Fabric,
@@ -18,9 +26,12 @@ pub(super) struct View<'a> {
     pub(super) report: Report,
     /// The errors in the interval, if one was asked for.
     pub(super) recent: Option<HashMap<PortKey, BitErrors>>,
+    pub(super) history: Option<&'a ErrorHistory>,
     pub(super) labels: Labels,
     /// Where the finding about each port's cable is in the report, which has the worst first.
     ranks: HashMap<PortKey, usize>,
+    /// Likewise the findings about a whole box, by the GUID of its first node.
+    box_ranks: HashMap<Guid, Vec<usize>>,
 }
 
 impl<'a> View<'a> {
@@ -29,17 +40,23 @@ impl<'a> View<'a> {
         names: &NameMap,
         phy: &'a PhyReadings,
         earlier: Option<&PhyReadings>,
+        history: Option<&'a ErrorHistory>,
     ) -> Self {
-        let others =
-            Check::all().filter(|it| !CHECKS.contains(it) && *it != Check::FirmwareMismatch);
-        let report =
-            Checkup::new(fabric).names(names).phy(phy).phy_since(earlier).ignore(others).run();
-        let mut ranks = HashMap::new();
+        let checkup = Checkup::new(fabric).names(names).phy(phy).phy_since(earlier).phy_history(history);
+        let report = checkup.ignore(Check::all().filter(|check| !CHECKS.contains(check))).run();
+        let (mut ranks, mut box_ranks) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for (rank, finding) in report.findings().iter().enumerate() {
-            ranks.extend(finding.ends().iter().filter_map(|end| Some((end.key()?, rank))));
+            for end in finding.ends() {
+                if let Some(port) = end.key().and_then(|key| fabric.port(key)) {
+                    ranks.extend(port.connector_ports().map(|plane| (plane.key(), rank)));
+                } else if let Some(node) = end.node().and_then(|guid| fabric.node(guid)) {
+                    box_ranks.entry(node.chassis().first_node().guid()).or_default().push(rank);
+                }
+            }
         }
         let recent = earlier.map(|earlier| phy.since(earlier).collect());
-        Self { fabric, phy, report, recent, labels: Labels::new(fabric, names), ranks }
+        let labels = Labels::new(fabric, names);
+        Self { fabric, phy, report, recent, history, labels, ranks, box_ranks }
     }
 
     pub(super) fn name(&self, node: Guid) -> &str {
@@ -54,8 +71,22 @@ impl<'a> View<'a> {
         self.rank(port).map(|rank| &self.report.findings()[rank])
     }
 
+    pub(super) fn box_ranks(&self, node: Guid) -> &[usize] {
+        let first = self.fabric.node(node).map(|node| node.chassis().first_node().guid());
+        first.and_then(|first| self.box_ranks.get(&first)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The findings about the box that a node is in, worst first.
+    pub(super) fn box_findings(&self, node: Guid) -> impl Iterator<Item = &Finding> {
+        self.box_ranks(node).iter().map(|&rank| &self.report.findings()[rank])
+    }
+
     pub(super) fn recent(&self, port: PortKey) -> Option<&BitErrors> {
         self.recent.as_ref()?.get(&port)
+    }
+
+    pub(super) fn trend(&self, port: PortKey) -> Option<Trend> {
+        self.history?.trend(port)
     }
 }
 

@@ -14,6 +14,7 @@ const LEAF_1: &str = "0x0002c90300a00010";
 fn busy_stage(lean: bool) -> Stage {
     let sim = Simulator::demo();
     sim.perform("set leaf-3 1 LinkErrorRecoveryCounter 0xffffffffffffffff").unwrap();
+    sim.perform("supply leaf-2 0 off").unwrap();
     for port in ["leaf-1 1", "gpu-1 mlx5_0 1"] {
         sim.perform(&format!("traffic {port} 100")).unwrap();
         sim.perform(&format!("bit-errors {port} 1e-12")).unwrap();

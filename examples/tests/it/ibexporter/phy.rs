@@ -50,6 +50,28 @@ fn rates_and_modules_join_the_ports_of_the_counters() {
 }
 
 #[test]
+fn the_sensors_of_switches_have_the_names_that_ibswinfo_s_exporter_gives_them() {
+    let sim = Simulator::demo();
+    sim.perform("fan leaf-1 3 0").and(sim.perform("supply leaf-1 1 off")).unwrap();
+    let metrics = minutes(&sim).next().unwrap();
+    for (name, labels, value) in [
+        ("fan_rpm", r#",fan="3"}"#, 0.0),
+        ("fan_status_info", r#",status="ERROR"}"#, 1.0),
+        ("power_supply_status_info", r#",psu="1",status="OK"}"#, 1.0),
+        ("power_supply_dc_power_status_info", r#",psu="1",status="ERROR"}"#, 1.0),
+        ("power_supply_fan_status_info", r#",psu="0",status="OK"}"#, 1.0),
+        ("power_supply_watts", r#",psu="0"}"#, 600.0),
+        ("hardware_info", r#",switch="leaf-1",firmware_version="31.2012.1068",psid="#, 1.0),
+    ] {
+        let series = format!(r#"infiniband_switch_{name}{{guid="{LEAF_1}"{labels}"#);
+        assert_eq!(values(&metrics, &series), [value], "{series}");
+    }
+    assert_eq!(values(&metrics, "infiniband_switch_uptime_seconds{").len(), 6);
+    assert_eq!(metrics.matches(r#"status="ERROR""#).count(), 2);
+    assert!(metrics.contains(r#"check="fan-speed""#) && !metrics.contains("hca_uptime"));
+}
+
+#[test]
 fn registers_have_their_own_timer_and_their_faults_last_between_readings() {
     let sim = Simulator::demo();
     let mut minutes = minutes(&sim);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::*;
 
 impl Site {
-    fn report(&self) -> Report {
+    pub(super) fn report(&self) -> Report {
         let seen = client(&self.sim).run(Survey::new()).unwrap();
         Checkup::of(&seen).phy(&self.read()).run()
     }
@@ -32,7 +32,7 @@ impl Site {
     }
 }
 
-fn found(report: &Report) -> Vec<(Check, Severity)> {
+pub(super) fn found(report: &Report) -> Vec<(Check, Severity)> {
     report.findings().iter().map(|it| (it.check(), it.severity())).collect()
 }
 
@@ -47,9 +47,7 @@ fn set_rate(port: &mut Value, stage: &str, rate: f64, bits: f64) {
 fn a_sound_fabric_passes() {
     let report = Site::new().report();
     assert_eq!((found(&report), report.verdict()), (vec![], Verdict::Healthy));
-    for check in
-        [Check::HighBer, Check::ModuleLight, Check::ModuleTemperature, Check::FirmwareMismatch]
-    {
+    for check in [Check::HighBer, Check::ModuleLight, Check::ModuleTemperature, Check::FirmwareMismatch, Check::FanSpeed, Check::PowerSupply, Check::DeviceTemperature] {
         assert!(report.outcomes().any(|it| it == (check, Outcome::Passed)));
         assert_eq!(report.reason(check), None);
     }
@@ -241,7 +239,7 @@ fn the_symptoms_of_a_cable_are_one_finding_and_one_task() {
     assert_eq!(found(&report), [(Check::HighBer, Severity::Critical)]);
     let (phy, line) = (site.read(), report.findings()[0].to_string());
     let module = phy.port(site.key("leaf-1-2", 3)).unwrap().module.clone().unwrap();
-    let (part, serial) = (module.part.unwrap(), module.serial.unwrap());
+    let (part, serial) = (module.part.clone().unwrap(), module.serial.unwrap());
     for words in
         ["symbol BER is 1e-9", "receives -20.0 dBm, below", "SymbolErrorCounter is", &serial]
     {
@@ -286,7 +284,7 @@ fn light_is_judged_only_where_there_should_be_some() {
         true
     });
     let dark = phy.port(site.key("leaf-1-2", 4)).unwrap().module.as_ref().unwrap();
-    assert!(dark.lanes[0].rx_milliwatts.unwrap().broken_limit().is_some());
+    assert!(dark.lanes().next().unwrap().rx_milliwatts.unwrap().broken_limit().is_some());
     let report = Checkup::new(&site.fabric).phy(&phy).run();
     assert!(report.outcomes().any(|it| it == (Check::ModuleLight, Outcome::Passed)));
     let report = site.judge(|port, _| port["module"]["lanes"] = json!([]));
@@ -308,7 +306,7 @@ fn firmware_is_compared_within_one_psid() {
     let report = site.report();
     assert_eq!(found(&report), [(Check::FirmwareMismatch, Severity::Warning)]);
     let finding = &report.findings()[0];
-    assert!(finding.evidence()[0].starts_with("firmware 28.9.1 on 2 nodes, beside"));
+    assert!(finding.evidence()[0].starts_with("firmware 28.9.1 on 2 devices, beside"));
     assert_eq!((finding.affected().len(), report.work_list().tasks().len()), (2, 0));
 }
 

@@ -1,7 +1,10 @@
 //! The PHY sweep and its checks. Replies are edited at the offsets of NVIDIA's register database.
 
+mod adaptive;
 mod checks;
+mod history;
 mod records;
+mod sensors;
 mod sweep;
 
 use std::collections::HashMap;

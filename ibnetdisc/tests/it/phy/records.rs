@@ -5,8 +5,8 @@ use ibnetdisc::phy::{Ber, Blame, DownReason, Gauge, PortPhy, dbm};
 
 use super::*;
 
-/// Never edit it: a new version gets a new file.
-const PINNED: &str = include_str!("../../data/phy-v1.json");
+/// Never edit them: a new version gets a new file.
+const PINNED: [&str; 2] = [include_str!("../../data/phy-v1.json"), include_str!("../../data/phy-v2.json")];
 
 fn edited(edit: impl Fn(Asked, &mut [u8]) + Send + 'static) -> PortPhy {
     let site = Site::new();
@@ -48,9 +48,9 @@ fn a_port_has_its_own_lanes_of_a_twin_module() {
     });
     let module = port.module.unwrap();
     let microwatts = |gauge: Option<Gauge>| (gauge.unwrap().value * 1e3).round();
-    let lanes = module.lanes.iter().map(|it| [it.rx_milliwatts, it.tx_milliwatts].map(microwatts));
+    let lanes = module.lanes().map(|it| [it.rx_milliwatts, it.tx_milliwatts].map(microwatts));
     assert_eq!(Vec::from_iter(lanes), [[800., 1500.], [700., 1600.], [600., 1700.], [500., 1800.]]);
-    let rx = module.lanes[0].rx_milliwatts.unwrap();
+    let rx = module.lanes().next().unwrap().rx_milliwatts.unwrap();
     assert_eq!([rx.low, rx.high].map(|limit| dbm(limit.unwrap()).round()), [-9.0, 5.0]);
     assert_eq!(module.serial.as_deref(), Some("A [2JB"));
 }
@@ -64,7 +64,7 @@ fn without_microwatts_power_is_asked_and_read_in_dbm() {
             put(mad, 0x58, &words(&[-3i16 as u16; 8]));
         }
     });
-    assert_eq!(dbm(port.module.unwrap().lanes[0].rx_milliwatts.unwrap().value).round(), -3.0);
+    assert_eq!(dbm(port.module.unwrap().lanes().next().unwrap().rx_milliwatts.unwrap().value).round(), -3.0);
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn a_port_that_is_down_has_a_reason_and_advice_and_no_rates() {
 }
 
 #[test]
-fn an_interval_survives_a_wrap_and_not_a_clearing() {
+fn an_interval_survives_a_wrap_and_after_a_clearing_all_is_new() {
     let mut before = edited(|_, _| {}).errors.unwrap();
     (before.bits, before.symbol_errors) = (u64::MAX - 999_999_999_999, Some(10));
     let mut now = before.clone();
@@ -121,13 +121,13 @@ fn an_interval_survives_a_wrap_and_not_a_clearing() {
     assert_eq!((recent.bits, recent.symbol_ber), (4_000_000_000_000, Some(Ber::new(2e-12))));
     assert_eq!(recent.lanes[2].raw_ber, Some(Ber::new(1e-6)));
 
-    assert_eq!(before.since(&now), None);
+    assert_eq!(before.since(&now).as_ref(), Some(&before));
     assert_eq!(now.since(&now), None);
     // Cleared, and then counting for longer than before, but with less time up.
     before.bits = 2 * now.bits;
-    assert_eq!(now.since(&before), None);
+    assert_eq!(now.since(&before).as_ref(), Some(&now));
     (before.bits, before.symbol_errors) = (1, Some(19));
-    assert_eq!(now.since(&before), None);
+    assert_eq!(now.since(&before).as_ref(), Some(&now));
 }
 
 #[test]
@@ -142,24 +142,25 @@ fn readings_come_back_from_their_stored_form() {
     let (key, shown) = (site.key("leaf-1-2", 6), |it: &PortPhy| format!("{it:.9?}"));
     assert!(back.ports().map(shown).eq(phy.ports().map(shown)));
     assert_eq!(back.port(key), phy.port(key));
-    let later = text.replacen("\"version\":1", "\"version\":2", 1);
+    let later = text.replacen("\"version\":2", "\"version\":3", 1);
     let refusal = serde_json::from_str::<PhyReadings>(&later).unwrap_err().to_string();
-    assert!(refusal.contains("version 2"), "{refusal}");
+    assert!(refusal.contains("version 3"), "{refusal}");
 }
 
 #[test]
 fn the_pinned_readings_load_whole() {
-    let phy: PhyReadings = serde_json::from_str(PINNED).unwrap();
-    assert_eq!((phy.nodes().len(), phy.ports().len(), phy.failures().len()), (1, 2, 1));
-    let pinned: serde_json::Value = serde_json::from_str(PINNED).unwrap();
-    assert_holds(&serde_json::to_value(&phy).unwrap(), &pinned);
+    for text in PINNED {
+        let phy: PhyReadings = serde_json::from_str(text).unwrap();
+        assert_eq!((phy.nodes().len(), phy.ports().len(), phy.failures().len()), (1, 2, 1));
+        assert_holds(&serde_json::to_value(&phy).unwrap(), &serde_json::from_str(text).unwrap());
+    }
 }
 
 /// Later releases may add keys, and reword the name of a code.
 fn assert_holds(value: &serde_json::Value, pinned: &serde_json::Value) {
     match pinned {
         serde_json::Value::Object(fields) => {
-            let kept = fields.iter().filter(|(key, _)| *key != "name");
+            let kept = fields.iter().filter(|(key, _)| !["name", "version"].contains(&key.as_str()));
             kept.for_each(|(key, field)| assert_holds(&value[key], field));
         }
         serde_json::Value::Array(items) => {

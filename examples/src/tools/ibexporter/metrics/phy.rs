@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use ibnetdisc::Port;
+use ibnetdisc::names::NameMap;
 use ibnetdisc::phy::{Fan, Gauge, Lane, PhyReadings, Supply};
 
 use super::Writer;
@@ -13,6 +14,7 @@ use super::writer::Label;
 pub(super) fn write(
     out: &mut Writer<'_>,
     groups: &[Group<'_>],
+    names: &NameMap,
     now: &PhyReadings,
     earlier: Option<&PhyReadings>,
 ) -> fmt::Result {
@@ -31,7 +33,7 @@ pub(super) fn write(
         let help = "Errors for each bit received, between the last two readings or else in all.";
         out.gauges(&group.name("port_bit_error_ratio"), help, ratios)?;
         write_nodes(out, group, now)?;
-        write_sensors(out, group, now)?;
+        write_sensors(out, group, names, now)?;
         write_modules(out, group, now)?;
     }
     Ok(())
@@ -56,7 +58,7 @@ fn write_nodes(out: &mut Writer<'_>, group: &Group<'_>, phy: &PhyReadings) -> fm
 
 /// Those that treydock/infiniband_exporter takes from ibswinfo, under its names. Only switches have
 /// them.
-fn write_sensors(out: &mut Writer<'_>, group: &Group<'_>, phy: &PhyReadings) -> fmt::Result {
+fn write_sensors(out: &mut Writer<'_>, group: &Group<'_>, names: &NameMap, phy: &PhyReadings) -> fmt::Result {
     let switches = || {
         let switches = group.nodes().filter(|(_, node)| node.is_switch());
         switches.filter_map(|(guid, node)| Some((guid, node, phy.node(node.guid())?)))
@@ -69,7 +71,7 @@ fn write_sensors(out: &mut Writer<'_>, group: &Group<'_>, phy: &PhyReadings) -> 
                 [&read.firmware, &read.psid, &read.part, &read.serial].map(|it| Label::from(it.as_deref()));
             [
                 guid,
-                ("switch", group.name_of(node)),
+                ("switch", Label::Text(names.name(node))),
                 ("firmware_version", firmware),
                 ("psid", psid),
                 ("part_number", part),

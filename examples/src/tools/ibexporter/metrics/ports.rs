@@ -50,7 +50,7 @@ pub(super) fn write(out: &mut Writer<'_>, last: &Observation, seen: &Subnet) -> 
     }
     groups.iter().try_for_each(|group| group.write_counters(out, readings))?;
     if let Some(now) = &seen.phy {
-        phy::write(out, &groups, now, seen.earlier_phy.as_deref())?;
+        phy::write(out, &groups, &seen.names, now, seen.earlier_phy.as_deref())?;
     }
     write_failures(out, &groups, last, &seen.faults)
 }
