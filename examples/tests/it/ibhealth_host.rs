@@ -40,7 +40,7 @@ fn errors_count_once_and_a_loss_until_it_is_mended() {
 
     set(&host, 1, "state", "1: DOWN");
     for _ in 0..2 {
-        assert_eq!(host.exits(2, REMEMBER).0, "CRITICAL: missing-port mlx5_1/1\n");
+        assert_eq!(host.exits(2, REMEMBER).0, "CRITICAL: missing-port mlx5_1/1 (Down)\n");
     }
     set(&host, 1, "state", "4: ACTIVE");
     host.exits(0, REMEMBER);
@@ -54,6 +54,24 @@ fn errors_count_once_and_a_loss_until_it_is_mended() {
 }
 
 #[test]
+fn the_drain_reason_tells_init_from_down_and_says_when_there_is_no_adapter() {
+    let host = host(2);
+    set(&host, 0, "state", "2: INIT");
+    set(&host, 1, "state", "1: DOWN");
+    for expected in ["--expect-ports 2", "--expect-devices mlx5_0,mlx5_1"] {
+        let reason = host.exits(2, &format!("{CHECK} {expected}")).0;
+        assert_eq!(reason, "CRITICAL: missing-port mlx5_0/1 (Init), mlx5_1/1 (Down)\n");
+    }
+    for device in ["mlx5_0", "mlx5_1"] {
+        fs::remove_dir_all(host.path(&format!("class/infiniband/{device}"))).unwrap();
+    }
+    for (status, expected) in [(3, ""), (3, "--expect-rate 400"), (2, "--expect-ports 8")] {
+        let reason = host.exits(status, &format!("{CHECK} {expected}")).0;
+        assert!(reason.contains("there is no InfiniBand adapter"), "{reason}");
+    }
+}
+
+#[test]
 fn a_narrowed_run_neither_misses_nor_forgets_the_rest() {
     let host = host(2);
     set(&host, 0, "../2/state", "4: ACTIVE");
@@ -62,7 +80,7 @@ fn a_narrowed_run_neither_misses_nor_forgets_the_rest() {
     for narrowed in ["-C mlx5_0", "-C mlx5_0 -P 1", "-P 2 --ignore counter-growing"] {
         host.exits(0, &format!("{REMEMBER} {narrowed}"));
     }
-    assert_eq!(host.exits(2, REMEMBER).0, "CRITICAL: missing-port mlx5_1/1\n");
+    assert_eq!(host.exits(2, REMEMBER).0, "CRITICAL: missing-port mlx5_1/1 (Down)\n");
 }
 
 #[test]
@@ -146,5 +164,5 @@ fn the_documented_prolog_drains_a_broken_node_and_no_other() {
     set(&host, 2, "counters/symbol_error", "41");
     assert_eq!(run(0), "-t|ibhealth|WARNING: counter-growing mlx5_2/1|");
     set(&host, 7, "state", "1: DOWN");
-    assert_eq!(run(1), "update|NodeName=gpu-1|State=DRAIN|Reason=CRITICAL: missing-port mlx5_7/1|");
+    assert_eq!(run(1), "update|NodeName=gpu-1|State=DRAIN|Reason=CRITICAL: missing-port mlx5_7/1 (Down)|");
 }

@@ -100,6 +100,20 @@ impl fmt::Display for Stage {
     }
 }
 
+/// Who says that a bit error rate is too high.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum LimitSource {
+    /// The port's firmware.
+    Port,
+    /// NVIDIA, for links of this kind.
+    Published,
+    /// NVIDIA, but for NDR. It has published none for HDR or XDR.
+    Ndr,
+}
+
 record! {
     /// The errors that a port received since its counters were cleared, or [over an
     /// interval](Self::since).

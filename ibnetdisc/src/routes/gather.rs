@@ -15,7 +15,7 @@ use super::credit::{Credit, Tangle};
 use super::flow::Flow;
 use super::grid::Grid;
 use super::lanes::Source;
-use super::{ReadTables, Routing, read};
+use super::{AdaptiveRouting, ReadTables, Routing, read};
 use crate::{Fabric, Node, Port};
 
 /// The SA is asked for no more paths than this: all between 256 hosts.
@@ -26,7 +26,8 @@ const MEMBER_TABLE_TIMEOUT: Duration = Duration::from_secs(3);
 const FULL_MEMBER: u8 = 1;
 
 impl Routing {
-    /// Reads the unicast and multicast tables of each switch, and the SA's list of group members.
+    /// Reads the unicast and multicast tables of each switch, whether it routes
+    /// [adaptively](AdaptiveRouting), and the SA's list of group members.
     ///
     /// Only if the tables would deadlock on one lane does it ask for service levels and SL-to-VL
     /// tables: first those of one loop, which proves most, and then of up to 65,536 paths. To know
@@ -41,9 +42,12 @@ impl Routing {
         fabric: impl Deref<Target = Fabric>,
     ) -> impl Operation<Output = Self, Error = Error> {
         let tables = ReadTables::new(&fabric).join(ReadTables::new(&fabric).multicast());
+        let tables = tables.join(AdaptiveRouting::read(&fabric));
         let members = McMemberRecord::query().timeout_at_least(MEMBER_TABLE_TIMEOUT);
         tables.join(members.allow_partial()).and_then(move |(tables, members)| {
-            let ((unicast, multicast), mut routing) = (tables?, Self::default());
+            let (tables, adaptive) = tables?;
+            let (unicast, multicast) = tables?;
+            let mut routing = Self { adaptive: adaptive?, ..Self::default() };
             let (unicast, switches) = (unicast?, fabric.switches().map(Node::guid));
             let has_failed = |&guid: &_| !unicast.get(guid).is_some_and(|it| it.is_complete());
             routing.failed = Some(switches.filter(has_failed).collect());

@@ -10,7 +10,7 @@ use ibmad::types::{Guid, Lid};
 use ibmad::wire::smp::LinearForwardingTable;
 
 use super::lanes::Lanes;
-use super::{Entry, ForwardingTable, ForwardingTables, Hop, RouteError, walk};
+use super::{AdaptiveRouting, Entry, ForwardingTable, ForwardingTables, Hop, RouteError, walk};
 use crate::{Node, Port};
 
 /// The forwarding tables of a subnet, in one byte for each switch and LID.
@@ -23,6 +23,7 @@ pub struct Routing {
     pub(crate) tables: HashMap<Guid, Arc<Table>>,
     pub(crate) multicast: Multicast,
     pub(crate) lanes: Lanes,
+    pub(super) adaptive: AdaptiveRouting,
     /// The port GUID that a file gives for each LID.
     pub(crate) owners: HashMap<Lid, Guid>,
     /// Whether tables come from a file, where nothing else tells of those that are missing.
@@ -89,6 +90,11 @@ impl Routing {
         Some(Entry::new(table.get(lid)?, switch.port_count()))
     }
 
+    /// What the switches said of adaptive routing, if they were [asked](Self::read).
+    pub fn adaptive(&self) -> &AdaptiveRouting {
+        &self.adaptive
+    }
+
     /// The path from a port to a unicast LID. It is empty if that is the port's own.
     pub fn trace(&self, from: Port<'_>, to: Lid) -> Result<Vec<Hop>, RouteError> {
         walk::trace(from, to, |switch| self.entry(switch, to))
@@ -118,6 +124,7 @@ impl Routing {
         self.multicast.is_all |= other.multicast.is_all;
         self.multicast.members.extend(other.multicast.members);
         self.lanes.join(other.lanes);
+        self.adaptive.join(other.adaptive);
         self.owners.extend(other.owners);
         self.is_saved |= other.is_saved;
         self.failed = other.failed.or(self.failed);

@@ -7,7 +7,7 @@ use ibmad::types::{Guid, Lid};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::lanes::{LaneMap, Source};
-use super::{Routing, Table};
+use super::{AdaptiveRouting, Routing, Table};
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -20,6 +20,8 @@ struct Stored {
     members: BTreeMap<Lid, BTreeSet<Guid>>,
     levels: Vec<(Source, Vec<(Lid, u8)>)>,
     lanes: Vec<StoredLanes>,
+    #[serde(default)]
+    adaptive: AdaptiveRouting,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +67,7 @@ impl Serialize for Routing {
             members: self.multicast.members.clone(),
             levels,
             lanes,
+            adaptive: self.adaptive.clone(),
         };
         stored.serialize(serializer)
     }
@@ -78,6 +81,7 @@ impl<'de> Deserialize<'de> for Routing {
             let damaged = || de::Error::custom(format_args!("the table of {switch} is damaged"));
             routing.tables.insert(switch, Arc::new(table.restore().ok_or_else(damaged)?));
         }
+        routing.adaptive = stored.adaptive;
         routing.is_saved = stored.from_files;
         routing.failed = stored.failed;
         routing.owners.extend(stored.owners);

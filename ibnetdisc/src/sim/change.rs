@@ -7,7 +7,7 @@ use ibmad::wire::Key;
 use ibmad::wire::register::{Ber, FirmwareVersion};
 use ibmad::{Error, ErrorKind};
 
-use super::state::{Subnet, fitting};
+use super::state::{FANS, Subnet, fitting};
 use crate::PortKey;
 
 /// Something that happens to a simulated subnet. A node is named by its GUID.
@@ -56,13 +56,26 @@ pub enum Change {
     /// rate is 100 times that, and lane 2 has the raw errors. [`Ber::NO_ERRORS`] stops the counts,
     /// and leaves them. Only registers show it.
     BitErrors(PortKey, Ber),
-    /// As `BitErrors`, with the raw, the effective and the symbol rate each given. The raw rate
-    /// stays at least that of a sound link, which is about 5e-9.
+    /// Gives a port's receiver a raw, an effective and a symbol rate from now on, or from the start
+    /// if no bit errors have been read yet. The raw rate stays at least that of a sound link, about
+    /// 5e-9.
     ErrorRates(PortKey, [Ber; 3]),
     /// Lets lane 2 of a port receive so many microwatts of light. The module's limits are 126 and 3,981.
     Light(PortKey, u16),
     /// Gives the module in a port so many degrees Celsius. Its limits are -10 and 80.
     Heat(PortKey, i8),
+    /// Gives the chip of a node so many degrees Celsius. Its limit is 105.
+    ChipHeat(Guid, i8),
+    /// Lets a fan of a switch, from 1 to 12, turn at so many rpm. Its limits are 3,000 and 25,000.
+    Fan(Guid, u8, u16),
+    /// Whether supply 0 or 1 of a switch gives power. The switch runs on either way.
+    Supply(Guid, u8, bool),
+    /// Gives a switch adaptive routing for the service levels in this mask, so 0 turns it off. Only
+    /// switches from Quantum on tell of it, and packets still follow the tables.
+    AdaptiveRouting(Guid, u16),
+    /// Has the firmware of such a switch mark a port as unhealthy, with the code of
+    /// [a reason](ibmad::wire::adaptive::UnhealthyReason). 1 takes the mark away, as `Restore` does.
+    Unhealthy(PortKey, u8),
     /// Gives a node another version of its firmware.
     Firmware(Guid, FirmwareVersion),
     /// Whether a node answers reads of registers, if its model has any. GeneralInfo stays.
@@ -86,6 +99,7 @@ impl Change {
             | Self::ErrorRates(port, _)
             | Self::Light(port, _)
             | Self::Heat(port, _)
+            | Self::Unhealthy(port, _)
             | Self::MoveLid(port, _) => subnet.find_port(port).map(drop),
             Self::SwapLids(one, other) => {
                 subnet.find_port(one).and(subnet.find_port(other)).map(drop)
@@ -95,10 +109,20 @@ impl Change {
             | Self::Silence(node)
             | Self::Slow(node, _)
             | Self::Revive(node)
+            | Self::ChipHeat(node, _)
             | Self::Firmware(node, _)
             | Self::Registers(node, _)
             | Self::VendorKey(node, _)
             | Self::Protect(node, ..) => subnet.find_node(node).map(drop),
+            Self::Fan(node, fan, _) => {
+                part_of_switch(subnet, node, FANS.contains(&fan), "fans 1 to 12")
+            }
+            Self::Supply(node, supply, _) => {
+                part_of_switch(subnet, node, supply < 2, "supplies 0 and 1")
+            }
+            Self::AdaptiveRouting(node, _) => {
+                part_of_switch(subnet, node, true, "adaptive routing")
+            }
             Self::RestoreAll | Self::LidRoutedSmps(_) => Ok(()),
         }
     }
@@ -158,6 +182,24 @@ impl Change {
             Self::Heat(port, celsius) => {
                 subnet.receiver_mut(subnet.find_link(port)?).celsius = Some(celsius);
             }
+            Self::ChipHeat(node, celsius) => {
+                subnet.chip_mut(subnet.find_node(node)?).celsius = Some(celsius);
+            }
+            Self::Fan(node, fan, rpm) => {
+                self.check(subnet)?;
+                subnet.set_fan_rpm(subnet.find_node(node)?, fan, rpm);
+            }
+            Self::Supply(node, supply, is_on) => {
+                self.check(subnet)?;
+                subnet.chip_mut(subnet.find_node(node)?).is_supply_off[usize::from(supply)] = !is_on;
+            }
+            Self::AdaptiveRouting(node, levels) => {
+                self.check(subnet)?;
+                subnet.chip_mut(subnet.find_node(node)?).adaptive_levels = Some(levels);
+            }
+            Self::Unhealthy(port, code) => {
+                subnet.receiver_mut(subnet.find_port(port)?).unhealthy = Some(code);
+            }
             Self::Firmware(node, version) => {
                 subnet.chip_mut(subnet.find_node(node)?).firmware = Some(version);
             }
@@ -172,6 +214,17 @@ impl Change {
 
 /// Longer than any timeout, and short enough for a queue of such MADs to fit a clock.
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Refuses a node that is no switch, and a part that no switch has.
+fn part_of_switch(subnet: &Subnet, guid: Guid, is_there: bool, parts: &str) -> Result<(), Error> {
+    let node = subnet.find_node(guid)?;
+    let message = match (subnet.is_switch(node), is_there) {
+        (true, true) => return Ok(()),
+        (true, false) => format!("a simulated switch has only {parts}"),
+        (false, _) => format!("only a switch has {parts}, and {guid} is none"),
+    };
+    Err(Error::new(ErrorKind::NotFound, message))
+}
 
 fn protect(subnet: &mut Subnet, node: Guid, key: Key, level: u8) -> Result<(), Error> {
     if level > 3 {

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use ibmad::types::{Guid, Rate, parse_integer};
+use ibmad::wire::register::Ber;
 use ibmad::{Error, ErrorKind};
 
 use super::agents::ber;
@@ -15,7 +16,7 @@ use crate::PortKey;
 use crate::names::spelling::as_guid;
 use crate::names::{Directory, NameMap, split_port};
 
-const FORMS: [&str; 22] = [
+const FORMS: &[&str] = &[
     "cut NODE PORT",
     "restore [NODE PORT]",
     "degrade NODE PORT 2xHDR",
@@ -33,8 +34,14 @@ const FORMS: [&str; 22] = [
     "protect NODE KEY LEVEL",
     "lid-routed-smps on|off",
     "bit-errors NODE PORT 1e-12",
+    "error-rates NODE PORT RAW EFFECTIVE SYMBOL",
     "light NODE PORT -14dBm",
     "heat NODE PORT CELSIUS",
+    "unhealthy NODE PORT CODE",
+    "chip-heat NODE CELSIUS",
+    "fan NODE NUMBER RPM",
+    "supply NODE NUMBER on|off",
+    "adaptive-routing NODE on|off|LEVELS",
     "firmware NODE 28.39.1002",
     "registers NODE on|off",
     "vendor-key NODE KEY",
@@ -84,6 +91,23 @@ impl<'a> Arguments<'a> {
             "firmware" => {
                 let version = parse(self.word()?)?;
                 self.for_each_node(|node| Change::Firmware(node, version))
+            }
+            "chip-heat" => {
+                let celsius = self.celsius()?;
+                self.for_each_node(|node| Change::ChipHeat(node, celsius))
+            }
+            "fan" => {
+                let rpm = self.amount("rpm", 0.0..=65_535.0, "from 0 to 65535 rpm")? as u16;
+                let fan = self.number()?;
+                self.for_each_node(|node| Change::Fan(node, fan, rpm))
+            }
+            "supply" => {
+                let (is_on, supply) = (is_on(self.word()?)?, self.number()?);
+                self.for_each_node(|node| Change::Supply(node, supply, is_on))
+            }
+            "adaptive-routing" => {
+                let levels = levels(self.word()?)?;
+                self.for_each_node(|node| Change::AdaptiveRouting(node, levels))
             }
             "registers" => {
                 let has = is_on(self.word()?)?;
@@ -150,20 +174,35 @@ impl<'a> Arguments<'a> {
                 Change::VendorKey(self.node_before_key()?, key)
             }
             "bit-errors" => {
-                let rate = self.amount("", 0.0..=1.0, "a rate from 0 to 1, such as 1e-12")?;
-                Change::BitErrors(self.port()?, ber(rate))
+                let rate = self.rate()?;
+                Change::BitErrors(self.port()?, rate)
+            }
+            "error-rates" => {
+                let (symbol, effective, raw) = (self.rate()?, self.rate()?, self.rate()?);
+                Change::ErrorRates(self.port()?, [raw, effective, symbol])
+            }
+            "unhealthy" => {
+                let code = self.number()?;
+                Change::Unhealthy(self.port()?, code)
             }
             "light" => {
                 let dbm = self.amount("dbm", -40.0..=18.0, "from -40 to 18 dBm")?;
                 Change::Light(self.port()?, (1000.0 * 10f64.powf(dbm / 10.0)).round() as u16)
             }
             "heat" => {
-                let celsius =
-                    self.amount("c", -128.0..=127.0, "from -128 to 127 degrees Celsius")?;
-                Change::Heat(self.port()?, celsius.round() as i8)
+                let celsius = self.celsius()?;
+                Change::Heat(self.port()?, celsius)
             }
             _ => Change::LidRoutedSmps(is_on(&self.words.join(" "))?),
         })
+    }
+
+    fn rate(&mut self) -> Result<Ber, Error> {
+        self.amount("", 0.0..=1.0, "a rate from 0 to 1, such as 1e-12").map(ber)
+    }
+
+    fn celsius(&mut self) -> Result<i8, Error> {
+        Ok(self.amount("c", -128.0..=127.0, "from -128 to 127 degrees Celsius")?.round() as i8)
     }
 
     /// A number within `range`. Its unit may follow, with or without a blank.
@@ -215,6 +254,16 @@ fn is_on(word: &str) -> Result<bool, Error> {
         "off" => Ok(false),
         _ => Err(invalid("expected on or off")),
     }
+}
+
+/// `on`, `off` or service levels such as `0,1`, as a mask.
+fn levels(word: &str) -> Result<u16, Error> {
+    if let Ok(is_on) = is_on(word) {
+        return Ok(if is_on { u16::MAX } else { 0 });
+    }
+    let bit = |level: &str| 1u16.checked_shl(level.parse().ok()?);
+    let mask = word.split(',').try_fold(0, |mask, level| Some(mask | bit(level)?));
+    mask.ok_or_else(|| invalid("expected on, off, or service levels such as 0,1"))
 }
 
 fn time(word: &str) -> Result<Duration, Error> {

@@ -73,4 +73,7 @@ Changes, each of which may start with a delay such as 'after 2s':
   move-lid NODE PORT LID    swap-lids NODE PORT and NODE PORT
   protect NODE KEY LEVEL    lid-routed-smps on|off
   bit-errors NODE PORT 1e-12    light NODE PORT -14dBm    heat NODE PORT CELSIUS
+  error-rates NODE PORT RAW EFFECTIVE SYMBOL              unhealthy NODE PORT CODE
+  chip-heat NODE CELSIUS        fan NODE NUMBER RPM       supply NODE NUMBER on|off
+  adaptive-routing NODE on|off|LEVELS
   firmware NODE 28.39.1002      registers NODE on|off     vendor-key NODE KEY";

@@ -6,7 +6,7 @@ use ibsysfs::{Controller, DeviceSnapshot, Error, EventKind};
 
 use super::HostExam;
 use super::scope::{place, place_of_device, place_of_event};
-use crate::health::firmware::{self, Image};
+use crate::health::phy::firmware::{self, Image};
 use crate::health::symptom::HostSymptom;
 use crate::health::{Check, Finding, Severity};
 use crate::types::{PortState, Text};

@@ -2,8 +2,8 @@
 
 use ibmad::ErrorKind;
 
+use super::firmware::{self, Image};
 use crate::fabric::Chassis;
-use crate::health::firmware::{self, Image};
 use crate::health::symptom::PhySymptom;
 use crate::health::{Check, Exam, Finding, Severity};
 use crate::phy::PhyReadings;

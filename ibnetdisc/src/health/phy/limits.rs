@@ -5,8 +5,7 @@
 use std::time::Duration;
 
 use crate::health::Severity;
-use crate::health::symptom::LimitSource;
-use crate::phy::{Ber, BerLimit, BitErrors, FecMode, PortPhy, SETTLED_SECONDS, Stage};
+use crate::phy::{Ber, BerLimit, BitErrors, FecMode, LimitSource, PortPhy, SETTLED_SECONDS, Stage};
 use crate::types::{LinkSpeed, LinkWidth};
 
 /// A link that is at its limit would have made so many errors before it can pass. If it made none

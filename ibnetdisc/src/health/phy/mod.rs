@@ -3,6 +3,7 @@
 mod ber;
 mod cooling;
 mod devices;
+pub(super) mod firmware;
 mod light;
 pub(super) mod limits;
 

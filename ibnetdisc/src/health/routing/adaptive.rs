@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::health::symptom::AdaptiveSymptom;
+use crate::health::symptom::RouteSymptom;
 use crate::health::{Check, Exam, Finding, Severity, Symptom};
 use crate::routes::{AdaptiveRouting, Routing};
 use crate::structure::Structure;
@@ -19,7 +19,7 @@ const CABLE_ADVICE: &str = "clean and reseat both plugs; if the mark comes back,
 const PORT_ADVICE: &str = "look in the subnet manager's log for that port, and check the node behind it";
 
 impl Exam<'_> {
-    pub(in crate::health) fn check_adaptive_routing(&mut self) {
+    pub(super) fn check_adaptive_routing(&mut self) {
         let Some(adaptive) = self.given.routing.map(Routing::adaptive) else {
             let checks = [Check::AdaptiveRouting, Check::PortUnhealthy];
             return self.tally.skip(&checks, "the switches were not asked for their routes");
@@ -42,12 +42,12 @@ impl Exam<'_> {
         groups.sort_by_key(|(levels, switches)| (switches.len(), levels.iter().count()));
         let Some((usual, most)) = groups.pop() else { return };
         if groups.is_empty() && !usual.is_on() && self.has_gpu_hosts() {
-            let symptom = AdaptiveSymptom::Off { switches: most.len() };
+            let symptom = RouteSymptom::AdaptiveOff { switches: most.len() };
             self.tally.add(Finding::new(CHECK, Severity::Info, symptom, OFF_ADVICE));
         }
         for (levels, odd) in groups {
             let (switches, others) = (odd.len(), most.len());
-            let symptom = AdaptiveSymptom::Differs { levels, switches, usual, others };
+            let symptom = RouteSymptom::AdaptiveDiffers { levels, switches, usual, others };
             let finding = Finding::new(CHECK, Severity::Warning, symptom, DIFFERS_ADVICE);
             let boxes = BTreeSet::from_iter(odd.iter().map(|chip| chip.chassis()));
             let places = boxes.iter().map(|chassis| given.node(chassis.first_node()));
@@ -72,7 +72,7 @@ impl Exam<'_> {
         for (key, reason) in adaptive.unhealthy_ports() {
             let Some(port) = given.fabric.port(key) else { continue };
             let (code, name) = (reason.get(), reason.name().map(str::to_owned));
-            let symptom = Symptom::at(given.port(port), AdaptiveSymptom::Unhealthy { code, reason: name });
+            let symptom = Symptom::at(given.port(port), RouteSymptom::Unhealthy { code, reason: name });
             if reason.is_bit_errors() {
                 self.blame_link(port, Finding::new(CHECK, Severity::Warning, symptom, CABLE_ADVICE));
             } else {

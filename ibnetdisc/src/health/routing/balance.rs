@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 
 use crate::health::symptom::RouteSymptom;
 use crate::health::{Check, Exam, Finding, Severity, Symptom};
-use crate::routes::{Audit, Uneven};
+use crate::routes::{AdaptiveLevels, Audit, Uneven};
 use crate::structure::Structure;
 
 const BALANCE: [Check; 1] = [Check::RouteImbalance];
 const SPREAD: &str = "on a fat tree use ftree, or updn with scatter_ports; after cables have come \
-    back, have the subnet manager route from scratch. Adaptive routing may hide this";
+    back, have the subnet manager route from scratch";
 const SHORTEN: &str = "look for missing cables, and check the subnet manager's root switches. On \
     other shapes than trees, engines take detours to avoid deadlock";
 
@@ -32,12 +32,20 @@ impl Exam<'_> {
         let mut uneven = audit.uneven();
         uneven.sort_by_key(|it| (Reverse(it.busiest.1 * 100 / it.share), it.busiest.0.key()));
         if let Some(worst) = uneven.first() {
-            let severity = severity(uneven.iter().any(Uneven::is_overloaded));
+            // A switch that routes adaptively takes its table only as a first choice.
+            let is_adaptive = |uneven: &Uneven<'_>| {
+                let levels = given.routing.and_then(|it| it.adaptive().levels(uneven.busiest.0.node().guid()));
+                levels.is_some_and(AdaptiveLevels::is_on)
+            };
+            let severity = severity(uneven.iter().any(|it| it.is_overloaded() && !is_adaptive(it)));
             let mut finding =
                 Finding::new(Check::RouteImbalance, severity, self.spread(worst), SPREAD);
             let loads = Vec::from_iter(given.fabric.ports().filter_map(|port| audit.load(port)));
             let unused = loads.iter().filter(|&&load| load == 0).count();
             finding.push(RouteSymptom::Uneven { sets: uneven.len(), unused, ports: loads.len() });
+            if uneven.iter().all(is_adaptive) {
+                finding.push(RouteSymptom::AdaptiveEvens {});
+            }
             let busiest = uneven.iter().map(|it| given.port(it.busiest.0));
             self.tally.add(finding.about("load").affecting(busiest).weighing(1));
         }

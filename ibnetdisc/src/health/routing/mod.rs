@@ -1,5 +1,6 @@
 //! The checks of the forwarding tables.
 
+mod adaptive;
 mod balance;
 mod cycles;
 mod reach;
@@ -27,6 +28,7 @@ impl Checkup<'_> {
 
 impl Exam<'_> {
     pub(super) fn check_routes(&mut self) {
+        self.check_adaptive_routing();
         let (given, fabric) = (self.given, self.given.fabric);
         let unicast = [REACH, PATTERN].concat();
         let all = [&unicast[..], &MULTICAST].concat();

@@ -1,22 +1,9 @@
 //! What the physical layer and the devices' own sensors show.
 
 use super::Symptom;
+use crate::health::Plug;
 use crate::health::tally::plural;
-use crate::phy::{Ber, LinkDown, Stage};
-
-/// Who says that a bit error rate is too high.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
-#[non_exhaustive]
-pub enum LimitSource {
-    /// The port's firmware.
-    Port,
-    /// NVIDIA, for links of this kind.
-    Published,
-    /// NVIDIA, but for NDR. It has published none for HDR or XDR.
-    Ndr,
-}
+use crate::phy::{Ber, LimitSource, LinkDown, Stage};
 
 symptoms! {
     /// What the physical layer and the devices' own sensors show.
@@ -157,15 +144,9 @@ impl PhySymptom {
             Self::LastDown { down } => format!("{place} last went down: {down}"),
             Self::Advice { text, .. } => format!("the firmware says of {place}: {text}"),
             Self::Module { vendor, part, serial, is_cable } => {
-                let name = module_name([vendor, part, serial].map(Option::as_deref));
+                let name = Plug::name([vendor, part, serial].map(Option::as_deref));
                 if *is_cable { format!("the cable is {name}") } else { format!("{place} holds {name}") }
             }
         }
     }
-}
-
-/// A vendor, a part and a serial number, as `NVIDIA MFS1S00-H030V, serial MT2417`.
-pub(in crate::health) fn module_name([vendor, part, serial]: [Option<&str>; 3]) -> String {
-    let vendor = vendor.map(|vendor| format!("{vendor} ")).unwrap_or_default();
-    format!("{vendor}{}, serial {}", part.unwrap_or("unknown part"), serial.unwrap_or("unknown"))
 }

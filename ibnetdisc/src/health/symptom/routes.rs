@@ -1,7 +1,10 @@
 //! What the forwarding tables do wrong.
 
+use ibmad::wire::adaptive::UnhealthyReason;
+
 use crate::health::Place;
 use crate::health::tally::plural;
+use crate::routes::AdaptiveLevels;
 use crate::types::Lid;
 
 symptoms! {
@@ -64,6 +67,19 @@ symptoms! {
         Detours = "detours" { pairs: u64, of: u64 },
         /// the path from this switch `to` that port has so many `switches`, where `needed` do.
         Detour = "detour" { to: Place, switches: u32, needed: u32 },
+        /// so many `switches` have it for these `levels`, and so many `others` for the `usual` ones.
+        AdaptiveDiffers = "adaptive-routing-differs" {
+            levels: AdaptiveLevels,
+            switches: usize,
+            usual: AdaptiveLevels,
+            others: usize,
+        },
+        /// all of so many `switches` that could have it on have it off.
+        AdaptiveOff = "adaptive-routing-off" { switches: usize },
+        /// it is on where the static tables are uneven.
+        AdaptiveEvens = "adaptive-routing-evens" {},
+        /// the firmware has marked the port as unhealthy, with this `code`, which means `reason`.
+        Unhealthy = "port-unhealthy" { code: u8, reason: Option<String> },
     }
 }
 
@@ -132,6 +148,19 @@ impl RouteSymptom {
             }
             Self::Detour { to, switches, needed } => {
                 format!("from {place} to {to} it has {switches} switches, where {needed} do")
+            }
+            Self::AdaptiveDiffers { levels, switches, usual, others } => format!(
+                "adaptive routing is {levels} on {}, and {usual} on {}",
+                plural(*switches, "switch"),
+                plural(*others, "other")
+            ),
+            Self::AdaptiveOff { switches } => {
+                format!("adaptive routing is off on all {} that have it", plural(*switches, "switch"))
+            }
+            Self::AdaptiveEvens {} => "adaptive routing is on there, and should spread the load".to_owned(),
+            Self::Unhealthy { code, .. } => {
+                let reason = UnhealthyReason::new(*code);
+                format!("the firmware has marked {place} as unhealthy, for {reason}")
             }
         }
     }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::health::{Finding, Place};
+use crate::health::symptom::PhySymptom;
+use crate::health::{Finding, Place, Symptom};
 use crate::phy::{PhyReadings, PortPhy};
 
 /// The module at one end of a cable to touch. It prints as `NVIDIA MFS1S00-H030V, serial MT2417`.
@@ -36,6 +37,17 @@ impl Plug {
         self.serial.as_deref()
     }
 
+    /// A vendor, a part and a serial number in words.
+    pub(in crate::health) fn name([vendor, part, serial]: [Option<&str>; 3]) -> String {
+        let vendor = vendor.map(|vendor| format!("{vendor} ")).unwrap_or_default();
+        format!("{vendor}{}, serial {}", part.unwrap_or("unknown part"), serial.unwrap_or("unknown"))
+    }
+
+    fn symptom(&self, is_cable: bool) -> Symptom {
+        let Self { place, vendor, part, serial } = self.clone();
+        Symptom::at(place, PhySymptom::Module { vendor, part, serial, is_cable })
+    }
+
     fn of((place, port): (&Place, &PortPhy)) -> Option<Self> {
         let module = port.module.as_ref().filter(|it| it.part.is_some() || it.serial.is_some())?;
         let [vendor, part, serial] =
@@ -46,9 +58,7 @@ impl Plug {
 
 impl fmt::Display for Plug {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.vendor.iter().try_for_each(|vendor| write!(f, "{vendor} "))?;
-        let (part, serial) = (self.part(), self.serial());
-        write!(f, "{}, serial {}", part.unwrap_or("unknown part"), serial.unwrap_or("unknown"))
+        f.write_str(&Self::name([self.vendor(), self.part(), self.serial()]))
     }
 }
 
@@ -57,30 +67,33 @@ impl Finding {
     /// and what its ports know of going down.
     pub(in crate::health) fn identify(&mut self, phy: &PhyReadings) {
         let read = |place| Some((place, phy.port(Place::key(place)?)?));
-        let mut lines = Vec::new();
+        let mut symptoms = Vec::new();
         let is_of_one_cable = self.work.0.windows(2).all(|two| two[0].ends() == two[1].ends());
         if let Some(step) = self.work.0.first().filter(|_| is_of_one_cable) {
             let ends = || step.ends().iter().filter_map(read);
             for (place, port) in ends() {
-                let down = port
-                    .last_down
-                    .as_ref()
-                    .filter(|it| !port.is_up || it.is_deliberate != Some(true));
-                lines.extend(down.map(|down| format!("{place} last went down: {down}")));
-                let advice = port.advice.as_ref().and_then(|advice| advice.text.as_ref());
-                lines.extend(advice.map(|text| format!("the firmware says of {place}: {text}")));
+                if let Some(down) = port.last_down.clone()
+                    && (!port.is_up || down.is_deliberate != Some(true))
+                {
+                    symptoms.push(Symptom::at(place.clone(), PhySymptom::LastDown { down }));
+                }
+                if let Some(advice) = &port.advice
+                    && let Some(text) = advice.text.clone()
+                {
+                    let advice = PhySymptom::Advice { code: advice.code, text };
+                    symptoms.push(Symptom::at(place.clone(), advice));
+                }
             }
             match &Vec::from_iter(ends().filter_map(Plug::of))[..] {
                 [a, b] if a.serial.is_some() && a.to_string() == b.to_string() => {
-                    lines.push(format!("the cable is {a}"));
+                    symptoms.push(a.symptom(true));
                 }
-                plugs => lines.extend(plugs.iter().map(|it| format!("{} holds {it}", it.place))),
+                plugs => symptoms.extend(plugs.iter().map(|plug| plug.symptom(false))),
             }
         }
-        // The line that cites a plan stays last.
-        let is_cited = self.work.0.first().is_some_and(|step| step.row.is_some());
-        let end = self.evidence.len() - usize::from(is_cited);
-        self.evidence.splice(end..end, lines);
+        for symptom in symptoms {
+            self.push(symptom);
+        }
         for step in &mut self.work.0 {
             let ends =
                 step.ends().iter().filter_map(|place| Some((place, phy.port(place.key()?)?)));

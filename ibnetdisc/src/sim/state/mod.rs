@@ -25,7 +25,7 @@ use ibmad::wire::vendor::MlnxExtPortInfo;
 use ibmad::{Error, ErrorKind};
 
 use crate::PortKey;
-pub(crate) use physical::{Counts, Receiver, sound_lane_rate};
+pub(crate) use physical::{Counts, FANS, Receiver, sound_lane_rate};
 pub(crate) use tables::Table;
 
 /// The one multicast group. Every host is a member, as of IPoIB's broadcast group.

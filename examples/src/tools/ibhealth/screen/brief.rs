@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use ibnetdisc::health::symptom::Figures;
 use ibnetdisc::health::{Finding, Place, Severity, Verdict};
 
 use super::Summary;
@@ -33,9 +34,16 @@ impl Summary<'_> {
 
 /// A cable is told by the end that shows the fault, and a fault that has no place by its evidence.
 fn places_of(finding: &Finding) -> Vec<String> {
-    let name = |place: &Place| match place.port() {
-        Some(port) => format!("{}/{port}", place.name()),
-        None => place.name().to_owned(),
+    let name = |place: &Place| {
+        let port = place.port().map(|port| format!("/{port}")).unwrap_or_default();
+        // Down means a cable, and Init a subnet manager.
+        let mut here = finding.symptoms().iter().filter(|it| it.place() == Some(place));
+        let state = here.find_map(|symptom| match symptom.figures() {
+            Figures::Host(figures) => figures.port_state(),
+            _ => None,
+        });
+        let state = state.map(|state| format!(" ({state})")).unwrap_or_default();
+        format!("{}{port}{state}", place.name())
     };
     let seen_at = finding.symptoms().first().and_then(|symptom| symptom.place());
     let end = seen_at.filter(|place| finding.ends().contains(place)).or(finding.ends().first());

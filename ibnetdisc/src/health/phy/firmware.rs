@@ -1,20 +1,20 @@
 //! Firmware that differs among boards of one kind, on a fabric or in a host.
 
-use super::symptom::PhySymptom;
-use super::{Check, Finding, Place, Severity};
+use crate::health::symptom::PhySymptom;
+use crate::health::{Check, Finding, Place, Severity};
 use crate::structure::usual::grouped;
 use crate::types::Text;
 
 /// One device, with its kind of board (for NVIDIA, the PSID) and the version that it runs.
-pub(super) struct Image<'a, D> {
-    pub(super) device: D,
-    pub(super) board: &'a str,
-    pub(super) version: &'a str,
+pub(in crate::health) struct Image<'a, D> {
+    pub(in crate::health) device: D,
+    pub(in crate::health) board: &'a str,
+    pub(in crate::health) version: &'a str,
 }
 
 /// For each version that differs from that of most boards of its kind, a finding without a place,
 /// and the places of the devices that run it.
-pub(super) fn mismatches<'a, D>(
+pub(in crate::health) fn mismatches<'a, D>(
     images: impl IntoIterator<Item = Image<'a, D>>,
     place: impl Fn(D) -> Place,
     advice: &'static str,
