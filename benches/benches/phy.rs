@@ -44,10 +44,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     measure("everything, map known", PhySweep::new(&fabric).remembering(&all))?;
 
     // A rail-optimised tree of 496 hosts has no fewer switches than Selene.
-    let sim = Simulator::new(&Shape::rail_optimised(496, 8).radix(40).speed(LinkSpeed::HDR).build()?);
+    let sim =
+        Simulator::new(&Shape::rail_optimised(496, 8).radix(40).speed(LinkSpeed::HDR).build()?);
     let (clock, mut client) = (sim.attach_origin()?, Client::new(sim.attach_origin()?));
     let fabric = client.run(Discovery::new())?;
-    let sweep = PhySweep::of_nodes(fabric.switches().take(SELENE_SWITCHES)).topics([Topic::Sensors]);
+    let sweep =
+        PhySweep::of_nodes(fabric.switches().take(SELENE_SWITCHES)).topics([Topic::Sensors]);
     let (sent, model, start) = (client.stats().gmps, clock.now(), Instant::now());
     let phy = client.run(sweep)?;
     let (here, model) = (start.elapsed().as_secs_f64(), (clock.now() - model).as_secs_f64());

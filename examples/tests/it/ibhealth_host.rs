@@ -164,5 +164,8 @@ fn the_documented_prolog_drains_a_broken_node_and_no_other() {
     set(&host, 2, "counters/symbol_error", "41");
     assert_eq!(run(0), "-t|ibhealth|WARNING: counter-growing mlx5_2/1|");
     set(&host, 7, "state", "1: DOWN");
-    assert_eq!(run(1), "update|NodeName=gpu-1|State=DRAIN|Reason=CRITICAL: missing-port mlx5_7/1 (Down)|");
+    assert_eq!(
+        run(1),
+        "update|NodeName=gpu-1|State=DRAIN|Reason=CRITICAL: missing-port mlx5_7/1 (Down)|"
+    );
 }

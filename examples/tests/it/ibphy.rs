@@ -149,8 +149,12 @@ fn the_switches_are_a_table_with_the_worst_first() {
 
     let json = scratch.json("ibphy --sim --switches --json leaf-2");
     let [switch] = &json["nodes"].as_array().unwrap()[..] else { panic!("{json}") };
-    assert_eq!((&switch["fans"][11]["number"], &switch["supplies"][1]["watts"]), (&12.into(), &300.into()));
-    let row = format!("leaf-2,,,,,{},{},A1,switch,", switch["part"], switch["serial"]).replace('"', "");
+    assert_eq!(
+        (&switch["fans"][11]["number"], &switch["supplies"][1]["watts"]),
+        (&12.into(), &300.into())
+    );
+    let row =
+        format!("leaf-2,,,,,{},{},A1,switch,", switch["part"], switch["serial"]).replace('"', "");
     assert!(scratch.stdout("ibphy --sim --csv").contains(&row), "{row}");
     assert!(scratch.exits(255, "ibphy --sim --switches gpu-1").1.contains("needs a switch"));
 }

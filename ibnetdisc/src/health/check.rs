@@ -100,6 +100,10 @@ checks! {
     MissingAdapter, "missing-adapter", "a host has fewer adapters than its peers";
     WrongRail, "wrong-rail", "an adapter is on the leaf of another rail";
     MissingUplink, "missing-uplink", "a switch has fewer cables upwards than its peers";
+    PortUnhealthy, "port-unhealthy", "firmware has marked a port as unhealthy";
+    FanSpeed, "fan-speed", "a switch's fan is outside its limits";
+    PowerSupply, "power-supply", "a switch's power supply gives no power";
+    DeviceTemperature, "device-temperature", "a chip or a switch is over its temperature limit";
     ModuleLight, "module-light", "a module's light is outside its limits";
     ModuleTemperature, "module-temperature", "a module's temperature is outside its limits";
     LinkDegraded, "link-degraded", "a link is slower than both ends have enabled";
@@ -110,6 +114,8 @@ checks! {
     CounterSaturated, "counter-saturated", "an error counter is stuck at its maximum";
     CounterThreshold, "counter-threshold", "an error counter is over its threshold";
     CongestionRoot, "congestion-root", "a port stalls although it carries little, and holds up others";
+    BerRising, "ber-rising", "a link's bit error rate has risen a hundredfold";
+    AdaptiveRouting, "adaptive-routing", "switches differ in adaptive routing, or have it off";
     RouteImbalance, "route-imbalance", "routes crowd on some links, or take detours";
     MovedCable, "moved-cable", "a cable is in another port than expected";
     ExtraCable, "extra-cable", "a cable or node is not expected";

@@ -54,7 +54,13 @@ impl Exam<'_> {
     }
 
     pub(super) fn check_job_routes(&mut self, job: &Job) {
-        let of_all = [Check::CreditLoop, Check::RouteImbalance, Check::MulticastTree, Check::AdaptiveRouting, Check::PortUnhealthy];
+        let of_all = [
+            Check::CreditLoop,
+            Check::RouteImbalance,
+            Check::MulticastTree,
+            Check::AdaptiveRouting,
+            Check::PortUnhealthy,
+        ];
         self.tally.skip(&of_all, "only the routes of the whole fabric can show it");
         let Some(routed) = job.routed() else {
             return self.tally.skip(&ROUTE_CHECKS, "no forwarding tables were read");

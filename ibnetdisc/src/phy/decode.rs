@@ -72,7 +72,8 @@ pub(super) fn port(
             port.last_down = (reason.get() != 0 || peer_reason.get() != 0).then_some(down);
         }
         Answer::Advice(page) => {
-            port.advice = Some(Box::new(Advice { code: page.monitor_opcode(), text: text(page.message()) }));
+            port.advice =
+                Some(Box::new(Advice { code: page.monitor_opcode(), text: text(page.message()) }));
         }
         Answer::Lanes(map) => memory.lanes.push(LaneMap::new(port.port, &map)),
         Answer::Module(page) if page.cable_type() != CableType::UNPLUGGED => {

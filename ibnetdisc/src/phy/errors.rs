@@ -230,7 +230,8 @@ impl BitErrors {
     /// has received nothing since. If it was cleared in between, all that it shows now is new, as
     /// with [any counter](Growth).
     pub fn since(&self, earlier: &Self) -> Option<Self> {
-        let (seconds, bits) = (self.seconds - earlier.seconds, self.bits.wrapping_sub(earlier.bits));
+        let (seconds, bits) =
+            (self.seconds - earlier.seconds, self.bits.wrapping_sub(earlier.bits));
         let stages = [Stage::Raw, Stage::Effective, Stage::Symbol];
         let counts = stages.map(|stage| Some(growth(earlier.count(stage)?, self.count(stage)?)));
         // A count of bits that fell has wrapped only if a link could carry the difference.
@@ -254,7 +255,17 @@ impl BitErrors {
     pub(super) fn of_counts(seconds: f64, bits: u64, counts: [Option<u64>; 3]) -> Self {
         let [raw_errors, effective_errors, symbol_errors] = counts;
         let [raw_ber, effective_ber, symbol_ber] = counts.map(|count| Ber::of(count?, bits));
-        Self { seconds, bits, raw_ber, effective_ber, symbol_ber, raw_errors, effective_errors, symbol_errors, lanes: Vec::new() }
+        Self {
+            seconds,
+            bits,
+            raw_ber,
+            effective_ber,
+            symbol_ber,
+            raw_errors,
+            effective_errors,
+            symbol_errors,
+            lanes: Vec::new(),
+        }
     }
 }
 

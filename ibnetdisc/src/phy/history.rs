@@ -116,7 +116,8 @@ impl ErrorHistory {
     /// Adds a reading, which may be of a part of the fabric. To add the same one again changes
     /// nothing.
     pub fn take(&mut self, readings: &PhyReadings) {
-        let since_1970 = readings.time().and_then(|it| it.duration_since(SystemTime::UNIX_EPOCH).ok());
+        let since_1970 =
+            readings.time().and_then(|it| it.duration_since(SystemTime::UNIX_EPOCH).ok());
         let hour = hours(since_1970.unwrap_or_default());
         let known = self.records.len();
         if known == 0 {
@@ -168,7 +169,9 @@ impl ErrorHistory {
                 });
             }
         }
-        trends.into_iter().max_by(|a, b| a.has_risen.cmp(&b.has_risen).then(a.factor.total_cmp(&b.factor)))
+        trends
+            .into_iter()
+            .max_by(|a, b| a.has_risen.cmp(&b.has_risen).then(a.factor.total_cmp(&b.factor)))
     }
 
     fn windows(&self, port: PortKey) -> Option<&Windows> {
@@ -184,7 +187,14 @@ fn hours(time: Duration) -> u32 {
 impl Record {
     fn new(port: &PortPhy, errors: &BitErrors, hour: u32) -> Self {
         let serial = serial(port).map(Box::from);
-        Self { port: port.key(), hour, speed: port.speed, serial, counts: Span::of(errors), windows: None }
+        Self {
+            port: port.key(),
+            hour,
+            speed: port.speed,
+            serial,
+            counts: Span::of(errors),
+            windows: None,
+        }
     }
 
     fn update(&mut self, port: &PortPhy, errors: &BitErrors, hour: u32) {

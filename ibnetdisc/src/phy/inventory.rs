@@ -43,8 +43,7 @@ impl PhyReadings {
         names: &NameMap,
         out: impl Write,
     ) -> io::Result<()> {
-        let name =
-            |guid| Some(names.short_name(fabric.node(guid)?));
+        let name = |guid| Some(names.short_name(fabric.node(guid)?));
         let row = |guid: Guid, port: Option<&PortPhy>| {
             let peer = port.and_then(|port| fabric.port(port.key())?.peer());
             let peer_guid = peer.map(|peer| peer.node().guid());
@@ -61,7 +60,8 @@ impl PhyReadings {
                 of_module(|it| it.part.clone()).or(of_box(|it| it.part.clone())),
                 of_module(|it| it.serial.clone()).or(of_box(|it| it.serial.clone())),
                 of_module(|it| it.revision.clone()).or(of_box(|it| it.revision.clone())),
-                of_module(|it| Some(it.kind.to_string())).or(of_box(|it| is_labelled(it).then(|| "switch".to_owned()))),
+                of_module(|it| Some(it.kind.to_string()))
+                    .or(of_box(|it| is_labelled(it).then(|| "switch".to_owned()))),
                 of_module(|it| Some(it.form.to_string())),
                 of_module(|it| it.technology.clone()),
                 of_module(|it| it.length_metres.map(|metres| metres.to_string())),

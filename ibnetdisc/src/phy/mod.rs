@@ -56,7 +56,9 @@ mod sweep;
 mod visit;
 
 pub(crate) use errors::SETTLED_SECONDS;
-pub use errors::{Ber, BerLimit, BerLimits, Bin, BitErrors, LaneErrors, LimitSource, Retransmissions, Stage};
+pub use errors::{
+    Ber, BerLimit, BerLimits, Bin, BitErrors, LaneErrors, LimitSource, Retransmissions, Stage,
+};
 pub use history::{ErrorHistory, Trend};
 pub use ibmad::wire::register::{Blame, CableType, DownReason, FecMode, FormFactor};
 pub use module::{Gauge, Lane, Module, ModuleModel, dbm};

@@ -148,7 +148,8 @@ impl From<PlainModule> for Module {
     fn from(plain: PlainModule) -> Self {
         let value = |gauge: Option<Gauge>| Some(Packed::new(gauge?.value));
         let limits = |gauge: Option<Gauge>| gauge.map_or((None, None), |it| (it.low, it.high));
-        let lanes = plain.lanes.iter().map(|it| [it.rx_milliwatts, it.tx_milliwatts, it.bias_milliamps]);
+        let lanes =
+            plain.lanes.iter().map(|it| [it.rx_milliwatts, it.tx_milliwatts, it.bias_milliamps]);
         // A module has one set of limits for all its lanes.
         let lane_limits = [0, 1, 2].map(|index| limits(lanes.clone().find_map(|lane| lane[index])));
         let lanes = lanes.map(|gauges| gauges.map(value)).collect();

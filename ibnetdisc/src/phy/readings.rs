@@ -9,7 +9,9 @@ use ibmad::types::{Guid, LinkSpeed, LinkWidth};
 
 use super::memory::Memory;
 use super::module::Models;
-use super::{BerLimits, Bin, BitErrors, Blame, DownReason, FecMode, Module, NodePhy, Retransmissions};
+use super::{
+    BerLimits, Bin, BitErrors, Blame, DownReason, FecMode, Module, NodePhy, Retransmissions,
+};
 use crate::{Port, PortKey};
 
 record! {

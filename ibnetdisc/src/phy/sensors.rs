@@ -44,7 +44,9 @@ impl Sensors {
             Question::FanLimits => Errand::new(Mfsl::read(at, number), Answer::FanLimits),
             Question::FanFlags => Errand::new(Fore::read(at), Answer::FanFlags),
             Question::Thermometers => Errand::new(Mtcap::read(at), Answer::Thermometers),
-            Question::Thermometer => Errand::new(Mtmp::read(at, number.into()), Answer::Temperature),
+            Question::Thermometer => {
+                Errand::new(Mtmp::read(at, number.into()), Answer::Temperature)
+            }
             Question::HeatFlags => Errand::new(Mtwe::read(at), Answer::HeatFlags),
             _ => return None,
         };
@@ -74,7 +76,13 @@ impl Sensors {
             (Answer::Supplies(register), _) => node.supplies = supplies(&register),
             (Answer::Fans(active), _) => {
                 for number in active.tachometers() {
-                    node.fans.push(Fan { number, rpm: None, min_rpm: None, max_rpm: None, is_flagged: None });
+                    node.fans.push(Fan {
+                        number,
+                        rpm: None,
+                        min_rpm: None,
+                        max_rpm: None,
+                        is_flagged: None,
+                    });
                     self.ask_if(self.offered.has_register::<Mfsm>(), Question::FanSpeed, number);
                     self.ask_if(self.offered.has_register::<Mfsl>(), Question::FanLimits, number);
                 }

@@ -111,7 +111,8 @@ impl Serialize for PhyReadings {
 
 impl<'de> Deserialize<'de> for PhyReadings {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { time_us, nodes, ports, failures, .. } = Stored::<Box<NodePhy>, Box<PortPhy>>::deserialize(deserializer)?;
+        let Stored { time_us, nodes, ports, failures, .. } =
+            Stored::<Box<NodePhy>, Box<PortPhy>>::deserialize(deserializer)?;
         let mut readings = Self::default();
         nodes.into_iter().for_each(|node| readings.add_node(node));
         ports.into_iter().for_each(|port| readings.add_port(port));

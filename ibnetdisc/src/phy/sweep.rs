@@ -184,9 +184,7 @@ pub(crate) fn is_nvidia(node: Node<'_>) -> bool {
 }
 
 fn is_asked(node: Node<'_>) -> bool {
-    is_nvidia(node)
-        && !node.is_aggregation_node()
-        && node.fabric().node(node.guid()) == Some(node)
+    is_nvidia(node) && !node.is_aggregation_node() && node.fabric().node(node.guid()) == Some(node)
 }
 
 /// Whether the port has a link of this subnet that carries data, or could have.

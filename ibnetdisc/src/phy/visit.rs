@@ -242,9 +242,10 @@ impl Visit {
             Stage::Greeting if wants_node || has_blocks.is_none() || self.last_local.is_some() => {
                 (Question::Greeting, Errand::new(GeneralInfo::get(address), Answer::Greeting))
             }
-            Stage::Temperature if wants_node && has_blocks.is_some() => {
-                (Question::Temperature, Errand::new(Mtmp::read(device, CHIP.into()), Answer::Temperature))
-            }
+            Stage::Temperature if wants_node && has_blocks.is_some() => (
+                Question::Temperature,
+                Errand::new(Mtmp::read(device, CHIP.into()), Answer::Temperature),
+            ),
             // A device without blocks could be asked only in Sets.
             Stage::Sensors if wants_sensors && has_blocks == Some(true) => {
                 self.sensors.as_mut()?.next(device)?

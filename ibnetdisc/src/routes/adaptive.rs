@@ -94,10 +94,15 @@ impl AdaptiveRouting {
         Self::ask(fabric, false)
     }
 
-    fn ask(fabric: &Fabric, wants_health: bool) -> impl Operation<Output = Self, Error = Error> + use<> {
+    fn ask(
+        fabric: &Fabric,
+        wants_health: bool,
+    ) -> impl Operation<Output = Self, Error = Error> + use<> {
         let mut readers = Vec::new();
         for switch in fabric.switches().filter(|&switch| is_first_of_its_guid(switch)) {
-            let (Some(address), true) = (address(switch), crate::phy::is_nvidia(switch)) else { continue };
+            let (Some(address), true) = (address(switch), crate::phy::is_nvidia(switch)) else {
+                continue;
+            };
             readers.push(Reader {
                 guid: switch.guid(),
                 address,
@@ -168,7 +173,8 @@ impl Reader {
                 if offered.has_adaptive_routing() { Step::Levels } else { self.after_port(0) }
             }
             Step::Levels => {
-                self.told.levels = Some(AdaptiveLevels(reply.attribute::<ArInfo>()?.adaptive_levels()));
+                self.told.levels =
+                    Some(AdaptiveLevels(reply.attribute::<ArInfo>()?.adaptive_levels()));
                 self.after_port(0)
             }
             Step::Health(port) => {

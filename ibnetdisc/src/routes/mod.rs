@@ -31,6 +31,7 @@
 //! These are the linear tables that the subnet manager wrote. A switch with adaptive routing may
 //! also use other ports.
 
+mod adaptive;
 mod audit;
 mod balance;
 mod credit;
@@ -53,6 +54,7 @@ mod traces;
 mod usage;
 mod walk;
 
+pub use adaptive::{AdaptiveLevels, AdaptiveRouting};
 pub use audit::Audit;
 pub(crate) use balance::Uneven;
 pub use credit::CreditLoop;

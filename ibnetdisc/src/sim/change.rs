@@ -191,7 +191,8 @@ impl Change {
             }
             Self::Supply(node, supply, is_on) => {
                 self.check(subnet)?;
-                subnet.chip_mut(subnet.find_node(node)?).is_supply_off[usize::from(supply)] = !is_on;
+                subnet.chip_mut(subnet.find_node(node)?).is_supply_off[usize::from(supply)] =
+                    !is_on;
             }
             Self::AdaptiveRouting(node, levels) => {
                 self.check(subnet)?;

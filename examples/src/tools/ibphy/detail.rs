@@ -30,10 +30,18 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>, ports: &[Port<'_>]) -
             None => lines.add("Registers", Some("none were read")),
         }
         let trend = view.trend(port.key()).map(|it| {
-            format!("{} BER {} over {}, and {} before", it.stage, it.recent_ber, span(it.seconds), it.past_ber)
+            format!(
+                "{} BER {} over {}, and {} before",
+                it.stage,
+                it.recent_ber,
+                span(it.seconds),
+                it.past_ber
+            )
         });
         lines.add("Trend", trend);
-        for finding in view.finding(port.key()).into_iter().chain(view.box_findings(port.node().guid())) {
+        for finding in
+            view.finding(port.key()).into_iter().chain(view.box_findings(port.node().guid()))
+        {
             let (severity, name) = (finding.severity(), finding.name());
             lines.add("Finding", Some(format!("{severity} {name}: {}", finding.evidence()[0])));
             lines.add("To do", Some(finding.advice()));
@@ -65,7 +73,8 @@ impl Lines {
         let serial = node.serial.as_ref().map(|serial| format!("serial {serial}"));
         self.add_list("  box", [node.product.clone(), node.part.clone(), serial]);
         let mark = |is_sound| if is_sound == Some(false) { "!" } else { "" };
-        let fans = node.fans.iter().map(|fan| Some(format!("{}{}", shown(fan.rpm), mark(fan.is_sound()))));
+        let fans =
+            node.fans.iter().map(|fan| Some(format!("{}{}", shown(fan.rpm), mark(fan.is_sound()))));
         self.add_list("  fans, rpm", fans);
         self.add_list("  supplies", node.supplies.iter().map(|it| Some(supply(it))));
     }

@@ -60,10 +60,7 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>) -> io::Result<()> {
         read,
         findings: view.box_findings(read.guid).collect(),
     });
-    let document = Document {
-        nodes: nodes.collect(),
-        ports: ports.collect(),
-        failures: failures.collect(),
-    };
+    let document =
+        Document { nodes: nodes.collect(), ports: ports.collect(), failures: failures.collect() };
     write_json(out, &document)
 }

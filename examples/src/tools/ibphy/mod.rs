@@ -21,8 +21,15 @@ use self::view::View;
 use crate::app::{self, Stdout, warn};
 
 const INVENTORY: [Topic; 3] = [Topic::Node, Topic::Sensors, Topic::Module];
-const TABLE: [Topic; 7] =
-    [Topic::Node, Topic::Sensors, Topic::Link, Topic::Errors, Topic::Limits, Topic::Advice, Topic::Module];
+const TABLE: [Topic; 7] = [
+    Topic::Node,
+    Topic::Sensors,
+    Topic::Link,
+    Topic::Errors,
+    Topic::Limits,
+    Topic::Advice,
+    Topic::Module,
+];
 /// How many nodes that failed are named.
 const WARNINGS: usize = 10;
 
@@ -59,7 +66,12 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
 }
 
 /// `chosen` is the number of switches that the command line names, if it names any node.
-fn show_switches(out: &mut Stdout, view: &View<'_>, chosen: Option<usize>, is_json: bool) -> anyhow::Result<()> {
+fn show_switches(
+    out: &mut Stdout,
+    view: &View<'_>,
+    chosen: Option<usize>,
+    is_json: bool,
+) -> anyhow::Result<()> {
     ensure!(chosen != Some(0), "--switches needs a switch, and that is none");
     let has_read = view.phy.nodes().len() > 0;
     if is_json {

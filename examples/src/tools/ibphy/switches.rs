@@ -12,7 +12,11 @@ use super::view::{View, shown};
 const TITLES: [&str; 9] =
     ["Switch", "Part", "Serial", "Firmware", "Up", "°C", "Fans, rpm", "Supplies", "Finding"];
 
-pub(super) fn write(out: &mut impl Write, view: &View<'_>, chosen: Option<usize>) -> io::Result<()> {
+pub(super) fn write(
+    out: &mut impl Write,
+    view: &View<'_>,
+    chosen: Option<usize>,
+) -> io::Result<()> {
     let switches = worst_first(view);
     let found = switches.iter().filter(|it| view.box_findings(it.guid).next().is_some()).count();
     let count = chosen.unwrap_or_else(|| view.fabric.switches().count());
@@ -37,7 +41,8 @@ fn worst_first<'a>(view: &View<'a>) -> Vec<&'a NodePhy> {
     let mut switches = Vec::from_iter(view.phy.nodes().filter(is_switch));
     let heat = |switch: &NodePhy| switch.celsius.unwrap_or(f64::MIN);
     switches.sort_by(|a, b| heat(b).total_cmp(&heat(a)));
-    switches.sort_by_cached_key(|it| view.box_ranks(it.guid).first().copied().unwrap_or(usize::MAX));
+    switches
+        .sort_by_cached_key(|it| view.box_ranks(it.guid).first().copied().unwrap_or(usize::MAX));
     switches
 }
 
@@ -45,7 +50,8 @@ fn row(view: &View<'_>, switch: &NodePhy) -> [String; TITLES.len()] {
     let speeds = switch.fans.iter().filter_map(|fan| fan.rpm);
     let range = speeds.clone().min().zip(speeds.max());
     let supplies = Vec::from_iter(switch.supplies.iter().map(supply));
-    let findings = view.box_findings(switch.guid).map(|it| format!("{} {}", it.severity(), it.name()));
+    let findings =
+        view.box_findings(switch.guid).map(|it| format!("{} {}", it.severity(), it.name()));
     [
         view.name(switch.guid).to_owned(),
         shown(switch.part.as_ref()),

@@ -122,7 +122,8 @@ fn notes(view: &View<'_>) -> Vec<String> {
     }
     let rowless = view.report.findings().iter().filter(|finding| finding.ends().len() != 2);
     notes.extend(rowless.map(ToString::to_string));
-    let checks = [Check::HighBer, Check::ModuleLight, Check::ModuleTemperature, Check::FirmwareMismatch];
+    let checks =
+        [Check::HighBer, Check::ModuleLight, Check::ModuleTemperature, Check::FirmwareMismatch];
     notes.extend(unjudged(view, checks.into_iter().chain(view.history.map(|_| Check::BerRising))));
     notes
 }

@@ -42,7 +42,8 @@ impl<'a> View<'a> {
         earlier: Option<&PhyReadings>,
         history: Option<&'a ErrorHistory>,
     ) -> Self {
-        let checkup = Checkup::new(fabric).names(names).phy(phy).phy_since(earlier).phy_history(history);
+        let checkup =
+            Checkup::new(fabric).names(names).phy(phy).phy_since(earlier).phy_history(history);
         let report = checkup.ignore(Check::all().filter(|check| !CHECKS.contains(check))).run();
         let (mut ranks, mut box_ranks) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for (rank, finding) in report.findings().iter().enumerate() {

@@ -36,6 +36,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
             true => sysfs.adapter_snapshot()?,
             false => sysfs.snapshot_where(|device| devices.contains(device))?,
         };
+        snapshot.unclaimed = sysfs.unclaimed_controllers();
         for device in &mut snapshot.devices {
             device.ports.retain(|port| args.port.is_none_or(|number| number == port.number));
         }

@@ -116,5 +116,9 @@ fn failures(device: &DeviceSnapshot) -> impl Iterator<Item = &Error> {
 }
 
 fn image(device: &DeviceSnapshot) -> Option<Image<'_, &DeviceSnapshot>> {
-    Some(Image { device, board: device.board_id.as_ref()?, version: device.firmware_version.as_ref()? })
+    Some(Image {
+        device,
+        board: device.board_id.as_ref()?,
+        version: device.firmware_version.as_ref()?,
+    })
 }

@@ -13,7 +13,8 @@ use crate::types::Rate;
 
 const CHECK: Check = Check::PcieDegraded;
 const RETRAIN_ADVICE: &str = "power-cycle the host; then reseat the adapter, and check its riser";
-const UPLINK_ADVICE: &str = "power-cycle the host; then check the board or cable of that PCIe switch";
+const UPLINK_ADVICE: &str =
+    "power-cycle the host; then check the board or cable of that PCIe switch";
 const SLOT_ADVICE: &str = "its slot can do no more; check the slot's setting, or use another";
 
 /// One link on the way from an adapter to the processor.
@@ -41,7 +42,8 @@ impl HostExam<'_> {
             }
         }
         for (switch, findings) in by_switch {
-            self.tally.add_alike(&printable(switch), findings, |all| all[0].symptoms[0].figures.clone());
+            self.tally
+                .add_alike(&printable(switch), findings, |all| all[0].symptoms[0].figures.clone());
         }
     }
 
@@ -54,7 +56,8 @@ impl HostExam<'_> {
             }
             _ => None,
         });
-        let is_faulty = |hop: &Hop<'_>| hop.pcie.is_degraded() || (hop.switch.is_none() && slowed.is_some());
+        let is_faulty =
+            |hop: &Hop<'_>| hop.pcie.is_degraded() || (hop.switch.is_none() && slowed.is_some());
         // A link that trained low comes first: that can be mended.
         let hop = hops(device).min_by_key(|hop| (!is_faulty(hop), hop.pcie.current.rate()))?;
         let (carried, is_own) = (hop.pcie.current.rate(), hop.switch.is_none());
@@ -95,7 +98,9 @@ impl HostExam<'_> {
             return false;
         }
         let sound = self.ports.iter().filter(|local| {
-            local.is_infiniband() && local.has_rate(expected) && self.carries(local.device, expected)
+            local.is_infiniband()
+                && local.has_rate(expected)
+                && self.carries(local.device, expected)
         });
         self.must_be_fast(&device.name, None, sound.count())
     }
@@ -107,7 +112,8 @@ impl HostExam<'_> {
         });
         let slots = halves.filter_map(|half| Some(half.pci_address.as_ref()?.split_once('.')?.0));
         let slots = BTreeSet::from_iter(slots).len().max(1) as u64;
-        hops(device).all(|hop| hop.pcie.current.rate().bits_per_second() >= rate.bits_per_second() / slots)
+        hops(device)
+            .all(|hop| hop.pcie.current.rate().bits_per_second() >= rate.bits_per_second() / slots)
     }
 }
 

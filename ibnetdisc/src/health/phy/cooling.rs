@@ -15,7 +15,8 @@ use crate::structure::usual::grouped;
 const MANY_MODULES: usize = 4;
 
 const FAN_ADVICE: &str = "reseat that fan, and replace it if it stays so";
-const AIRFLOW_ADVICE: &str = "check its fans, that nothing blocks its air, and the cooling of its rack";
+const AIRFLOW_ADVICE: &str =
+    "check its fans, that nothing blocks its air, and the cooling of its rack";
 const MODULE_ADVICE: &str = "check the airflow; if its neighbours are sound, replace the module";
 
 /// A module that is outside its limits, by the port that stands for it.
@@ -43,7 +44,9 @@ impl Exam<'_> {
                 let hot = modules.extract_if(.., |module| module.excess > 0.0).collect();
                 faults.extend(hot_modules(hot, measured));
             }
-            if let (Some(last), Some(fans), false) = (faults.last_mut(), sound_fans(fans), has_bad_fan) {
+            if let (Some(last), Some(fans), false) =
+                (faults.last_mut(), sound_fans(fans), has_bad_fan)
+            {
                 last.push(fans);
             }
             // Findings with one subject are joined, and the first check among them leads.
@@ -52,7 +55,10 @@ impl Exam<'_> {
             }
             for OddModule { port, symptom, .. } in modules {
                 let check = Check::ModuleTemperature;
-                self.blame_link(port, Finding::new(check, Severity::Warning, symptom, MODULE_ADVICE));
+                self.blame_link(
+                    port,
+                    Finding::new(check, Severity::Warning, symptom, MODULE_ADVICE),
+                );
             }
         }
     }
@@ -94,7 +100,11 @@ impl Exam<'_> {
     }
 
     /// How many modules of a box tell their temperature, and those that are outside their limits.
-    fn odd_modules<'f>(&self, phy: &PhyReadings, chassis: Chassis<'f>) -> (usize, Vec<OddModule<'f>>) {
+    fn odd_modules<'f>(
+        &self,
+        phy: &PhyReadings,
+        chassis: Chassis<'f>,
+    ) -> (usize, Vec<OddModule<'f>>) {
         // One module may serve two ports of a cage, and each plane of those.
         let by_module = chassis.chips().flat_map(|chip| chip.ports()).filter_map(|port| {
             let module = module(phy, port)?;
@@ -103,7 +113,8 @@ impl Exam<'_> {
         let modules = grouped(by_module);
         let mut odd = Vec::new();
         for ports in modules.values() {
-            let broken = ports.iter().filter_map(|&(port, it)| Some((port, it.value, it.broken_limit()?)));
+            let broken =
+                ports.iter().filter_map(|&(port, it)| Some((port, it.value, it.broken_limit()?)));
             // A port with a link names the cable too.
             let Some((port, celsius, limit)) = broken.min_by_key(|it| it.0.peer().is_none()) else {
                 continue;
@@ -142,6 +153,7 @@ fn sound_fans(fans: &[Fan]) -> Option<PhySymptom> {
 fn hot_modules(hot: Vec<OddModule<'_>>, measured: usize) -> Option<Finding> {
     let worst = Box::new(hot.iter().max_by(|a, b| a.excess.total_cmp(&b.excess))?.symptom.clone());
     let symptom = PhySymptom::ModulesHot { hot: hot.len(), measured, worst };
-    let finding = Finding::new(Check::ModuleTemperature, Severity::Warning, symptom, AIRFLOW_ADVICE);
+    let finding =
+        Finding::new(Check::ModuleTemperature, Severity::Warning, symptom, AIRFLOW_ADVICE);
     Some(finding.with_details(hot.into_iter().map(|module| module.symptom)))
 }

@@ -8,7 +8,8 @@ use crate::health::symptom::PhySymptom;
 use crate::health::{Check, Exam, Finding, Severity};
 use crate::phy::PhyReadings;
 
-const SUPPLY_ADVICE: &str = "check its cord, its outlet and its light; replace it if those are sound";
+const SUPPLY_ADVICE: &str =
+    "check its cord, its outlet and its light; replace it if those are sound";
 const KEY_ADVICE: &str = "if the subnet has a vendor key, give it (vs_key); or else check the node";
 
 impl Exam<'_> {
@@ -19,7 +20,8 @@ impl Exam<'_> {
         let mut is_seen = Vec::new();
         for switch in given.fabric.chassis().filter(|chassis| chassis.is_switch()) {
             let mut chips = switch.chips().filter_map(|chip| phy.node(chip.guid()));
-            let supplies = chips.find(|it| !it.supplies.is_empty()).map_or(&[][..], |it| &it.supplies);
+            let supplies =
+                chips.find(|it| !it.supplies.is_empty()).map_or(&[][..], |it| &it.supplies);
             is_seen.push(!supplies.is_empty() && supplies.iter().all(|it| it.has_power.is_some()));
             let dead = supplies.iter().filter(|supply| supply.has_power == Some(false));
             let mut symptoms = dead.map(|supply| PhySymptom::NoPower { supply: supply.number });
@@ -35,7 +37,11 @@ impl Exam<'_> {
         let given = self.given;
         let images = given.fabric.chassis().flat_map(Chassis::chips).map(|chip| {
             let read = phy.node(chip.guid())?;
-            Some(Image { device: chip, board: read.psid.as_ref()?, version: read.firmware.as_ref()? })
+            Some(Image {
+                device: chip,
+                board: read.psid.as_ref()?,
+                version: read.firmware.as_ref()?,
+            })
         });
         let images = Vec::from_iter(images);
         let (seen, lack) = (images.iter().map(Option::is_some), "no PSID and firmware were read");
@@ -45,7 +51,8 @@ impl Exam<'_> {
         let images = images.into_iter().flatten();
         for (finding, places) in firmware::mismatches(images, |chip| given.node(chip), advice) {
             let subject = finding.subject.clone();
-            let finding = if places.len() == 1 { finding.at(places) } else { finding.affecting(places) };
+            let finding =
+                if places.len() == 1 { finding.at(places) } else { finding.affecting(places) };
             self.tally.add(finding.about(subject));
         }
     }
@@ -63,7 +70,8 @@ impl Exam<'_> {
         let silent = counters.filter(|(_, error)| error.kind() == ErrorKind::Timeout);
         let silent = foldhash::HashSet::from_iter(silent.map(|(port, _)| port.node()));
         let failures = phy.failures().filter_map(|(key, error)| {
-            let port = given.fabric.port(key).filter(|it| it.peer().is_some() || it.number() == 0)?;
+            let port =
+                given.fabric.port(key).filter(|it| it.peer().is_some() || it.number() == 0)?;
             let is_explained = silent.contains(&key.node())
                 || self.unreachable.contains(&port.end_port().key())
                 || error.kind() == ErrorKind::Unsupported;

@@ -27,7 +27,8 @@ pub(in crate::health) fn mismatches<'a, D>(
         versions.sort_by_cached_key(|(version, devices)| (devices.len(), numbers(version)));
         let Some((usual, most)) = versions.pop() else { continue };
         for (version, odd) in versions {
-            let [board, version, usual] = [board, version, usual].map(|it| Text::from(it).to_string());
+            let [board, version, usual] =
+                [board, version, usual].map(|it| Text::from(it).to_string());
             let subject = format!("{board}/{version}");
             let (devices, others) = (odd.len(), most.len());
             let symptom = PhySymptom::Firmware { version, devices, usual, others, board };

@@ -21,9 +21,9 @@ const NO_REGISTERS: &str = "no device gave NVIDIA's PHY registers";
 /// What a checkup has been given of them.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Given<'a> {
-    now: Option<&'a PhyReadings>,
+    pub(super) now: Option<&'a PhyReadings>,
     earlier: Option<&'a PhyReadings>,
-    history: Option<&'a ErrorHistory>,
+    pub(super) history: Option<&'a ErrorHistory>,
 }
 
 impl<'a> Checkup<'a> {
@@ -76,7 +76,9 @@ impl<'a> Checkup<'a> {
 impl Exam<'_> {
     pub(super) fn check_phy(&mut self) {
         let Some(phy) = self.given.phy.now else {
-            return self.tally.skip(&[OF_PORTS, OF_DEVICES].concat(), "the PHY registers were not read");
+            return self
+                .tally
+                .skip(&[OF_PORTS, OF_DEVICES].concat(), "the PHY registers were not read");
         };
         self.tally.require([Check::HighBer]);
         if phy.ports().len() == 0 {

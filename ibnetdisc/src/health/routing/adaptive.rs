@@ -16,7 +16,8 @@ const DIFFERS_ADVICE: &str =
 const OFF_ADVICE: &str = "if that is not by design, choose a routing engine such as ar_updn; \
                           collective operations gain most from it";
 const CABLE_ADVICE: &str = "clean and reseat both plugs; if the mark comes back, replace the cable";
-const PORT_ADVICE: &str = "look in the subnet manager's log for that port, and check the node behind it";
+const PORT_ADVICE: &str =
+    "look in the subnet manager's log for that port, and check the node behind it";
 
 impl Exam<'_> {
     pub(super) fn check_adaptive_routing(&mut self) {
@@ -51,7 +52,8 @@ impl Exam<'_> {
             let finding = Finding::new(CHECK, Severity::Warning, symptom, DIFFERS_ADVICE);
             let boxes = BTreeSet::from_iter(odd.iter().map(|chip| chip.chassis()));
             let places = boxes.iter().map(|chassis| given.node(chassis.first_node()));
-            let finding = if boxes.len() == 1 { finding.at(places) } else { finding.affecting(places) };
+            let finding =
+                if boxes.len() == 1 { finding.at(places) } else { finding.affecting(places) };
             self.tally.add(finding.about(levels.to_string().replace(' ', "-")));
         }
     }
@@ -72,9 +74,13 @@ impl Exam<'_> {
         for (key, reason) in adaptive.unhealthy_ports() {
             let Some(port) = given.fabric.port(key) else { continue };
             let (code, name) = (reason.get(), reason.name().map(str::to_owned));
-            let symptom = Symptom::at(given.port(port), RouteSymptom::Unhealthy { code, reason: name });
+            let symptom =
+                Symptom::at(given.port(port), RouteSymptom::Unhealthy { code, reason: name });
             if reason.is_bit_errors() {
-                self.blame_link(port, Finding::new(CHECK, Severity::Warning, symptom, CABLE_ADVICE));
+                self.blame_link(
+                    port,
+                    Finding::new(CHECK, Severity::Warning, symptom, CABLE_ADVICE),
+                );
             } else {
                 let finding = Finding::new(CHECK, Severity::Warning, symptom, PORT_ADVICE);
                 self.tally.add_to_cable(finding.at(given.ends(port)));

@@ -34,7 +34,9 @@ impl Exam<'_> {
         if let Some(worst) = uneven.first() {
             // A switch that routes adaptively takes its table only as a first choice.
             let is_adaptive = |uneven: &Uneven<'_>| {
-                let levels = given.routing.and_then(|it| it.adaptive().levels(uneven.busiest.0.node().guid()));
+                let levels = given
+                    .routing
+                    .and_then(|it| it.adaptive().levels(uneven.busiest.0.node().guid()));
                 levels.is_some_and(AdaptiveLevels::is_on)
             };
             let severity = severity(uneven.iter().any(|it| it.is_overloaded() && !is_adaptive(it)));

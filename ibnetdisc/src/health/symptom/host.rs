@@ -60,7 +60,8 @@ impl HostSymptom {
                 driver.as_deref().unwrap_or("none")
             ),
             Self::Unreadable { port, error } => {
-                let what = port.map_or("its ports".to_owned(), |n| format!("the state of port {n}"));
+                let what =
+                    port.map_or("its ports".to_owned(), |n| format!("the state of port {n}"));
                 let cause = error.as_ref().map(|error| format!(": {error}")).unwrap_or_default();
                 format!("cannot read {what}{cause}")
             }
@@ -68,12 +69,17 @@ impl HostSymptom {
                 format!("{} cannot be used, such as {error}", plural(*files, "file"))
             }
             Self::TooFewPorts { expected, adapters: 0, .. } => {
-                format!("there is no InfiniBand adapter, for {} expected", plural(*expected, "port"))
+                format!(
+                    "there is no InfiniBand adapter, for {} expected",
+                    plural(*expected, "port")
+                )
             }
             Self::TooFewPorts { active, expected, .. } => {
                 format!("{} active, of {expected} expected", plural(*active, "port"))
             }
-            Self::NotActive { state: None, .. } => format!("{place} has a state that cannot be read"),
+            Self::NotActive { state: None, .. } => {
+                format!("{place} has a state that cannot be read")
+            }
             Self::NotActive { state: Some(state), phys_state } => {
                 let phys = phys_state.map(|phys| format!(", {phys}")).unwrap_or_default();
                 format!("{place} is in state {state}{phys}")
@@ -81,9 +87,13 @@ impl HostSymptom {
             Self::WentDown { state } => format!("it was active, and is in state {state}"),
             Self::PortVanished {} => "it is no longer an InfiniBand port of its device".to_owned(),
             Self::Down { times: None } => "it is down, and may be so by design".to_owned(),
-            Self::Down { times: Some(0) } => "it is down, and has not been up since boot".to_owned(),
+            Self::Down { times: Some(0) } => {
+                "it is down, and has not been up since boot".to_owned()
+            }
             Self::Down { .. } => "it has been up since boot, and is down now".to_owned(),
-            Self::Slowed { from, to } => format!("it {}", EventKind::Slowed { from: *from, to: *to }),
+            Self::Slowed { from, to } => {
+                format!("it {}", EventKind::Slowed { from: *from, to: *to })
+            }
             Self::BelowRate { rate: actual, expected_bytes_per_second } => {
                 format!("runs at {actual}; {} is expected", rate(expected_bytes_per_second))
             }

@@ -83,7 +83,9 @@ impl PhySymptom {
                 };
                 let lane = lane.map(|lane| format!("; lane {lane} has most of the raw errors"));
                 let lane = lane.unwrap_or_default();
-                format!("{stage} BER is {ber} at {place} {span}, over {whose} limit of {limit}{lane}")
+                format!(
+                    "{stage} BER is {ber} at {place} {span}, over {whose} limit of {limit}{lane}"
+                )
             }
             Self::BerRose { stage, ber, seconds, past_ber } => format!(
                 "{stage} BER is {ber} at {place} in the last {:.0} s, and was {past_ber} before",
@@ -108,7 +110,8 @@ impl PhySymptom {
                 format!("{hot} of its {measured} modules are too hot; at worst, {worst}")
             }
             Self::DeviceHeat { sensor, celsius, limit } => {
-                let what = if *sensor == 0 { "the chip".to_owned() } else { format!("sensor {sensor}") };
+                let what =
+                    if *sensor == 0 { "the chip".to_owned() } else { format!("sensor {sensor}") };
                 let why = match limit {
                     Some(limit) => format!("above its limit of {limit:.0} °C"),
                     None => "which its firmware calls too hot".to_owned(),
@@ -139,13 +142,20 @@ impl PhySymptom {
                 format!("the PHY registers of {} cannot be read: {error}", plural(*ports, "port"))
             }
             Self::ManyUnread { nodes, worst } => {
-                format!("{} did not give their PHY registers; at one, {worst}", plural(*nodes, "node"))
+                format!(
+                    "{} did not give their PHY registers; at one, {worst}",
+                    plural(*nodes, "node")
+                )
             }
             Self::LastDown { down } => format!("{place} last went down: {down}"),
             Self::Advice { text, .. } => format!("the firmware says of {place}: {text}"),
             Self::Module { vendor, part, serial, is_cable } => {
                 let name = Plug::name([vendor, part, serial].map(Option::as_deref));
-                if *is_cable { format!("the cable is {name}") } else { format!("{place} holds {name}") }
+                if *is_cable {
+                    format!("the cable is {name}")
+                } else {
+                    format!("{place} holds {name}")
+                }
             }
         }
     }

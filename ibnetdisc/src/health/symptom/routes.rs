@@ -155,9 +155,14 @@ impl RouteSymptom {
                 plural(*others, "other")
             ),
             Self::AdaptiveOff { switches } => {
-                format!("adaptive routing is off on all {} that have it", plural(*switches, "switch"))
+                format!(
+                    "adaptive routing is off on all {} that have it",
+                    plural(*switches, "switch")
+                )
             }
-            Self::AdaptiveEvens {} => "adaptive routing is on there, and should spread the load".to_owned(),
+            Self::AdaptiveEvens {} => {
+                "adaptive routing is on there, and should spread the load".to_owned()
+            }
             Self::Unhealthy { code, .. } => {
                 let reason = UnhealthyReason::new(*code);
                 format!("the firmware has marked {place} as unhealthy, for {reason}")

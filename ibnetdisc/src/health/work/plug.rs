@@ -40,7 +40,11 @@ impl Plug {
     /// A vendor, a part and a serial number in words.
     pub(in crate::health) fn name([vendor, part, serial]: [Option<&str>; 3]) -> String {
         let vendor = vendor.map(|vendor| format!("{vendor} ")).unwrap_or_default();
-        format!("{vendor}{}, serial {}", part.unwrap_or("unknown part"), serial.unwrap_or("unknown"))
+        format!(
+            "{vendor}{}, serial {}",
+            part.unwrap_or("unknown part"),
+            serial.unwrap_or("unknown")
+        )
     }
 
     fn symptom(&self, is_cable: bool) -> Symptom {

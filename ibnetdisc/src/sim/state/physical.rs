@@ -95,7 +95,8 @@ impl Subnet {
     }
 
     pub(crate) fn fan_rpm(&self, node: NodeId, fan: u8) -> u16 {
-        let usual = 8_000 + (node.0.wrapping_mul(53).wrapping_add(u32::from(fan) * 131) % 900) as u16;
+        let usual =
+            8_000 + (node.0.wrapping_mul(53).wrapping_add(u32::from(fan) * 131) % 900) as u16;
         self.physical.fans.get(&(node, fan)).copied().unwrap_or(usual)
     }
 

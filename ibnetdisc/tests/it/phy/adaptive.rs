@@ -20,7 +20,9 @@ impl Site {
 fn a_switch_that_differs_from_its_peers_is_a_warning() {
     let report = Site::new().audit();
     assert_eq!((found(&report), report.reason(Check::AdaptiveRouting)), (vec![], None));
-    for (change, words) in [("off", "is off on 1 switch, and on on 4"), ("0,2", "is on for SL 0,2 on 1")] {
+    for (change, words) in
+        [("off", "is off on 1 switch, and on on 4"), ("0,2", "is on for SL 0,2 on 1")]
+    {
         let report = Site::new().after(&[&format!("adaptive-routing leaf-1-2 {change}")]).audit();
         assert_eq!(found(&report), [(Check::AdaptiveRouting, Severity::Warning)]);
         let line = report.findings()[0].to_string();
@@ -43,7 +45,11 @@ fn off_everywhere_is_a_note_only_on_a_gpu_fabric() {
 fn uneven_tables_are_only_a_note_where_it_is_on() {
     let site = Site::new();
     let leaf = site.node("leaf-1-1");
-    for host in site.fabric.cas().filter(|host| host.links().all(|it| it.switch_first()[0].node() != leaf)) {
+    for host in site
+        .fabric
+        .cas()
+        .filter(|host| host.ports().filter_map(|port| port.peer()).all(|it| it.node() != leaf))
+    {
         site.sim.set_route(leaf.guid(), host.lid().unwrap(), Some(5)).unwrap();
     }
     assert_eq!(found(&site.audit()), [(Check::RouteImbalance, Severity::Info)]);
@@ -53,7 +59,9 @@ fn uneven_tables_are_only_a_note_where_it_is_on() {
 
 #[test]
 fn a_port_that_firmware_has_marked_says_why() {
-    for (code, words, tasks) in [(6, "for symbol BER", 1), (2, "for credit watchdog", 0), (9, "for reason 9", 0)] {
+    for (code, words, tasks) in
+        [(6, "for symbol BER", 1), (2, "for credit watchdog", 0), (9, "for reason 9", 0)]
+    {
         let report = Site::new().after(&[&format!("unhealthy leaf-1-2 3 {code}")]).audit();
         assert_eq!(found(&report), [(Check::PortUnhealthy, Severity::Warning)]);
         assert!(report.findings()[0].evidence()[0].contains(words), "{report:?}");
@@ -73,7 +81,10 @@ fn a_switch_is_asked_only_for_what_it_offers_and_one_that_is_silent_is_unknown()
     assert_eq!(smps(&site), (5 * (3 + 8), 5));
     let old = Site::of(&Shape::fat_tree(11).radix(8).speed(LinkSpeed::FDR).build().unwrap());
     assert_eq!(smps(&old), (5 * 2, 0));
-    assert_eq!(old.audit().reason(Check::AdaptiveRouting), Some("nothing was told of adaptive routing"));
+    assert_eq!(
+        old.audit().reason(Check::AdaptiveRouting),
+        Some("nothing was told of adaptive routing")
+    );
 
     site.sim.perform("silence leaf-1-3").unwrap();
     let routing = client(&site.sim).run(Routing::read(&site.fabric)).unwrap();
@@ -87,5 +98,8 @@ fn it_is_stored_with_the_routes() {
     let site = Site::new().after(&["adaptive-routing leaf-1-2 1", "unhealthy leaf-1-2 3 4"]);
     let routing = client(&site.sim).run(Routing::read(&site.fabric)).unwrap();
     let back: Routing = serde_json::from_str(&serde_json::to_string(&routing).unwrap()).unwrap();
-    assert_eq!((back.adaptive(), back.adaptive().unhealthy_ports().count()), (routing.adaptive(), 1));
+    assert_eq!(
+        (back.adaptive(), back.adaptive().unhealthy_ports().count()),
+        (routing.adaptive(), 1)
+    );
 }

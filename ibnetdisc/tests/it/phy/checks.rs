@@ -47,7 +47,15 @@ fn set_rate(port: &mut Value, stage: &str, rate: f64, bits: f64) {
 fn a_sound_fabric_passes() {
     let report = Site::new().report();
     assert_eq!((found(&report), report.verdict()), (vec![], Verdict::Healthy));
-    for check in [Check::HighBer, Check::ModuleLight, Check::ModuleTemperature, Check::FirmwareMismatch, Check::FanSpeed, Check::PowerSupply, Check::DeviceTemperature] {
+    for check in [
+        Check::HighBer,
+        Check::ModuleLight,
+        Check::ModuleTemperature,
+        Check::FirmwareMismatch,
+        Check::FanSpeed,
+        Check::PowerSupply,
+        Check::DeviceTemperature,
+    ] {
         assert!(report.outcomes().any(|it| it == (check, Outcome::Passed)));
         assert_eq!(report.reason(check), None);
     }

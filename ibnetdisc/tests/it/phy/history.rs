@@ -50,7 +50,10 @@ fn a_hundredfold_rise_is_a_note_until_it_is_mended_or_forgotten() {
         assert!(report.findings()[0].evidence()[0].contains("e-6 at leaf-1-2 port 3"));
         assert!(report.work_list().tasks().is_empty());
     }
-    let mut accepted = Watched { site: Site { sim: watched.site.sim.clone(), fabric: watched.site.fabric.clone() }, history: watched.history.clone() };
+    let mut accepted = Watched {
+        site: Site { sim: watched.site.sim.clone(), fabric: watched.site.fabric.clone() },
+        history: watched.history.clone(),
+    };
     accepted.history.forget(accepted.site.key("leaf-1-2", 3));
     assert_eq!([HOUR; 2].map(|time| found(&accepted.after(time))), [[], []]);
 

@@ -6,7 +6,8 @@ use ibnetdisc::phy::{Ber, Blame, DownReason, Gauge, PortPhy, dbm};
 use super::*;
 
 /// Never edit them: a new version gets a new file.
-const PINNED: [&str; 2] = [include_str!("../../data/phy-v1.json"), include_str!("../../data/phy-v2.json")];
+const PINNED: [&str; 2] =
+    [include_str!("../../data/phy-v1.json"), include_str!("../../data/phy-v2.json")];
 
 fn edited(edit: impl Fn(Asked, &mut [u8]) + Send + 'static) -> PortPhy {
     let site = Site::new();
@@ -64,7 +65,10 @@ fn without_microwatts_power_is_asked_and_read_in_dbm() {
             put(mad, 0x58, &words(&[-3i16 as u16; 8]));
         }
     });
-    assert_eq!(dbm(port.module.unwrap().lanes().next().unwrap().rx_milliwatts.unwrap().value).round(), -3.0);
+    assert_eq!(
+        dbm(port.module.unwrap().lanes().next().unwrap().rx_milliwatts.unwrap().value).round(),
+        -3.0
+    );
 }
 
 #[test]
@@ -160,7 +164,8 @@ fn the_pinned_readings_load_whole() {
 fn assert_holds(value: &serde_json::Value, pinned: &serde_json::Value) {
     match pinned {
         serde_json::Value::Object(fields) => {
-            let kept = fields.iter().filter(|(key, _)| !["name", "version"].contains(&key.as_str()));
+            let kept =
+                fields.iter().filter(|(key, _)| !["name", "version"].contains(&key.as_str()));
             kept.for_each(|(key, field)| assert_holds(&value[key], field));
         }
         serde_json::Value::Array(items) => {

@@ -79,7 +79,8 @@ fn silent_sensors_cost_one_timeout_and_lose_no_port() {
 #[test]
 fn a_fan_outside_its_limits_is_found_on_one_switch_or_on_all() {
     assert_eq!(found(&Site::new().after(&["fan leaf-1-2 3 3000"]).report()), []);
-    for (rpm, words) in [(0, "fan 3 has stopped"), (2999, "below its limit"), (30_000, "above its")] {
+    for (rpm, words) in [(0, "fan 3 has stopped"), (2999, "below its limit"), (30_000, "above its")]
+    {
         let report = Site::new().after(&[&format!("fan leaf-1-2 3 {rpm}")]).report();
         assert_eq!(found(&report), [(Check::FanSpeed, Severity::Warning)]);
         let line = report.findings()[0].to_string();
@@ -140,7 +141,8 @@ fn a_switch_whose_modules_are_all_hot_is_one_finding_with_its_fans() {
     assert!(line.contains("leaf-1-2: 4 of its 4 modules") && line.contains("12 fans"), "{line}");
     assert!(report.work_list().tasks().is_empty());
 
-    let report = site.after(&["fan leaf-1-2 1 0", "fan leaf-1-2 2 0", "chip-heat leaf-1-2 110"]).report();
+    let report =
+        site.after(&["fan leaf-1-2 1 0", "fan leaf-1-2 2 0", "chip-heat leaf-1-2 110"]).report();
     assert_eq!(found(&report), [(Check::FanSpeed, Severity::Warning)]);
     assert_eq!(report.findings()[0].evidence().len(), 4);
     assert!(report.work_list().tasks().is_empty());

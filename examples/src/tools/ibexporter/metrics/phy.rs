@@ -58,7 +58,12 @@ fn write_nodes(out: &mut Writer<'_>, group: &Group<'_>, phy: &PhyReadings) -> fm
 
 /// Those that treydock/infiniband_exporter takes from ibswinfo, under its names. Only switches have
 /// them.
-fn write_sensors(out: &mut Writer<'_>, group: &Group<'_>, names: &NameMap, phy: &PhyReadings) -> fmt::Result {
+fn write_sensors(
+    out: &mut Writer<'_>,
+    group: &Group<'_>,
+    names: &NameMap,
+    phy: &PhyReadings,
+) -> fmt::Result {
     let switches = || {
         let switches = group.nodes().filter(|(_, node)| node.is_switch());
         switches.filter_map(|(guid, node)| Some((guid, node, phy.node(node.guid())?)))
@@ -68,7 +73,8 @@ fn write_sensors(out: &mut Writer<'_>, group: &Group<'_>, names: &NameMap, phy: 
         "What a switch is.",
         switches().map(|(guid, node, read)| {
             let [firmware, psid, part, serial] =
-                [&read.firmware, &read.psid, &read.part, &read.serial].map(|it| Label::from(it.as_deref()));
+                [&read.firmware, &read.psid, &read.part, &read.serial]
+                    .map(|it| Label::from(it.as_deref()));
             [
                 guid,
                 ("switch", Label::Text(names.name(node))),
@@ -79,11 +85,13 @@ fn write_sensors(out: &mut Writer<'_>, group: &Group<'_>, names: &NameMap, phy: 
             ]
         }),
     )?;
-    let uptimes = switches().filter_map(|(guid, _, read)| Some(([guid], read.uptime_seconds? as f64)));
+    let uptimes =
+        switches().filter_map(|(guid, _, read)| Some(([guid], read.uptime_seconds? as f64)));
     out.gauges(&group.name("uptime_seconds"), "The time since the firmware started.", uptimes)?;
 
     let fans = switches().flat_map(|(guid, _, read)| read.fans.iter().map(move |fan| (guid, fan)));
-    let speeds = fans.filter_map(|(guid, fan)| Some(([guid, ("fan", fan.number.into())], u32::from(fan.rpm?))));
+    let speeds = fans
+        .filter_map(|(guid, fan)| Some(([guid, ("fan", fan.number.into())], u32::from(fan.rpm?))));
     out.gauges(&group.name("fan_rpm"), "The speed of a fan.", speeds)?;
     let states = switches().filter_map(|(guid, _, read)| {
         let are_sound = read.fans.iter().filter_map(Fan::is_sound).min()?;
@@ -96,7 +104,8 @@ fn write_sensors(out: &mut Writer<'_>, group: &Group<'_>, names: &NameMap, phy: 
             read.supplies.iter().map(move |supply| (guid, ("psu", supply.number.into()), supply))
         })
     };
-    let facts: [(_, _, fn(&Supply) -> Option<bool>); 3] = [
+    type Fact = fn(&Supply) -> Option<bool>;
+    let facts: [(_, _, Fact); 3] = [
         ("status", "Whether a power supply is present.", |it| it.is_present),
         ("dc_power_status", "Whether a power supply gives power.", |it| it.has_power),
         ("fan_status", "Whether the fan of a power supply runs.", |it| it.is_fan_good),

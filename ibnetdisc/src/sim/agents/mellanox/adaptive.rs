@@ -12,7 +12,10 @@ pub(in crate::sim::agents) fn has_adaptive_routing(subnet: &Subnet, node: NodeId
     subnet.is_switch(node) && matches!(subnet[node].info.device_id(), 0xd2f0 | 0xd2f2 | 0xd2f4)
 }
 
-pub(in crate::sim::agents) fn capabilities(subnet: &Subnet, call: &mut Call) -> Result<(), Refusal> {
+pub(in crate::sim::agents) fn capabilities(
+    subnet: &Subnet,
+    call: &mut Call,
+) -> Result<(), Refusal> {
     let node = subnet[call.entry].node;
     if !has_adaptive_routing(subnet, node) {
         return Err(Status::UNSUPPORTED_ATTRIBUTE.into());
@@ -41,7 +44,11 @@ pub(in crate::sim::agents) fn info(subnet: &Subnet, call: &mut Call) -> Result<(
 }
 
 /// Adds the port's health to `info`, if its switch tells any.
-pub(in crate::sim::agents) fn with_health(subnet: &Subnet, port: PortId, mut info: MlnxExtPortInfo) -> MlnxExtPortInfo {
+pub(in crate::sim::agents) fn with_health(
+    subnet: &Subnet,
+    port: PortId,
+    mut info: MlnxExtPortInfo,
+) -> MlnxExtPortInfo {
     if has_adaptive_routing(subnet, subnet[port].node) && subnet[port].number != 0 {
         // 1 says that it is healthy.
         info.bytes_mut()[6] = subnet.receiver(port).unhealthy.unwrap_or(1);

@@ -8,11 +8,13 @@ use crate::sim::state::{FANS, NodeId, PortId, Subnet, fitting};
 
 const FAN_LIMITS: [u16; 2] = [3_000, 25_000];
 /// The chip, and the air on either side of the box, each with its limit.
-const SENSORS: [(&[u8; 8], i16); 3] = [(b"asic\0\0\0\0", 105), (b"port_amb", 60), (b"fan_amb\0", 60)];
+const SENSORS: [(&[u8; 8], i16); 3] =
+    [(b"asic\0\0\0\0", 105), (b"port_amb", 60), (b"fan_amb\0", 60)];
 
 pub(super) fn offers(is_switch: bool, masks: &mut Mcam) {
     let of_all = [Mtmp::ID, Mgir::ID, Mcam::ID];
-    let of_switches = [Msgi::ID, Mfcr::ID, Mfsm::ID, Mfsl::ID, Fore::ID, Mtcap::ID, Mtwe::ID, Msps::ID];
+    let of_switches =
+        [Msgi::ID, Mfcr::ID, Mfsm::ID, Mfsl::ID, Fore::ID, Mtcap::ID, Mtwe::ID, Msps::ID];
     if masks.access_reg_group() == 0 {
         let offered = of_all.into_iter().chain(of_switches.into_iter().filter(|_| is_switch));
         masks.set_mng_access_reg_cap_mask(mask_words(offered.map(|id| id - 0x9000)));
@@ -75,7 +77,8 @@ pub(super) fn supplies(subnet: &Subnet, node: NodeId, register: &mut Msps) {
     let [first, second] = is_off.map(|is_off| {
         let (state, watts) = if is_off { (0x5000_0001, 0) } else { (0x5000_0011, 600 / working) };
         let mut bytes = [0; 80];
-        bytes[..12].copy_from_slice([state, 2, 1 << 31 | watts].map(u32::to_be_bytes).as_flattened());
+        bytes[..12]
+            .copy_from_slice([state, 2, 1 << 31 | watts].map(u32::to_be_bytes).as_flattened());
         bytes
     });
     register.set_psu0(first);
@@ -95,7 +98,8 @@ fn celsius(subnet: &Subnet, node: NodeId, sensor: u16) -> i16 {
 }
 
 pub(super) fn heat_flags(subnet: &Subnet, node: NodeId, flags: &mut Mtwe) {
-    let hot = (0..).zip(SENSORS).filter(|&(sensor, (_, limit))| celsius(subnet, node, sensor) > limit);
+    let hot =
+        (0..).zip(SENSORS).filter(|&(sensor, (_, limit))| celsius(subnet, node, sensor) > limit);
     flags.set_sensor_warning(mask_words(hot.map(|(sensor, _)| sensor)));
 }
 
@@ -109,7 +113,8 @@ pub(super) fn temperature(subnet: &Subnet, node: NodeId, sensor: &mut Mtmp) -> O
             celsius(subnet, node, index)
         }
         None => {
-            let is_in_cage = |&port: &PortId| u16::from(Cage::of(subnet, port).number) + 63 == index;
+            let is_in_cage =
+                |&port: &PortId| u16::from(Cage::of(subnet, port).number) + 63 == index;
             module::celsius(subnet, subnet.physical_ports(node).find(is_in_cage)?).into()
         }
     };
