@@ -57,10 +57,11 @@ fn errors_count_once_and_a_loss_until_it_is_mended() {
 fn the_drain_reason_tells_init_from_down_and_says_when_there_is_no_adapter() {
     let host = host(2);
     set(&host, 0, "state", "2: INIT");
+    set(&host, 0, "counters/symbol_error", "0");
     set(&host, 1, "state", "1: DOWN");
     for expected in ["--expect-ports 2", "--expect-devices mlx5_0,mlx5_1"] {
         let reason = host.exits(2, &format!("{CHECK} {expected}")).0;
-        assert_eq!(reason, "CRITICAL: missing-port mlx5_0/1 (Init), mlx5_1/1 (Down)\n");
+        assert_eq!(reason, "CRITICAL: missing-port mlx5_0/1 (Initialize), mlx5_1/1 (Down)\n");
     }
     for device in ["mlx5_0", "mlx5_1"] {
         fs::remove_dir_all(host.path(&format!("class/infiniband/{device}"))).unwrap();

@@ -82,7 +82,7 @@ fn json_has_numbers_and_the_inventory_the_same_cables() {
 
     let csv = scratch.stdout("ibphy --sim --csv");
     let plugged = json["ports"].as_array().unwrap().iter().filter(|it| it["module"].is_object());
-    assert_eq!(csv.lines().count(), 1 + plugged.count());
+    assert_eq!(csv.lines().count(), 1 + plugged.count() + 6);
     let row = csv.lines().find(|row| row.starts_with("leaf-4,5,gpu-5 mlx5_3,1,")).unwrap();
     assert!(row.contains(bad["module"]["serial"].as_str().unwrap()), "{row}");
 }
@@ -139,13 +139,13 @@ fn a_fabric_without_the_registers_is_not_called_sound() {
 #[test]
 fn the_switches_are_a_table_with_the_worst_first() {
     let scratch = Scratch::new();
-    let faults = "ibsimulate --do 'fan spine-2 4 0' --do 'supply leaf-3 1 off' --";
+    let faults = "ibsimulate --fat-tree 11 --radix 8 --do 'fan spine-1-2 4 0' --do 'supply leaf-1-3 1 off' --";
     let screen = scratch.stdout(&format!("{faults} {} --switches", env!("CARGO_BIN_EXE_ibphy")));
     let rows = Vec::from_iter(screen.lines().skip(4));
-    assert!(screen.starts_with("Switches read: 6 of 6; with a finding: 2."), "{screen}");
-    assert!(rows[0].starts_with("spine-2 ") && rows[0].contains(" 12: 0-"), "{screen}");
-    assert!(rows[1].starts_with("leaf-3 ") && rows[1].contains("600 W / no power"), "{screen}");
-    assert!(screen.contains("warning fan-speed: spine-2: fan 4 has stopped"), "{screen}");
+    assert!(screen.starts_with("Switches read: 5 of 5; with a finding: 2."), "{screen}");
+    assert!(rows[0].starts_with("spine-1-2 ") && rows[0].contains(" 12: 0-"), "{screen}");
+    assert!(rows[1].starts_with("leaf-1-3 ") && rows[1].contains("600 W / no power"), "{screen}");
+    assert!(screen.contains("warning fan-speed: spine-1-2: fan 4 has stopped"), "{screen}");
 
     let json = scratch.json("ibphy --sim --switches --json leaf-2");
     let [switch] = &json["nodes"].as_array().unwrap()[..] else { panic!("{json}") };

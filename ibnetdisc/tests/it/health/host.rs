@@ -298,7 +298,7 @@ fn only_new_errors_count_if_so_asked() {
     };
     assert_findings(&run("40", "40", "first"), &[]);
     assert_findings(&run("40", "41", "first"), &["warning counter-growing: mlx5_1 port 1"]);
-    assert_findings(&run("65535", "65535", "first"), &["info counter-saturated: mlx5_1 port 1"]);
+    assert_findings(&run("65535", "65535", "first"), &["warning counter-saturated: mlx5_1 port 1"]);
     assert_eq!(run("40", "3", "first").verdict(), Verdict::Healthy);
     assert_eq!(run("1", "3", "second").verdict(), Verdict::Healthy);
     assert_findings(&run("500", "500", "second"), &["warning counter-threshold: mlx5_1 port 1"]);

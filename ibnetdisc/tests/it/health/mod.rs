@@ -169,7 +169,16 @@ fn a_sound_fabric_passes_every_check_that_has_its_data() {
     let open: Vec<_> = open.map(|(check, _)| check).filter(|&check| !is_of_phy(check)).collect();
     let of_memory = [Check::SwitchRebooting, Check::NoStandbySm];
     let open: Vec<_> = open.into_iter().filter(|check| !of_memory.contains(check)).collect();
-    assert_eq!(open, [Check::CounterGrowing, Check::WrongRail, Check::CongestionRoot]);
+    assert_eq!(
+        open,
+        [
+            Check::CounterGrowing,
+            Check::WrongRail,
+            Check::PortUnhealthy,
+            Check::CongestionRoot,
+            Check::AdaptiveRouting
+        ]
+    );
 }
 
 #[test]

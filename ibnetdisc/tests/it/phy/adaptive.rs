@@ -1,9 +1,9 @@
 //! Adaptive routing and the health of ports.
 
 use ibnetdisc::Survey;
+use ibnetdisc::format::topology;
 use ibnetdisc::health::{Check, Checkup, Report, Severity};
 use ibnetdisc::routes::{AdaptiveRouting, Routing};
-use ibnetdisc::types::LinkSpeed;
 
 use super::checks::found;
 use super::*;
@@ -79,7 +79,10 @@ fn a_switch_is_asked_only_for_what_it_offers_and_one_that_is_silent_is_unknown()
     };
     let site = Site::new();
     assert_eq!(smps(&site), (5 * (3 + 8), 5));
-    let old = Site::of(&Shape::fat_tree(11).radix(8).speed(LinkSpeed::FDR).build().unwrap());
+    let mut text = Vec::new();
+    topology::Writer::new().write(&site.fabric, &mut text).unwrap();
+    let text = String::from_utf8(text).unwrap();
+    let old = Site::of(&topology::parse(&text.replace("devid=0xd2f2", "devid=0xcf08")).unwrap());
     assert_eq!(smps(&old), (5 * 2, 0));
     assert_eq!(
         old.audit().reason(Check::AdaptiveRouting),

@@ -169,6 +169,7 @@ fn the_usual_rates_of_a_real_fabric_pass() {
     assert_eq!((found(&report), report.reason(Check::HighBer)), (vec![], None));
 
     let (key, worst) = (site.key("leaf-1-2", 3), [Ber::new(5, 4), Ber::new(5, 8), Ber::NO_ERRORS]);
+    let site = Site::new();
     site.sim.apply(Change::ErrorRates(key, worst)).unwrap();
     let errors = site.read().port(key).unwrap().errors.clone().unwrap();
     let rates = [errors.raw_ber, errors.effective_ber, errors.symbol_ber];

@@ -59,7 +59,7 @@ fn a_hundredfold_rise_is_a_note_until_it_is_mended_or_forgotten() {
 
     watched.set("5e-9 0 0");
     let findings = [3 * HOUR; 3].map(|time| found(&watched.after(time)).len());
-    assert_eq!(findings, [1, 0, 0]);
+    assert_eq!(findings, [1, 1, 0]);
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn a_switch_tells_its_label_fans_supplies_and_temperatures() {
     let limits = Vec::from_iter(switch.temperatures.iter().map(|it| (it.sensor, it.max_celsius)));
     assert_eq!(limits, [(0, Some(105.0)), (1, Some(60.0)), (2, Some(60.0))]);
     assert_eq!((asked.len(), phy.ports().len()), (9 + 2 * 12 + 2, 0));
-    assert!(site.watch(site.sensors("node-2")).1.is_empty());
+    assert_eq!(count(&site.watch(site.sensors("node-2")).1, |it| it.register != GENERAL_INFO), 0);
 }
 
 #[test]

@@ -109,7 +109,8 @@ fn a_switch_without_a_map_is_not_guessed_at() {
         true
     });
     assert_eq!((phy.nodes().len(), phy.ports().len(), phy.failures().len()), (1, 0, 8));
-    assert_eq!(asked.len(), 5);
+    // Those from 0x9000 on are of the box, and need no map.
+    assert_eq!(count(&asked, |it| it.register < 0x9000), 4);
 }
 
 #[test]

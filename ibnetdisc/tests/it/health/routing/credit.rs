@@ -56,6 +56,7 @@ fn a_loop_is_shown_port_by_port_and_proven_with_few_mads() {
     let all = client.stats();
     client.run(ReadTables::new(&fabric)).unwrap();
     client.run(ReadTables::new(&fabric).multicast()).unwrap();
+    client.run(ibnetdisc::routes::AdaptiveRouting::read(&fabric)).unwrap();
     // The members of groups, then for each link of the loop a path, and its two turns.
     assert_eq!((all.gmps, 2 * all.smps - client.stats().smps), (1 + 5, 2 * 5));
 }
