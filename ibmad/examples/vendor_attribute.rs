@@ -5,9 +5,10 @@
 
 use ibmad::Client;
 use ibmad::op::Get;
+use ibmad::serve::{Incoming, Response};
 use ibmad::transport::{self, LocalPort};
 use ibmad::types::Lid;
-use ibmad::wire::{Attribute, Class, Layout, MadHeader};
+use ibmad::wire::{Attribute, Class, Layout};
 
 ibmad::layout! {
     /// One fan of a switch. The modifier is the fan's number.
@@ -28,17 +29,17 @@ impl Attribute for FanInfo {
 }
 
 /// Stands in for the switch.
-fn answer(request: &[u8]) -> Option<Vec<u8>> {
-    let mut reply = request.to_vec();
-    MadHeader::from_bytes_mut(&mut reply).ok()?.set_response(true);
-    let fan = FanInfo::from_bytes_mut(&mut reply[FanInfo::DATA_OFFSET..]).ok()?;
+fn answer(request: &Incoming) -> Option<Response> {
+    let mut fan = FanInfo::default();
     fan.set_rpm(9000);
-    FanInfo::MODEL.set_bytes(fan, b"F-40").ok()?;
-    Some(reply)
+    FanInfo::MODEL.set_bytes(&mut fan, b"F-40").ok()?;
+    Some(request.reply(&fan))
 }
 
 fn main() -> Result<(), ibmad::Error> {
-    let switch = transport::from_fn(LocalPort::default(), |_to, request| answer(request));
+    let switch = transport::from_fn(LocalPort::default(), |peer, mad| {
+        Some(answer(&Incoming::new(*peer, mad)?)?.into_mad())
+    });
     let mut client = Client::new(switch);
 
     let fan = client.run(Get::<FanInfo>::new(Lid::new(7), 1))?;

@@ -46,8 +46,8 @@ pub enum ErrorKind {
 /// A failed request, operation or transport.
 ///
 /// The text of a failed request says what was asked, and where: `Set of PortInfo for port 3 at
-/// route 0,1: refused with status 0x001c`. Reading an attribute of the whole node is the plain
-/// case, and gives `NodeInfo at LID 7: no answer`.
+/// route 0,1: refused with status 0x001c`. A read that is about no port is the plain case,
+/// and gives `NodeInfo at LID 7: no answer`.
 ///
 /// With the `serde` feature it is stored as its kind, its text and its status. One that is read
 /// back prints the same, but has no [`address`](Self::address), method, port or source.
@@ -77,7 +77,7 @@ pub(crate) struct Subject {
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(method) = self.method
-            && (method != Method::GET || self.port.is_some())
+            && (!method.is_read_only() || self.port.is_some())
         {
             write!(f, "{method} of ")?;
         }

@@ -181,6 +181,19 @@ impl Sysfs {
         Ok(snapshot)
     }
 
+    /// Adds the P_Key tables of the active ports to an [adapter snapshot](Self::adapter_snapshot),
+    /// which leaves them out because each entry can cost a firmware command.
+    pub fn add_pkeys(&self, snapshot: &mut Snapshot) {
+        for device in &mut snapshot.devices {
+            for port in device.ports.iter_mut().filter(|port| port.is_active()) {
+                let mut failures = Failures::default();
+                let live = self.device(&device.name).and_then(|it| it.port(port.number));
+                port.pkeys = failures.table(live.and_then(|it| it.pkeys()));
+                port.failures.append(&mut failures.0);
+            }
+        }
+    }
+
     pub(crate) fn empty_snapshot(&self) -> Snapshot {
         let boot_id = files::text(&self.root().join("../proc/sys/kernel/random/boot_id")).ok();
         Snapshot { time: clock::now(), boot_id, ..Snapshot::default() }

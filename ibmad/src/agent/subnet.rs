@@ -1,7 +1,7 @@
 use std::ops::RangeInclusive;
 
-use crate::op::ready;
-use crate::types::{CapabilityMask2, NodeType};
+use crate::op::{Either, ready};
+use crate::types::{CapabilityMask2, NodeType, PortState};
 use crate::wire::Address;
 use crate::wire::smp::{NodeInfo, PortInfo, PortInfoExtended, SwitchInfo};
 use crate::{Error, ErrorKind, Operation};
@@ -10,7 +10,8 @@ use crate::{Error, ErrorKind, Operation};
 ///
 /// On a CA or router, port 0 means the port that the address leads to. A port that the node does
 /// not have gives an error of the kind [`NotFound`](ErrorKind::NotFound). So does a table of
-/// another port than the one that the address leads to, since an adapter would give that one's.
+/// another port than the one that the address leads to, since an adapter would give that one's;
+/// see [`at_port`](Self::at_port).
 ///
 /// ```
 /// use ibmad::agent::SubnetAgent;
@@ -80,6 +81,36 @@ impl SubnetAgent {
         })
     }
 
+    /// The same node's agent at an address that leads to `port`, and so gives that port's tables.
+    ///
+    /// For an adapter's other port that is its own LID, which takes two requests. It fails if that
+    /// port is on another subnet, or on none.
+    pub fn at_port(self, port: u8) -> impl Operation<Output = Self, Error = Error> {
+        if self.leads_to(port) {
+            return Either::Left(ready(Ok(self)));
+        }
+        let elsewhere = move || {
+            let cause =
+                format!("port {port} of the adapter at {} is not on this subnet", self.address);
+            Error::new(ErrorKind::NotFound, cause)
+        };
+        let other = self.having(port, PortInfo::get(self.address, port)).and_then(move |info| {
+            let is_up = info.lid().is_unicast() && info.port_state() != PortState::DOWN;
+            is_up.then(|| Self::get(info.lid())).ok_or_else(elsewhere)
+        });
+        // A LID of another subnet may be anyone's here.
+        Either::Right(other.try_map(move |other| {
+            if other.node.node_guid() != self.node.node_guid() || !other.leads_to(port) {
+                return Err(elsewhere());
+            }
+            Ok(other.mlnx_ext_port_info(self.asks_vendor))
+        }))
+    }
+
+    fn leads_to(&self, port: u8) -> bool {
+        self.is_switch() || port == 0 || port == self.node.local_port_num()
+    }
+
     /// Whether this port has a LID and an M_Key of its own: on a switch, only port 0 has.
     pub fn is_end_port(&self, port: u8) -> bool {
         port == 0 || !self.is_switch()
@@ -113,9 +144,8 @@ impl SubnetAgent {
         operation: O,
     ) -> impl Operation<Output = O::Output, Error = Error> {
         let (address, entry) = (self.address, self.node.local_port_num());
-        let is_reached = self.is_switch() || port == 0 || port == entry;
         let reached = self.require_port(port).and_then(|()| {
-            if is_reached {
+            if self.leads_to(port) {
                 return Ok(());
             }
             let message = format!(

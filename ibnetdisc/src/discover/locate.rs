@@ -33,11 +33,6 @@ impl Target {
     }
 }
 
-/// A route that arrives at this very port. One of no hops reaches only the port that sends it.
-pub(crate) fn route_to(port: Port<'_>) -> Option<DrPath> {
-    port.route()
-}
-
 #[derive(Debug)]
 pub(crate) struct Locate {
     target: Target,

@@ -32,7 +32,7 @@ mod task;
 mod walk;
 
 pub(crate) use complete::Complete;
-pub(crate) use locate::{Locate, Target, route_to};
+pub(crate) use locate::{Locate, Target};
 use tables::Tables;
 use walk::{Settings, Walk};
 pub(crate) use walk::{cause, is_sane};

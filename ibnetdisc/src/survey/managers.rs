@@ -8,7 +8,6 @@ use ibmad::wire::sa::SmInfoRecord;
 use ibmad::wire::smp::SmInfo;
 use ibmad::{Error, Operation};
 
-use crate::discover::route_to;
 use crate::{Fabric, Node, Port, PortKey};
 
 /// What the subnet managers of a fabric say about themselves.
@@ -51,7 +50,7 @@ fn question(port: Port<'_>) -> Option<Question> {
         return Some(Either::Right(record.map(info_of as fn(_) -> _)));
     }
     // A directed route works without a master.
-    let address = route_to(port).map(Address::from).or(port.lid().map(Address::from))?;
+    let address = port.route().map(Address::from).or(port.lid().map(Address::from))?;
     Some(Either::Left(SmInfo::get(address)))
 }
 

@@ -8,7 +8,6 @@ use ibmad::wire::pma::Capabilities;
 use ibmad::wire::{Address, DrPath};
 
 use super::readings::Failure;
-use crate::discover::route_to;
 use crate::{Fabric, Node, Port, PortKey, ProblemKind};
 
 /// The agent of a switch, or of one port of an adapter with all its planes.
@@ -82,7 +81,7 @@ impl Agent {
             }
             Some(Self {
                 twin: (node.fabric().node(node.guid()) != Some(node)).then(|| node.rank()),
-                route: route_to(port),
+                route: port.route(),
                 is_lid_shared: shared_lids.0.contains(&port.key()),
                 ..agent
             })

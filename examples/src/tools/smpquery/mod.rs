@@ -29,6 +29,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let named = args.resolve(&mut client)?;
     let address = args.common.reach(&mut client, named)?;
     let agent = SubnetAgent::get(address);
+    let at_port = SubnetAgent::get(address).and_then(|agent| Ok(agent.at_port(port)));
 
     let answer = match attribute {
         Attribute::NodeInfo => fields("Node info", &client.run(NodeInfo::get(address))?),
@@ -52,13 +53,15 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         Attribute::MlnxExtPortInfo => {
             fields("MLNX ext Port info", &client.run(MlnxExtPortInfo::get(address, port))?)
         }
-        Attribute::PKeyTable => Answer::PKeys(client.run(agent.and_then(|it| Ok(it.pkeys(port))))?),
+        Attribute::PKeyTable => {
+            Answer::PKeys(client.run(at_port.and_then(|it| Ok(it.pkeys(port))))?)
+        }
         Attribute::GuidInfo => Answer::Guids(client.run(agent.and_then(|it| Ok(it.guids())))?),
         Attribute::Sl2VlTable => {
-            Answer::SlToVl(client.run(agent.and_then(|agent| Ok(agent.sl_to_vl(port))))?)
+            Answer::SlToVl(client.run(at_port.and_then(|agent| Ok(agent.sl_to_vl(port))))?)
         }
         Attribute::VlArbitration => {
-            let tables = client.run(agent.and_then(|agent| Ok(agent.vl_arbitration(port))))?;
+            let tables = client.run(at_port.and_then(|agent| Ok(agent.vl_arbitration(port))))?;
             Answer::VlArbitration(tables.map(Into::into))
         }
     };

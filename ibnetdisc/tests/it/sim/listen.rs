@@ -102,6 +102,8 @@ fn each_port_of_an_adapter_has_its_own_route_and_its_own_table() {
 
     let by_node = client.run(SubnetAgent::get(second.node().route().unwrap())).unwrap();
     assert_eq!(client.run(by_node.pkeys(2)).unwrap_err().kind(), ErrorKind::NotFound);
+    let by_lid = client.run(by_node.at_port(2)).unwrap();
+    assert_eq!(client.run(by_lid.pkeys(2)).unwrap()[0], PKey::new(0x8010));
     for (port, held) in [(first, PKey::DEFAULT), (second, PKey::new(0x8010))] {
         assert_eq!(client.run(port.agent().unwrap().pkeys(port.number())).unwrap()[0], held);
     }
