@@ -1,6 +1,7 @@
 //! The page of `ibhealth` in Chromium, used as an operator would.
 
 mod browser;
+mod culprits;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -190,7 +191,11 @@ fn a_printout_and_a_copy_are_whole() {
     assert!(rows[1].contains(&"leaf-11") && rows[1].contains(&"hall-2-row-14-rack-07-spine-2"));
 
     page.click(".switch[title^='leaf-3,']");
-    assert!(page.print().contains("Findings 12 of 145, at leaf-3"));
+    let paper = page.print();
+    assert!(paper.contains("Findings 12 of 145, at leaf-3"));
+    assert!(
+        paper.contains("Not complete: only what is at leaf-3 is here. That hides 133 findings")
+    );
     page.press("Control+a Control+c");
     assert!(page.paste().contains("\n9 gpu9 mlx5_2 port 1 4x EDR"));
     page.press("Escape");
@@ -207,7 +212,9 @@ fn a_printout_and_a_copy_are_whole() {
     }
     assert!(!paper.contains("shown"));
 
-    // A search folds the lists again.
+    // Printing leaves the lists folded.
+    assert_eq!(page.texts("#findings .fold"), ["100 of 145 shown. Show all"]);
+
     search(page, "slower-than-expected");
     page.click("#findings h2");
     page.press("Control+a Control+c");

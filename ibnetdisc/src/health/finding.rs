@@ -31,6 +31,8 @@ pub struct Finding {
     pub(super) check: Check,
     /// The name of the caller's own check.
     pub(super) name: Option<String>,
+    /// The other checks whose findings it has taken in.
+    pub(super) merged: Vec<Check>,
     pub(super) severity: Severity,
     pub(super) subject: String,
     pub(super) ends: Vec<Place>,
@@ -58,6 +60,7 @@ impl Finding {
         Self {
             check,
             name: None,
+            merged: Vec::new(),
             severity,
             subject: "all".to_owned(),
             ends: Vec::new(),
@@ -126,6 +129,11 @@ impl Finding {
     /// The name of the check, which may be [your own](Self::custom).
     pub fn name(&self) -> &str {
         self.name.as_deref().unwrap_or(self.check.name())
+    }
+
+    /// Its [name](Self::name), and then those of the other checks that saw the same fault.
+    pub fn checks(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.name()).chain(self.merged.iter().map(|check| check.name()))
     }
 
     /// How much it matters.
@@ -216,6 +224,11 @@ impl Finding {
 
     /// Takes over the symptoms and the work of another finding with the same cause.
     pub(super) fn absorb(&mut self, other: Self) {
+        for check in std::iter::once(other.check).chain(other.merged) {
+            if check != self.check && !self.merged.contains(&check) {
+                self.merged.push(check);
+            }
+        }
         self.symptoms.extend(other.symptoms);
         self.evidence.extend(other.evidence);
         // The victims of one symptom are those of the cause.
@@ -259,7 +272,7 @@ impl PartialEq for Finding {
             && (&self.ends, &self.affected) == (&other.ends, &other.affected)
             && (self.culprits(), &self.hosts) == (other.culprits(), &other.hosts)
             && (&self.symptoms, &self.evidence) == (&other.symptoms, &other.evidence)
-            && self.work == other.work
+            && (&self.merged, &self.work) == (&other.merged, &other.work)
     }
 }
 

@@ -13,9 +13,10 @@ use crate::types::Guid;
 
 impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut form = serializer.serialize_struct("Finding", 11)?;
+        let mut form = serializer.serialize_struct("Finding", 12)?;
         form.serialize_field("id", &self.id())?;
         form.serialize_field("check", self.name())?;
+        form.serialize_field("checks", &Vec::from_iter(self.checks()))?;
         form.serialize_field("severity", &self.severity)?;
         form.serialize_field("ends", &self.ends)?;
         form.serialize_field("evidence", &self.evidence)?;
@@ -36,6 +37,8 @@ struct FindingForm {
     subject: Option<String>,
     check: String,
     name: Option<String>,
+    #[serde(default)]
+    checks: Vec<String>,
     severity: Severity,
     ends: Vec<Place>,
     evidence: Vec<String>,
@@ -67,6 +70,7 @@ impl<'de> Deserialize<'de> for Finding {
         Ok(Self {
             check: built_in.unwrap_or(Check::Custom),
             name: built_in.is_none().then_some(name),
+            merged: form.checks.iter().skip(1).filter_map(|check| check.parse().ok()).collect(),
             severity: form.severity,
             subject,
             ends: form.ends,

@@ -1,6 +1,9 @@
 //! The report as one page. Its script draws it from JSON, and adds text only as text.
 
 mod data;
+mod gone;
+mod map;
+mod marks;
 mod sources;
 
 use std::io::{self, Write};
@@ -14,12 +17,14 @@ use super::Args;
 use super::screen::Summary;
 use crate::show::graph::Graph;
 
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 8] = [
     include_str!("page/dom.js"),
     include_str!("page/model.js"),
     include_str!("page/search.js"),
     include_str!("page/map.js"),
     include_str!("page/lists.js"),
+    include_str!("page/record.js"),
+    include_str!("page/print.js"),
     include_str!("page/main.js"),
 ];
 

@@ -8,6 +8,8 @@ use crate::flags::{Common, Judging, Watch, seconds};
 /// Show the busiest links of the fabric, and what happens to it, as it goes on
 #[derive(Debug, clap::Parser)]
 #[command(name = "ibtop")]
+// The host list may follow the file.
+#[command(mut_arg("expect", |arg| arg.num_args(1)))]
 pub struct Args {
     /// Show only these hosts, as in gpu[09-24],login1: their links, and the switches they hang on
     #[arg(value_name = "HOSTS")]

@@ -52,9 +52,23 @@ impl Browser {
         browser.call("Runtime.enable", json!({}));
         browser.call("Page.enable", json!({}));
         browser.call("Page.addScriptToEvaluateOnNewDocument", json!({"source": AGE}));
-        browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
-        while browser.eval("location.protocol + document.readyState") != "file:complete" {}
+        browser.go(page);
         browser
+    }
+
+    pub(super) fn go(&mut self, page: &Path) {
+        self.load("Page.navigate", json!({"url": format!("file://{}", page.display())}));
+    }
+
+    pub(super) fn reload(&mut self) {
+        self.load("Page.reload", json!({}));
+    }
+
+    /// Waits until another document has taken the place of this one.
+    fn load(&mut self, method: &str, params: Value) {
+        self.eval("window.isOld = true");
+        self.call(method, params);
+        while self.eval("!window.isOld && document.readyState") != "complete" {}
     }
 
     pub(super) fn call(&mut self, method: &str, params: Value) -> Value {

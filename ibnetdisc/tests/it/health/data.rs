@@ -23,7 +23,8 @@ fn a_finding_has_only_public_keys_and_reads_back() {
     let place = |name, guid| json!({ "name": name, "guid": guid, "node": guid, "port": 1 });
     let end = place("host-3 mlx5_0", "0x0000000000000300");
     let form = json!({
-        "id": "label:0x0000000000000300/1", "check": "label", "severity": "info",
+        "id": "label:0x0000000000000300/1", "check": "label", "checks": ["label"],
+        "severity": "info",
         "ends": [end], "culprits": [end], "affected": [place("host-4 mlx5_0", "0x0000000000000400")],
         "hosts": [], "symptoms": [{ "kind": "text", "place": end, "text": "faded" }],
         "evidence": ["faded"], "advice": "print it", "tasks": [],

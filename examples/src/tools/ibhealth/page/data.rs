@@ -1,14 +1,16 @@
 //! The JSON that the page's script reads.
 
-use ibnetdisc::format::NameMap;
-use ibnetdisc::health;
-use ibnetdisc::names::short_name;
-use ibnetdisc::types::Guid;
+use std::collections::HashMap;
+
+use ibnetdisc::health::{self, Finding, Place};
+use ibnetdisc::names::host_list;
+use ibnetdisc::structure::Structure;
 use serde::Serialize;
 
 use super::Page;
+use super::map::Map;
+use super::marks::Marks;
 use super::sources::sources;
-use crate::show::graph::{Graph, Vertex};
 use crate::tools::ibhealth::screen::Summary;
 
 #[derive(Serialize)]
@@ -16,34 +18,10 @@ pub(super) struct Data<'a> {
     report: &'a Summary<'a>,
     sources: Vec<(&'static str, String)>,
     work: Vec<Task>,
-    has_tiers: bool,
-    nodes: Vec<Node<'a>>,
-    links: Vec<Link>,
-}
-
-/// The node and port of each end, the width and speed, and whether it is only expected. A tuple
-/// keeps the page of a large fabric small.
-type Link = (usize, u8, usize, u8, String, bool);
-
-#[derive(Serialize)]
-struct Node<'a> {
-    guid: Guid,
-    name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    host: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    switch: Option<Switch>,
-}
-
-#[derive(Serialize)]
-struct Switch {
-    label: String,
-    /// 0 for a leaf.
-    tier: usize,
-    pod: Option<usize>,
-    rail_group: Option<usize>,
-    rail: Option<usize>,
-    absent: bool,
+    /// One for each finding.
+    marks: Vec<Marks>,
+    #[serde(flatten)]
+    map: Map,
 }
 
 #[derive(Serialize)]
@@ -54,61 +32,72 @@ struct Task {
     now: Vec<Place>,
     wanted: Vec<Place>,
     notes: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct Place {
-    name: String,
-    guid: Option<Guid>,
-    port: Option<u8>,
+    advice: String,
+    hosts: usize,
+    host_list: String,
+    /// Its cable in the map.
+    link: Option<usize>,
 }
 
 impl<'a> Data<'a> {
     pub(super) fn of(page: &Page<'a>) -> Self {
-        let vertices = page.graph.into_iter().flat_map(|graph| &graph.vertices);
+        let (report, list) = (page.report, page.report.work_list());
+        let (map, cables) = draw(page, list.tasks());
+        let findings: HashMap<_, _> = report.findings().iter().map(|it| (it.id(), it)).collect();
+        let mut cables_by_finding: HashMap<&str, Vec<usize>> = HashMap::new();
+        let mut host_lists = HashMap::new();
+        let mut work = Vec::new();
+        for (task, cable) in list.tasks().iter().zip(cables) {
+            for id in task.findings() {
+                cables_by_finding.entry(id).or_default().extend(cable);
+            }
+            let causes = Vec::from_iter(task.findings().iter().filter_map(|id| findings.get(id)));
+            // All the rows of a dead switch have the same hosts.
+            let hosts = causes.first().map_or(&[][..], |finding| finding.hosts());
+            let list = || host_list(hosts.iter().map(String::as_str));
+            let list = host_lists.entry(task.findings().first()).or_insert_with(list).clone();
+            work.push(Task::new(task, &causes, (hosts.len(), list), cable));
+        }
+        let marks = |finding: &Finding| {
+            let cables = cables_by_finding.get(&*finding.id()).map_or(&[][..], Vec::as_slice);
+            Marks::new(finding, cables, &map)
+        };
         Self {
             report: page.summary,
             sources: sources(page.args, page.taken),
-            work: page.report.work_list().tasks().iter().map(Task::new).collect(),
-            has_tiers: page.graph.is_some_and(|graph| graph.has_tiers),
-            nodes: vertices.map(|vertex| Node::new(vertex, page.names)).collect(),
-            links: page.graph.map(links).unwrap_or_default(),
+            marks: report.findings().iter().map(marks).collect(),
+            work,
+            map,
         }
     }
 }
 
-/// An aggregation node is part of its switch, so its link is no cable.
-fn links(graph: &Graph<'_>) -> Vec<Link> {
-    let is_inner = |&(vertex, _): &(usize, u8)| graph.vertices[vertex].node.is_aggregation_node();
-    let cables = graph.edges.iter().filter(|edge| !edge.ends.iter().any(is_inner));
-    let links = cables.map(|edge| {
-        let [(upper, upper_port), (lower, lower_port)] = edge.ends;
-        (upper, upper_port, lower, lower_port, edge.mode(), edge.is_absent)
-    });
-    links.collect()
-}
-
-impl<'a> Node<'a> {
-    fn new(vertex: &'a Vertex<'_>, names: &NameMap) -> Self {
-        let guid = vertex.node.guid();
-        let name = names.name(vertex.node).to_string();
-        let name = if name.trim().is_empty() { guid.to_string() } else { name.trim().to_owned() };
-        let switch = vertex.tier.map(|tier| Switch {
-            label: short_name(&name).into_owned(),
-            tier,
-            pod: vertex.pod,
-            rail_group: vertex.rail.map(|(group, _)| group),
-            rail: vertex.rail.map(|(_, rail)| rail),
-            absent: vertex.is_absent,
-        });
-        Self { guid, name, host: vertex.host.as_deref(), switch }
+/// The map, and the cable of each task in it. A host has no map.
+fn draw(page: &Page<'_>, tasks: &[health::Task]) -> (Map, Vec<Option<usize>>) {
+    let Some(fabric) = page.graph.map(|graph| graph.fabric) else {
+        return (Map::default(), vec![None; tasks.len()]);
+    };
+    let structure = Structure::with_names(fabric, page.names);
+    let mut map = Map::of(fabric, &structure, page.names);
+    if let Some(expected) = page.graph.and_then(|graph| graph.expected) {
+        map.add_expected(expected, fabric, page.names);
     }
+    map.add_planned(tasks);
+    map.add_inferred(page.report);
+    let cables = map.add_missing_cables(page.report, tasks);
+    map.place_absent(&structure);
+    map.make_labels_unique();
+    (map, cables)
 }
 
 impl Task {
-    fn new(task: &health::Task) -> Self {
-        let mut checks: Vec<_> =
-            task.findings().iter().filter_map(|id| id.split(':').next()).collect();
+    fn new(
+        task: &health::Task,
+        causes: &[&&Finding],
+        (hosts, host_list): (usize, String),
+        link: Option<usize>,
+    ) -> Self {
+        let mut checks = Vec::from_iter(causes.iter().flat_map(|finding| finding.checks()));
         checks.dedup();
         let row = task.row().map(|row| {
             let columns = row.columns().map(|(title, text)| format!(", {title}: {text}"));
@@ -118,15 +107,13 @@ impl Task {
             action: task.action().name(),
             severity: task.severity().name(),
             check: checks.join(", "),
-            now: task.present().iter().map(Place::new).collect(),
-            wanted: task.wanted().iter().map(Place::new).collect(),
+            now: task.present().to_vec(),
+            wanted: task.wanted().to_vec(),
             notes: [task.reason().to_owned()].into_iter().chain(row).collect(),
+            advice: task.advice().to_owned(),
+            hosts,
+            host_list,
+            link,
         }
-    }
-}
-
-impl Place {
-    fn new(place: &health::Place) -> Self {
-        Self { name: place.name().to_owned(), guid: place.node(), port: place.port() }
     }
 }

@@ -2,10 +2,29 @@
 
 const drawPort = ({ port }) => port !== null && [" ", html("span", { class: "number" }, `port ${port}`)];
 const drawName = (place) => [labelOf(place), drawPort(place)];
-const drawPlace = (place) => [drawName(place), place.guid && place.guid !== place.name && [" ", html("span", { class: "guid" }, place.guid)]];
+const drawGuid = ({ guid, name }) => guid && guid !== name && [" ", html("span", { class: "guid" }, guid)];
+const drawPlace = (place) => [drawName(place), drawGuid(place)];
 const drawPlaces = (places) => lines(places, drawPlace, 3);
 const drawEvidence = ({ evidence }) => lines(evidence, (line) => line, 5);
 const drawState = ({ mode, severity }) => [mode, severity && [" ", html("b", {}, severity)]];
+const labelled = (label, ...content) => html("div", { class: "labelled" }, html("strong", {}, `${label}:`), " ", html("div", {}, content));
+const isOnMap = ({ blamed, hurt }) => blamed.switches.length + hurt.switches.length > 0;
+/** The list of a whole cluster can fill a page, so a long one is cut. */
+const hostsText = (count, list) => count && `${counted(count, "host")}: ${list.length > 200 ? `${list.slice(0, 200)}…` : list}`;
+
+function drawChosenFinding(finding) {
+  const key = (place) => `${place.guid} ${place.name} ${place.port}`;
+  const blamed = new Set(finding.culprits.map(key));
+  const victims = finding.affected.filter((place) => !blamed.has(key(place)));
+  const lost = finding.blamed.switches.filter((node) => node.absent);
+  return [
+    labelled("At fault", drawPlaces([...lost, ...finding.culprits])),
+    html("p", {}, html("strong", {}, "What to do:"), ` ${finding.advice}`),
+    drawEvidence(finding),
+    victims.length && labelled("Affected", drawPlaces(victims)),
+    finding.hosts.length && labelled(counted(finding.hosts.length, "host"), finding.hostList),
+  ];
+}
 
 /** `picked` has each finding to show, with the places of it that are asked for. */
 function drawFindings(picked) {
@@ -15,11 +34,10 @@ function drawFindings(picked) {
     if (!some.length || some.length === finding.affected.length) return drawPlaces(finding.affected);
     return [drawPlaces(some), html("p", { class: "quiet" }, `and ${figure(finding.affected.length - some.length)} that do not match`)];
   };
-  const isOnMap = ({ places }) => places.some((place) => switchesAt(place).length);
   const columns = {
-    Check: (it) => [html("b", {}, it.severity), " ", html("div", {}, it.check), isOnMap(it) && button("Show on map", (event) => chooseFinding(it, event.target))],
+    Check: (it) => [html("b", {}, it.severity), " ", html("div", {}, it.checks.join(", ")), isOnMap(it) && button("Show on map", (event) => chooseFinding(it, event.target))],
     Where: (it) => (it.ends.length ? drawPlaces(it.ends) : affected(it)),
-    Evidence: (it) => [drawEvidence(it), it.ends.length && affected(it)],
+    Evidence: (it) => [drawEvidence(it), it.ends.length && affected(it), html("p", { class: "quiet" }, hostsText(it.hosts.length, it.hostList))],
     "What to do": (it) => it.advice,
   };
   return table([...picked.keys()], columns, 100);
@@ -28,10 +46,11 @@ function drawFindings(picked) {
 function drawWork(tasks) {
   const drawEnds = (ends) => (ends.length ? lines(bothEnds(ends), (end) => (end ? drawName(end) : "not known"), 2) : "no cable");
   const columns = {
-    Action: (it) => [html("b", {}, it.action), " ", html("div", {}, it.check)],
+    Action: (it) => [html("b", {}, it.severity), " ", html("strong", {}, it.action), " ", html("div", {}, it.check)],
     Now: (it) => drawEnds(it.now),
     "Should be": (it) => (it.action === "reseat" ? "the same" : drawEnds(it.wanted)),
-    Notes: (it) => lines(it.notes, (line) => line, Infinity),
+    Notes: (it) => [lines(it.notes, (line) => line, Infinity), html("p", { class: "quiet" }, hostsText(it.hosts, it.host_list))],
+    "What to do": (it) => it.advice,
   };
   return table(tasks, columns, 1000);
 }
@@ -39,9 +58,9 @@ function drawWork(tasks) {
 /** The work list for a spreadsheet, which must take no name for a formula or a quoted cell. */
 function workAsText(tasks) {
   const ends = ["Now A", "Now B", "Should be A", "Should be B"].flatMap((end) => [end, `${end} port`]);
-  const row = (it) => [it.action, ...[it.now, it.wanted].flatMap(bothEnds).flatMap((end) => [end?.label, end?.port]), it.check, it.notes.join("; ")];
+  const row = (it) => [it.action, ...[it.now, it.wanted].flatMap(bothEnds).flatMap((end) => [end && labelOf(end), end?.port]), it.check, it.notes.join("; "), it.severity, it.advice, it.host_list];
   const cell = (value) => `${value ?? ""}`.replace(/\s+/g, " ").replace(/^ ?[=+\-@"]/, "'$&");
-  return [["Action", ...ends, "Check", "Notes"], ...tasks.map(row)].map((cells) => `${cells.map(cell).join("\t")}\n`).join("");
+  return [["Action", ...ends, "Check", "Notes", "Severity", "What to do", "Hosts"], ...tasks.map(row)].map((cells) => `${cells.map(cell).join("\t")}\n`).join("");
 }
 
 const OUTCOMES = { found: "Found faults", skipped: "Could not run", passed: "Passed", ignored: "Turned off" };
@@ -83,19 +102,33 @@ function drawFound(found) {
   return [lines(found.switches, drawMatch, 3), table(cables, columns, 10), drawChecks(found.checks)];
 }
 
-function drawPorts(node) {
+function drawPorts(ends) {
   const drawEnd = ({ port, far, link }) =>
     html("li", { class: link.severity ?? "", title: far.guid ?? "" }, html("span", { class: "port" }, `${port ?? "?"}`), ` ${placeText(far)} `, html("span", { class: "quiet" }, drawState(link)));
-  return html("ul", {}, node.ends.map(drawEnd));
+  return html("ul", {}, ends.map(drawEnd));
+}
+
+/** A director opens into its chips, each with its ports. The planes of a switch share their ports. */
+function drawBox(node) {
+  const drawChip = (chip) => [chip.name, drawGuid(chip)];
+  if (node.kind !== "director") return [drawPorts(node.ends), node.kind && labelled("Planes", lines(node.chips, drawChip, Infinity))];
+  const byChip = groupBy(node.ends, (end) => end.guid);
+  return node.chips.map((chip) => {
+    const ends = byChip.get(chip.guid) ?? [];
+    const severity = worst(ends.map(({ link }) => link.severity));
+    const summary = html("summary", { class: severity ?? "" }, drawChip(chip), " ", html("b", {}, severity));
+    return html("details", severity ? { open: "" } : {}, summary, drawPorts(ends));
+  });
 }
 
 function drawCongestion() {
+  const ticks = (port) => Math.ceil(port.ticks_per_second ?? port.wait_ticks);
   const columns = {
     Sender: (it) => drawPlace(it.sender),
     "Waiting for": (it) => it.receiver && drawPlace(it.receiver),
-    "PortXmitWait, in ticks": (it) => [
-      html("meter", { value: it.wait_ticks, max: report.congestion[0].wait_ticks }),
-      ` ${it.saturated ? "saturated" : figure(it.wait_ticks)}`,
+    [`PortXmitWait, in ticks${report.interval_seconds ? " a second" : ""}`]: (it) => [
+      html("meter", { value: ticks(it), max: ticks(report.congestion[0]) }),
+      ` ${it.saturated ? "saturated" : figure(ticks(it))}`,
     ],
   };
   return table(report.congestion, columns, Infinity);

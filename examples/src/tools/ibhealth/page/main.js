@@ -1,13 +1,14 @@
 // What is searched for and chosen, and the keys and buttons that change it.
 
-const view = { query: "", found: null, node: null, finding: null, origin: null, timer: 0, isZoomed: false, zoomOnScreen: 0 };
+const view = { query: "", found: null, node: null, finding: null, origin: null, timer: 0, isZoomed: false };
 
 /** The findings or tasks that the search and the chosen switch leave, each with its places that they mean. */
 function narrowed(items, found) {
   const picked = found ?? new Map(items.map((item) => [item, item.places]));
   if (!view.node) return picked;
-  const atSwitch = [...picked].map(([item, places]) => [item, places.filter((place) => switchesAt(place).includes(view.node))]);
-  return new Map(atSwitch.filter(([, places]) => places.length));
+  const isHere = (place) => place.node === view.node || place.node?.ends.some(({ far }) => !place.node.switch && far.node === view.node);
+  const atSwitch = [...picked].filter(([item]) => item.switches.has(view.node));
+  return new Map(atSwitch.map(([item, places]) => [item, places.filter(isHere)]));
 }
 const tasksInView = () => [...narrowed(work, view.found?.work).keys()];
 
@@ -23,20 +24,21 @@ function updateLists() {
   setSection("findings", note(picked.size, findings.length, `${figure(findings.length)}, worst first`), drawFindings(picked));
   setSection("work", note(tasks.length, work.length, counted(work.length, "cable to touch", "cables to touch")), drawWork(tasks));
   $("#copy").textContent = "Copy";
+  const hidden = [[findings.length - picked.size, "finding"], [work.length - tasks.length, "cable to touch", "cables to touch"]];
+  const some = hidden.filter(([count]) => count).map((count) => counted(...count)).join(" and ");
+  $("#filtered").textContent = some && `Not complete: only what is ${filter} is here. That hides ${some}.`;
 }
 
 /** Lights up what is chosen or found, and gives the first switch of it. */
 function lightMap() {
   if (!switches.length) return undefined;
   const { node, finding, found } = view;
-  if (finding) {
-    const ends = finding.places.flatMap(endsAt);
-    return light(finding.places, ends.map(({ link }) => link));
-  }
-  if (node) return light([node], node.ends.filter(({ far }) => far.node?.switch).map(({ link }) => link));
-  if (!found) return light([], []);
-  const places = [...(found.links.size ? found.links : found.findings).values()].flat();
-  return light([...found.switches, ...places], [...found.links.keys()]);
+  if (finding) return light(finding.blamed, finding.hurt, worst([finding.severity]) ?? "match");
+  if (node) return light({ switches: [node], links: node.ends.filter(({ far }) => far.node?.switch).map(({ link }) => link) });
+  if (!found) return light(NOTHING);
+  const ofCables = [...found.links.values()].flat().map((end) => (end.node?.switch ? end.node : end.far.node));
+  const ofFindings = found.links.size ? [] : [...found.findings.keys()].flatMap(({ blamed }) => blamed.switches);
+  return light({ switches: [...found.switches, ...ofCables, ...ofFindings].filter((it) => it?.switch), links: [...found.links.keys()] });
 }
 
 function updateChoice() {
@@ -45,14 +47,37 @@ function updateChoice() {
   panel.hidden = !node && !finding;
   panel.className = finding?.severity ?? "";
   const heading = (...title) => html("h3", {}, title, " ", button(finding ? "Back to the list" : "Close", goBack));
-  if (finding) refill(panel, heading(html("b", {}, finding.severity), ` ${finding.check}`), drawPlaces(finding.ends), html("p", {}, html("strong", {}, "What to do:"), ` ${finding.advice}`), drawEvidence(finding));
-  else if (node) refill(panel, heading(drawPlace(node)), drawPorts(node));
+  if (finding) refill(panel, heading(html("b", {}, finding.severity), ` ${finding.check}`), drawChosenFinding(finding));
+  else if (node) refill(panel, heading(node.label, drawGuid(node)), drawBox(node));
+  saveView();
   return lightMap();
+}
+
+/** The address keeps the search and the choice, for a reload or a colleague. */
+function saveView() {
+  const parts = Object.entries({ q: view.query, switch: view.node?.label, finding: view.finding?.id });
+  const hash = `${new URLSearchParams(parts.filter(([, value]) => value))}`;
+  // Safari refuses more than a few changes each second.
+  try {
+    if (hash !== location.hash.slice(1)) history.replaceState(null, "", hash ? `#${hash}` : location.href.split("#")[0]);
+  } catch {
+    // The next change saves it.
+  }
+}
+
+function restoreView() {
+  const saved = new URLSearchParams(location.hash.slice(1));
+  setQuery(($("#search").value = saved.get("q") ?? ""));
+  const node = switches.find(({ label }) => label === saved.get("switch"));
+  const finding = findings.find(({ id }) => id === saved.get("finding"));
+  if (node) chooseSwitch(node, true);
+  if (finding && isOnMap(finding)) chooseFinding(finding, $("#search"));
 }
 
 function reveal(node) {
   centre(node.shape);
   $("#fabric").scrollIntoView();
+  node.shape.scrollIntoView({ block: "nearest" });
   node.shape.focus({ preventScroll: true });
 }
 
@@ -113,7 +138,7 @@ function redrawMap(draw) {
   if (hasFocus) stop.shape.focus({ preventScroll: true });
 }
 
-const fitMap = () => redrawMap(() => (view.isZoomed ? drawSwitches(zoom) : fitSwitches(parseFloat(getComputedStyle($("#map")).maxHeight))));
+const fitMap = () => redrawMap(() => (view.isZoomed ? drawSwitches(zoom) : fitSwitches(innerHeight * (innerWidth > 760 ? 0.7 : 0.55))));
 
 function zoomBy(step) {
   view.isZoomed = true;
@@ -149,34 +174,25 @@ function onKey(event) {
   event.preventDefault();
 }
 
-/** The cables are drawn before the browser lays out for paper, so the map gets a width that any paper has. */
-function beforePrint() {
-  view.zoomOnScreen = zoom;
-  unfold($("#lists"));
-  unfold($("#chosen"));
-  $("#map").classList.add("paper");
-  redrawMap(() => fitSwitches(800));
-}
-
-function afterPrint() {
-  $("#map").classList.remove("paper");
-  redrawMap(() => drawSwitches(view.zoomOnScreen));
-}
-
 function start() {
   $("main").hidden = false;
   $("#verdict").className = report.verdict;
-  $("h1").textContent = report.headline;
+  // What was not checked has a line of its own, as the header stays on the screen.
+  const [, verdict, scope = ""] = /^(.*?)(?:; ((?:not checked|checked in part): .*))?$/.exec(report.headline);
+  $("h1").textContent = verdict;
+  $("#scope").textContent = scope.replace(/^./, (first) => first.toUpperCase());
   refill($("#sources"), data.sources.map(([label, text]) => [html("span", {}, html("b", {}, label), ` ${text}`), " "]));
   $("#fabric").hidden = !switches.length;
   $("#work").hidden = !work.length;
   $("#congestion").hidden = !report.congestion.length;
-  const span = report.interval_seconds ? `in ${report.interval_seconds} s` : "since their counters were cleared";
-  setSection("congestion", `The ports that waited longest ${span}. This is load, not damage.`, drawCongestion());
+  const span = report.interval_seconds ? "between the two readings" : "since their counters were cleared";
+  setSection("congestion", `The ports that waited longest ${span}. Waiting alone is no fault.`, drawCongestion());
   setSection("checks", "Each is named for the fault that it looks for.", drawChecks(report.checks));
+  $("#record").hidden = !record;
+  if (record) refill($("#record .content"), drawRecord());
   $("#plain").remove();
-  updateLists();
   fitMap();
+  restoreView();
 
   let width = innerWidth;
   addEventListener("resize", () => {
@@ -184,6 +200,7 @@ function start() {
     if (width !== innerWidth && !$("#map.paper")) fitMap();
     width = innerWidth;
   });
+  addEventListener("hashchange", restoreView);
   addEventListener("keydown", onKey);
   addEventListener("beforeprint", beforePrint);
   addEventListener("afterprint", afterPrint);
@@ -192,6 +209,8 @@ function start() {
   $("#zoom-in").addEventListener("click", () => zoomBy(1));
   $("#zoom-out").addEventListener("click", () => zoomBy(-1));
   $("#copy").addEventListener("click", copyWork);
+  $("#print-work").addEventListener("click", () => printOnly("work"));
+  $("#print-record").addEventListener("click", () => printOnly("record"));
 }
 
 start();

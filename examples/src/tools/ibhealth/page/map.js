@@ -11,6 +11,9 @@ const sheet = $("#sheet");
 let zoom = 0;
 const hasNames = () => zoom >= ZOOMS.indexOf("names");
 
+/** Whether the names of all switches fit into a dozen rows. */
+const hasRoomForNames = () => switches.length * 7 * parseInt(labelWidth(switches)) <= 12 * sheet.offsetWidth;
+
 const tierName = (tier) => (data.has_tiers ? (TIER_NAMES[tier] ?? `Tier ${tier + 1}`) : "No tiers");
 const caption = (...parts) => html("p", { class: "caption" }, parts.filter(Boolean).join(", "));
 const drop = () => html("div", { class: "drop" });
@@ -24,26 +27,22 @@ function drawHostPort(end) {
 function drawSwitch(node) {
   const hasPorts = ZOOMS[zoom] === "ports";
   const ends = hasPorts ? node.ends.filter((end) => !node.hostEnds.includes(end)) : node.ends;
-  const severity = worst([node.severity, ...ends.map(({ link }) => link.severity)]);
+  const severity = worst([node.severity, ...ends.map(({ link }) => link.blame)]);
   const rail = node.rail && `rail ${node.rail}`;
-  const title = [node.label, tierName(node.tier), rail, node.absent && "not seen", severity].filter(Boolean).join(", ");
+  const box = node.kind && counted(node.chips.length, node.kind === "planes" ? "plane" : "chip");
+  const title = [node.label, tierName(node.tier), rail, box, node.absent && "not seen", severity].filter(Boolean).join(", ");
   return (node.shape = html(
     "button",
-    { class: classes("switch", severity, node.absent && "absent"), title, tabindex: -1, click: () => chooseSwitch(node) },
-    hasNames() && [node.label, quiet(rail)],
+    { class: classes("switch", severity, node.absent && "absent", box && "box"), title, tabindex: -1, click: () => chooseSwitch(node) },
+    hasNames() && [node.label, quiet(rail), quiet(box)],
     hasPorts && html("span", { class: "sockets" }, node.hostEnds.map(drawHostPort)),
   ));
 }
 
-/** The leaves of a rail group, by rail. If its hosts lack an adapter, a rail with no leaf leaves a gap. */
-function drawGroup(leaves, rails) {
-  const severity = worst(leaves.map((leaf) => leaf.hostSeverity));
-  const shapes = rails.map((rail) => {
-    const onRail = leaves.filter((leaf) => leaf.rail === rail);
-    const title = `no leaf on rail ${rail}`;
-    return onRail.length ? onRail.map(drawSwitch) : severity && html("i", { class: `gap absent ${severity}`, title }, hasNames() && title);
-  });
+/** The leaves of a rail group, by rail. */
+function drawGroup(leaves) {
   const title = `Rail group ${leaves[0].rail_group}`;
+  const shapes = sortedGroups(leaves, (leaf) => leaf.rail).map(([, onRail]) => onRail.map(drawSwitch));
   return html("div", { class: "band group", title }, shapes, hasNames() && caption(title));
 }
 
@@ -51,7 +50,7 @@ function drawGroup(leaves, rails) {
 function drawBand(members) {
   const groups = sortedGroups(members, (node) => node.rail_group);
   const isGrouped = groups.some(([group, leaves]) => group && leaves.length > 1);
-  const draw = ([group, leaves]) => (group ? drawGroup(leaves, railsOf(members)) : leaves.map(drawSwitch));
+  const draw = ([group, leaves]) => (group ? drawGroup(leaves) : leaves.map(drawSwitch));
   return html("div", { class: "band", style: `--label: ${labelWidth(members)}` }, isGrouped ? groups.map(draw) : members.map(drawSwitch));
 }
 
@@ -85,7 +84,7 @@ function curve(pair, shift = 0) {
 }
 
 /** Parallel cables run side by side, where there is room. */
-function drawCable(link, kind = link.severity) {
+function drawCable(link, kind = classes(link.severity, !link.blame && "minor")) {
   const [a, b] = link.places;
   const parallel = hasNames() ? a.node.ends.filter(({ far }) => far.node === b.node).map((end) => end.link) : [link];
   const shift = (parallel.indexOf(link) - (parallel.length - 1) / 2) * Math.min(10, 60 / parallel.length);
@@ -96,8 +95,9 @@ function drawCable(link, kind = link.severity) {
 function drawCables() {
   const isEach = hasNames() && trunks.length <= MOST_LINES;
   const isFaulty = (link) => link.severity || link.absent;
-  const faulty = trunks.filter(isFaulty);
-  const drawn = [isEach ? trunks.filter((link) => !isFaulty(link)) : [], faulty.length <= MOST_LINES ? faulty : []];
+  // The worst are drawn last, on top.
+  const faulty = trunks.filter(isFaulty).sort((a, b) => (a.severity === "critical") - (b.severity === "critical"));
+  const drawn = [isEach ? trunks.filter((link) => !isFaulty(link)) : [], faulty.length <= MOST_LINES ? faulty : faulty.filter(({ blame }) => blame === "critical").slice(0, MOST_LINES)];
   $("#frames").classList.toggle("bundled", !isEach);
   refill($("#cables"), drawn.flat().map((link) => drawCable(link)));
 }
@@ -105,6 +105,7 @@ function drawCables() {
 function drawSwitches(level) {
   zoom = level;
   sheet.className = classes(ZOOMS[zoom], IS_SMALL && "small");
+  $("#map").classList.toggle("whole", hasRoomForNames());
   sheet.style.setProperty("--label", labelWidth(switches));
   const upper = tiersOf(switches.filter((node) => node.tier > 1));
   const pods = sortedGroups(switches.filter((node) => node.tier < 2), (node) => node.pod);
@@ -117,25 +118,34 @@ function drawSwitches(level) {
   $("#zoom-in").setAttribute("aria-disabled", zoom === ZOOMS.length - 1);
 }
 
-/** Takes the closest zoom at which the whole map is no taller than `height`. */
+/** Takes the closest zoom at which the whole map is no taller than `height`. A few switches keep their names even so. */
 function fitSwitches(height) {
   let level = IS_SMALL ? ZOOMS.length - 1 : ZOOMS.indexOf("cells");
+  const farthest = hasRoomForNames() ? ZOOMS.indexOf("names") : 0;
   do drawSwitches(level);
-  while (sheet.offsetHeight > height && level--);
+  while (sheet.offsetHeight > height && level-- > farthest);
 }
 
-/** Outlines the switches and host ports of `places`, and draws `lit` on top. Gives the first switch. */
-function light(places, lit) {
-  const found = new Set(places.flatMap((place) => (place.node?.switch ? [place.node] : switchesAt(place))));
-  for (const node of switches) node.shape.classList.toggle("match", found.has(node));
-  const cables = new Set(lit);
+const NOTHING = { switches: [], links: [] };
+
+/** Outlines what is `meant` and, more faintly, what is `hurt` by it. Gives the first switch. */
+function light(meant, hurt = NOTHING, kind = undefined) {
+  const [found, victims] = [new Set(meant.switches), new Set(hurt.switches)];
+  const [cables, hurtCables] = [new Set(meant.links), new Set(hurt.links)];
+  const mark = (shape, isMeant, isHurt) => {
+    shape.classList.toggle("match", isMeant);
+    shape.classList.toggle("victim", isHurt && !isMeant);
+  };
+  for (const node of switches) mark(node.shape, found.has(node), victims.has(node));
   if (ZOOMS[zoom] === "ports") {
-    for (const end of switches.flatMap((node) => node.hostEnds)) end.shape.classList.toggle("match", cables.has(end.link));
+    for (const { shape, link } of switches.flatMap((node) => node.hostEnds)) mark(shape, cables.has(link), hurtCables.has(link));
   }
-  const drawn = trunks.filter((link) => cables.has(link));
-  refill($("#lit"), drawn.length <= MOST_LINES && drawn.map((link) => drawCable(link, link.severity ?? "match")));
-  $("#cables").classList.toggle("faint", drawn.length > 0);
-  return [...found][0];
+  const draw = (some, kindOf) => trunks.filter((link) => some.has(link)).slice(0, MOST_LINES).map((link) => drawCable(link, kindOf(link)));
+  refill($("#lit"), draw(hurtCables, () => "victim"), draw(cables, (link) => kind ?? link.severity ?? "match"));
+  // A chosen finding dims those of all others.
+  $("#map").classList.toggle("focused", kind !== undefined);
+  $("#cables").classList.toggle("faint", kind !== undefined || $("#lit").children.length > 0);
+  return meant.switches[0] ?? hurt.switches[0];
 }
 
 /** The map is one stop of the Tab key. */

@@ -1,8 +1,9 @@
-// The data as objects. A place has a name, a GUID and a port; so has each end of a cable.
+// The data as objects. A node is an adapter or the box of a switch. A place has a name, a GUID, a
+// port and perhaps its node; so has each end of a cable.
 
 const data = JSON.parse($("#data").textContent);
 const { report, nodes, work } = data;
-const { findings } = report;
+const { findings, record } = report;
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -19,85 +20,66 @@ function groupBy(items, key) {
 const worst = (severities) => ["critical", "warning"].find((one) => severities.includes(one));
 
 const bothEnds = ([a, b]) => [a, b];
-/** A switch goes by its label, which is its name without the model. */
-function labelOf({ name, guid }) {
-  const node = nodesByGuid.get(guid);
-  return node?.switch && node.name === name ? node.label : name;
-}
+/** A switch goes by its label, which is its name without the model. A chip of a director keeps its name. */
+const labelOf = ({ name, node }) => (node?.switch && node.kind !== "director" ? node.label : name);
 const placeText = (place) => labelOf(place) + (place.port === null ? "" : ` port ${place.port}`);
 
-for (const node of nodes) Object.assign(node, { port: null, ends: [] });
-for (const finding of findings) finding.places = [...finding.ends, ...finding.affected];
-for (const task of work) task.places = [...task.now, ...task.wanted];
+const nodesByGuid = new Map();
+for (const node of nodes) {
+  Object.assign(node, { node, port: null, ends: [] }, node.switch);
+  node.guids = [node.guid, ...(node.port_guids ?? []), ...(node.chips ?? []).map((chip) => chip.guid)].filter(Boolean);
+  for (const guid of node.guids) nodesByGuid.set(guid, node);
+}
+const switches = nodes.filter((node) => node.switch).sort((a, b) => byName(a.after ?? a.label, b.after ?? b.label) || a.absent - b.absent);
 
-const nodesByGuid = new Map(nodes.map((node) => [node.guid, node]));
-const switches = nodes.filter((node) => node.switch);
-const links = [];
-const adaptersByHost = groupBy(nodes, (node) => node.host);
+/** Gives a place of the report its node. */
+const locate = (place) => place && Object.assign(place, { node: nodesByGuid.get(place.guid) });
 
-/** A whole host goes by its own name and the GUID of one adapter. */
-function isHost({ name, guid, port }) {
-  const node = nodesByGuid.get(guid);
-  return port === null && node?.host === name && node.name !== name;
+/** An end has no node where nothing is known of it but, perhaps, a name. */
+function makeEnd([where, port, chip], link) {
+  const node = typeof where === "number" ? nodes[where] : undefined;
+  const { name, guid } = node?.chips?.[chip] ?? node ?? { name: where };
+  const end = { node, port, link, name, guid };
+  node?.ends.push(end);
+  return end;
 }
 
-/** The ends at a place: that of its port, or all of an adapter or a host. */
-function endsAt(place) {
-  if (isHost(place)) return adaptersByHost.get(place.name).flatMap((node) => node.ends);
-  const node = nodesByGuid.get(place.guid);
-  return node?.ends.filter((end) => (place.port === null ? !node.switch : end.port === place.port)) ?? [];
-}
-
-/** An end's node is missing where nothing is known of it but, perhaps, a name. */
-function addLink(pair, mode, absent) {
-  const link = { mode, absent };
-  link.places = pair.map(([node, port, name]) => ({ node, port, link, name: node?.name ?? name, guid: node?.guid }));
-  link.places.forEach((end, index) => {
-    end.far = link.places[1 - index];
-    end.node?.ends.push(end);
-  });
-  links.push(link);
+const links = data.links.map(([a, b, mode, absent]) => {
+  const link = { mode, absent: Boolean(absent) };
+  link.places = [makeEnd(a, link), makeEnd(b, link)];
+  link.places.forEach((end, index) => (end.far = link.places[1 - index]));
+  link.isInner = a[0] === b[0] && link.places[0].node?.kind === "director";
   return link;
-}
-
-for (const [a, aPort, b, bPort, mode, absent] of data.links) {
-  addLink([[nodes[a], aPort], [nodes[b], bPort]], absent ? "not seen" : mode, absent);
-}
-for (const { now, wanted, severity } of work) {
-  const isDrawn = wanted.some((place) => place.port && endsAt(place).some(({ link }) => link.absent));
-  if (now.length || isDrawn) continue;
-  const pair = bothEnds(wanted).map((place) => [nodesByGuid.get(place?.guid), place?.port ?? null, place?.name ?? "not known"]);
-  addLink(pair, "missing", true).severity = worst([severity]);
-}
-for (const { places, severity } of findings.filter((finding) => worst([finding.severity]))) {
-  // What is wrong with a host is an adapter that it lacks, and not the cables that it has.
-  for (const leaf of places.filter(isHost).flatMap(switchesAt)) leaf.hostSeverity = severity;
-  for (const place of places.filter((place) => !isHost(place))) {
-    const node = nodesByGuid.get(place.guid);
-    // A silent node has no link.
-    if (node?.switch && place.port && !endsAt(place).length) addLink([[node, place.port], [undefined, null, "nothing seen"]], "", true);
-    const marked = node?.switch && place.port === null ? [node] : endsAt(place).map(({ link }) => link);
-    for (const one of marked) one.severity = worst([one.severity, severity]);
-  }
-}
+});
+const trunks = links.filter(({ places, isInner }) => !isInner && places.every(({ node }) => node?.switch));
 
 for (const node of switches) {
   node.ends.sort((a, b) => a.port - b.port);
-  Object.assign(node, node.switch);
   node.hostEnds = node.ends.filter(({ far }) => (far.node ? !far.node.switch : node.tier === 0));
 }
-for (const node of switches.filter(({ absent, tier }) => absent && tier < 2)) {
-  node.pod = node.ends.find(({ far }) => far.node?.pod)?.far.node.pod;
-}
-for (const twins of groupBy(switches, (node) => node.label).values()) {
-  if (twins.length > 1) for (const node of twins) node.label += ` ${node.guid.slice(-6)}`;
-}
-switches.sort((a, b) => byName(a.label, b.label));
-for (const place of [findings, work, links].flat().flatMap(({ places }) => places)) place.label = labelOf(place);
-const trunks = links.filter(({ places }) => places.every(({ node }) => node?.switch));
 
-/** The switch of a place, or those that it hangs on. */
-function switchesAt(place) {
-  const node = nodesByGuid.get(place.guid);
-  return node?.switch ? [node] : endsAt(place).map(({ far }) => far.node).filter((far) => far?.switch);
+const resolve = (marks) => ({ switches: marks.switches.map((index) => nodes[index]), links: marks.links.map((index) => links[index]) });
+const switchesOf = (link) => link.places.map(({ node }) => node).filter((node) => node?.switch);
+
+findings.forEach((finding, index) => {
+  const { culprits, victims, shown, host_list: hostList } = data.marks[index];
+  [finding.ends, finding.affected, finding.culprits].flat().forEach(locate);
+  Object.assign(finding, { blamed: resolve(culprits), hurt: resolve(victims), hostList });
+  // A finding is at both ends of its cables, whichever it names.
+  const marks = [finding.blamed, finding.hurt];
+  const ends = marks.flatMap((mark) => mark.links).flatMap((link) => link.places);
+  finding.places = [...finding.ends, ...finding.affected, ...ends, ...finding.blamed.switches];
+  finding.switches = new Set([...finding.places.map(({ node }) => node), ...finding.hurt.switches]);
+
+  const [severity, atRest] = [worst([finding.severity]), resolve(shown)];
+  for (const one of [...atRest.switches, ...atRest.links]) one.severity = worst([one.severity, severity]);
+  // The ports that led to a lost switch are sound, so they do not colour their own switches.
+  const isOwn = (link) => !switchesOf(link).some((node) => node.absent);
+  for (const link of atRest.links.filter(isOwn)) link.blame = link.severity;
+});
+
+for (const task of work) {
+  task.places = [...task.now, ...task.wanted].map(locate).concat(links[task.link]?.places ?? []);
+  task.switches = new Set(task.places.map(({ node }) => node));
 }
+for (const port of report.congestion) [port.sender, port.receiver].forEach(locate);
