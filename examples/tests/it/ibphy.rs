@@ -54,7 +54,7 @@ fn a_port_is_named_in_many_ways_and_shown_with_its_peer() {
     for (target, cause) in [
         ("leaf-4 99", "not 99"),
         ("gpu-[7-8]", "no host is called gpu-[7-8]"),
-        ("leaf4", "the nearest are leaf-4"),
+        ("laef-4", "the nearest are leaf-4"),
         ("999", "no node has the LID"),
     ] {
         let (screen, message) = scratch.exits(255, &format!("ibphy --sim {target}"));

@@ -48,8 +48,7 @@ const STAGES: [Stage; 2] = [Stage::Raw, Stage::Effective];
 /// # Ok::<(), ibnetdisc::ibmad::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(from = "Vec<Record>", into = "Vec<Record>"))]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(from = "Vec<Record>"))]
 pub struct ErrorHistory {
     /// Ordered by port.
     records: Vec<Record>,
@@ -66,6 +65,8 @@ struct Record {
     serial: Option<Box<str>>,
     /// The port's own counts at the last reading.
     counts: Span,
+    /// Whether what they hold from before a repair is to be passed over, until they are cleared.
+    is_mended: bool,
     /// From the second reading on. Until then, `counts` is all of its past.
     windows: Option<Box<Windows>>,
 }
@@ -134,9 +135,17 @@ impl ErrorHistory {
         self.records.sort_unstable_by_key(|record| record.port);
     }
 
-    /// Forgets a port, so that its rates as they are from now on become its past.
-    pub fn forget(&mut self, port: PortKey) {
-        self.records.retain(|record| record.port != port);
+    /// Takes a port's cable as mended. What it has counted so far is passed over, and its rates from
+    /// now on become its past. Gives whether the port is known.
+    pub fn accept(&mut self, port: PortKey) -> bool {
+        let Some(index) = self.index(port) else { return false };
+        (self.records[index].is_mended, self.records[index].windows) = (true, None);
+        true
+    }
+
+    /// Whether the port's own totals still hold errors from before it was [accepted](Self::accept).
+    pub fn is_accepted(&self, port: PortKey) -> bool {
+        self.index(port).is_some_and(|index| self.records[index].is_mended)
     }
 
     /// Whether it knows no port.
@@ -175,8 +184,11 @@ impl ErrorHistory {
     }
 
     fn windows(&self, port: PortKey) -> Option<&Windows> {
-        let index = self.records.binary_search_by_key(&port, |record| record.port).ok()?;
-        self.records[index].windows.as_deref()
+        self.records[self.index(port)?].windows.as_deref()
+    }
+
+    fn index(&self, port: PortKey) -> Option<usize> {
+        self.records.binary_search_by_key(&port, |record| record.port).ok()
     }
 }
 
@@ -193,6 +205,7 @@ impl Record {
             speed: port.speed,
             serial,
             counts: Span::of(errors),
+            is_mended: false,
             windows: None,
         }
     }
@@ -200,6 +213,11 @@ impl Record {
     fn update(&mut self, port: &PortPhy, errors: &BitErrors, hour: u32) {
         if differ(self.speed, port.speed) || differ(self.serial.as_deref(), serial(port)) {
             *self = Self::new(port, errors, hour);
+            return;
+        }
+        // A reading from a file may be older than the last one, and would pass for a clearing.
+        let has_fallen = errors.seconds < self.counts.0;
+        if has_fallen && hour < self.hour {
             return;
         }
         self.hour = hour;
@@ -212,6 +230,10 @@ impl Record {
         self.counts = Span::of(errors);
         match &mut self.windows {
             Some(windows) => windows.add(growth),
+            None if self.is_mended => {
+                self.windows =
+                    Some(Box::new(Windows { past: [None; 2], closed: None, open: growth }));
+            }
             None => {
                 // A count of bits that has wrapped would make the past look worse than it was.
                 let bits = port.bits_received(&before);
@@ -219,6 +241,7 @@ impl Record {
                 self.windows = Some(Box::new(Windows { past, closed: None, open: growth }));
             }
         }
+        self.is_mended &= !has_fallen;
     }
 }
 
@@ -299,8 +322,9 @@ impl From<Vec<Record>> for ErrorHistory {
     }
 }
 
-impl From<ErrorHistory> for Vec<Record> {
-    fn from(history: ErrorHistory) -> Self {
-        history.records
+#[cfg(feature = "serde")]
+impl serde::Serialize for ErrorHistory {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.records.serialize(serializer)
     }
 }

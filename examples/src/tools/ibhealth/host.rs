@@ -57,9 +57,8 @@ pub(super) fn check_host(args: &Args, thresholds: &Thresholds) -> anyhow::Result
     for (name, port) in &args.host.expect_devices {
         checkup = checkup.expect_device(name, *port);
     }
-    let checkup = args.host.expect_ports.into_iter().fold(checkup, HostCheckup::expect_ports);
-    let checkup = args.host.expect_rate.into_iter().fold(checkup, HostCheckup::expect_rate);
-    let report = earlier.iter().fold(checkup, HostCheckup::since).require(args.required()).run();
+    let checkup = checkup.expect_ports(args.host.expect_ports).expect_rate(args.host.expect_rate);
+    let report = checkup.since(earlier.as_ref()).require(args.required()).run();
 
     if let Some((mut state, path)) = state.zip(args.state.as_ref()) {
         first.iter().chain([&now]).for_each(|snapshot| state.update(snapshot));

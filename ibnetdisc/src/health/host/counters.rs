@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use ibsysfs::EventKind;
 
 use super::HostExam;
+use super::devices::printable;
 use super::scope::{self, LocalPort, place_of_event};
 use crate::health::congestion::{Wait, rank};
+use crate::health::symptom::HostSymptom;
 use crate::health::symptoms::{CHECKS, CountedPort, Earlier, Limits, Symptoms};
 use crate::health::{Check, Finding, Severity};
 use crate::sweep::Growth;
@@ -106,10 +108,10 @@ impl HostExam<'_> {
         for event in &self.events {
             let EventKind::DriverErrorsGrew { counter, by } = &event.kind else { continue };
             let place = place_of_event(event);
-            let evidence = format!("{counter} grew by {by} at {place}");
+            let symptom = HostSymptom::DriverErrors { counter: printable(counter), growth: *by };
             let advice = "packets were lost on the way to a peer; if other hosts show this too, \
                           check the fabric and the hosts of the last job";
-            let finding = Finding::new(Check::CounterGrowing, Severity::Warning, evidence, advice);
+            let finding = Finding::new(Check::CounterGrowing, Severity::Warning, symptom, advice);
             self.tally.add_to_cable(finding.at([place]));
         }
     }

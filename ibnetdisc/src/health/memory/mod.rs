@@ -35,6 +35,7 @@ use std::time::SystemTime;
 
 use super::{Checkup, Report};
 use crate::PortKey;
+use crate::phy::{ErrorHistory, PhyReadings};
 use crate::types::Guid;
 use changes::Changes;
 pub(super) use downs::{Repeats, reboots_among};
@@ -88,6 +89,7 @@ pub struct Memory {
     managers: KnownManagers,
     faults: Faults,
     history: History,
+    bit_errors: ErrorHistory,
     /// Whether there has been a look after the first.
     has_compared: bool,
     /// Whether the last look read only links.
@@ -186,6 +188,9 @@ impl Memory {
                 managers = self.managers.follow(answers, &self.known, now);
             }
         }
+        if let Some(registers) = look.phy.now {
+            self.take_bit_errors(registers);
+        }
         let mut told = self.tell(&changes);
         told.append(&mut managers);
         self.forget_old_losses();
@@ -197,6 +202,16 @@ impl Memory {
         let events: Vec<_> = told.into_iter().map(|told| told.event).collect();
         self.history.add(&events, self.known.links.len());
         events
+    }
+
+    /// What the looks that read PHY registers have shown of each port's bit errors.
+    pub fn bit_errors(&self) -> &ErrorHistory {
+        &self.bit_errors
+    }
+
+    /// Takes in the bit errors of a reading that is no whole look. No fault opens or closes.
+    pub fn take_bit_errors(&mut self, readings: &PhyReadings) {
+        self.bit_errors.take(readings);
     }
 
     /// Whether it has yet to see a fabric.

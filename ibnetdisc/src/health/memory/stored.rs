@@ -16,6 +16,7 @@ use super::{Fault, Memory, Rules};
 use crate::PortKey;
 use crate::format::stored::{Form, Name, Version};
 use crate::health::Finding;
+use crate::phy::ErrorHistory;
 use crate::types::{Counter, Guid, Text};
 
 impl Form for Memory {
@@ -47,6 +48,8 @@ struct Stored<'a> {
     retired: Cow<'a, BTreeSet<PortKey>>,
     #[serde(default)]
     history: Cow<'a, History>,
+    #[serde(default, skip_serializing_if = "ErrorHistory::is_empty")]
+    bit_errors: Cow<'a, ErrorHistory>,
     /// Only in version 1, which has no counters.
     #[serde(default, skip_serializing)]
     bursts: BTreeMap<String, BurstV1>,
@@ -77,6 +80,7 @@ impl Serialize for Memory {
             cables: self.known.links.values().map(Cow::Borrowed).collect(),
             retired: Cow::Borrowed(&self.retired),
             history: Cow::Borrowed(&self.history),
+            bit_errors: Cow::Borrowed(&self.bit_errors),
             bursts: BTreeMap::new(),
         };
         stored.serialize(serializer)
@@ -116,6 +120,7 @@ impl<'de> Deserialize<'de> for Memory {
                 pending: stored.pending.into_owned(),
             },
             history: stored.history.into_owned(),
+            bit_errors: stored.bit_errors.into_owned(),
             has_compared: stored.has_compared,
             is_between_sweeps: false,
         })

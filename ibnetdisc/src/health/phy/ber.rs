@@ -5,8 +5,8 @@ use super::limits::{Limit, Sample, Standing, limits};
 use super::link_ends;
 use crate::Port;
 use crate::health::symptom::PhySymptom;
-use crate::health::{Check, Exam, Finding, Severity, Symptom};
-use crate::phy::{BitErrors, PhyReadings, PortPhy, Stage};
+use crate::health::{Check, Exam, Finding, Memory, Severity, Symptom};
+use crate::phy::{BitErrors, ErrorHistory, PhyReadings, PortPhy, Stage};
 
 const CABLE_ADVICE: &str = "clean and reseat both plugs; if the rate stays high, replace the cable";
 const BOARD_ADVICE: &str = "this link is inside the switch; reseat or replace one of its boards";
@@ -19,7 +19,11 @@ struct Judgement {
     breach: Option<(Sample, Limit)>,
 }
 
-impl Exam<'_> {
+impl<'a> Exam<'a> {
+    fn error_history(&self) -> Option<&'a ErrorHistory> {
+        self.given.phy.history.or(self.given.memory.map(Memory::bit_errors))
+    }
+
     pub(super) fn check_bit_errors(&mut self, phy: &PhyReadings) {
         // `None` stands for a port whose errors were not read.
         let mut standings = Vec::new();
@@ -40,16 +44,19 @@ impl Exam<'_> {
     /// Judges the errors of late, and all since the last clearing. A cable that went bad today
     /// hardly shows in the average of a year.
     fn judge_end(&mut self, end: Port<'_>, port: &PortPhy) -> Option<Standing> {
-        let (given, total) = (self.given.phy, port.errors.as_ref()?);
-        let before = given.earlier.and_then(|earlier| earlier.port(end.key())?.errors.as_ref());
+        let (history, total) = (self.error_history(), port.errors.as_ref()?);
+        let before =
+            self.given.phy.earlier.and_then(|earlier| earlier.port(end.key())?.errors.as_ref());
         let in_interval = before.and_then(|before| total.since(before));
-        let remembered = given.history.into_iter().flat_map(|history| history.recent(end.key()));
+        let remembered = history.into_iter().flat_map(|history| history.recent(end.key()));
         // After a clearing, what is recent is the total.
         let spans = in_interval.into_iter().chain(remembered).filter(|it| it.bits != total.bits);
         let recent = spans.map(|errors| judge(port, &errors)).max_by_key(|it| it.standing);
 
-        let mut best_known = Standing::NoLimit;
-        for (judgement, is_recent) in [(recent, true), (Some(judge(port, total)), false)] {
+        let is_accepted = history.is_some_and(|history| history.is_accepted(end.key()));
+        let of_total = (!is_accepted).then(|| judge(port, total));
+        let mut best_known = if is_accepted { Standing::TooEarly } else { Standing::NoLimit };
+        for (judgement, is_recent) in [(recent, true), (of_total, false)] {
             let Some(Judgement { standing, breach }) = judgement else { continue };
             best_known = best_known.max(standing);
             let Some((sample, limit)) = breach else { continue };
@@ -73,7 +80,7 @@ impl Exam<'_> {
     pub(super) fn check_trends(&mut self) {
         const CHECK: Check = Check::BerRising;
         let given = self.given;
-        let Some(history) = given.phy.history else {
+        let Some(history) = self.error_history() else {
             return self.tally.skip(&[CHECK], "no earlier bit errors are remembered");
         };
         let mut is_seen = Vec::new();

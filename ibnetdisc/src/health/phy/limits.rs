@@ -54,7 +54,6 @@ pub(super) struct Sample {
 ///
 /// A caller that looks often should add up its errors for as long as the answer is
 /// [`TooEarly`](Standing::TooEarly), or a steady trickle would never be judged.
-#[allow(dead_code, reason = "the check of counters is about to call it")]
 pub(in crate::health) fn symbol_errors(
     errors: u64,
     time: Duration,

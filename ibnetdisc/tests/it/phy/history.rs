@@ -38,7 +38,7 @@ impl Watched {
 const RISING: [(Check, Severity); 1] = [(Check::BerRising, Severity::Info)];
 
 #[test]
-fn a_hundredfold_rise_is_a_note_until_it_is_mended_or_forgotten() {
+fn a_hundredfold_rise_is_a_note_until_it_is_mended_or_accepted() {
     let mut watched = Watched::new();
     watched.set("2e-7 0 0");
     assert_eq!(found(&watched.after(HOUR)), []);
@@ -54,7 +54,7 @@ fn a_hundredfold_rise_is_a_note_until_it_is_mended_or_forgotten() {
         site: Site { sim: watched.site.sim.clone(), fabric: watched.site.fabric.clone() },
         history: watched.history.clone(),
     };
-    accepted.history.forget(accepted.site.key("leaf-1-2", 3));
+    assert!(accepted.history.accept(accepted.site.key("leaf-1-2", 3)));
     assert_eq!([HOUR; 2].map(|time| found(&accepted.after(time))), [[], []]);
 
     watched.set("5e-9 0 0");
