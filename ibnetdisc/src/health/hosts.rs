@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
+use super::symptom::{Figures, MemorySymptom};
 use super::{Check, Checkup, Finding, Place, Report, Severity, Verdict};
 use crate::fabric::Chassis;
 use crate::names::{NameMap, host_and_adapter, natural_order, without_domain};
@@ -194,7 +195,31 @@ impl<'a> Search<'a> {
                 }
             }
         }
+        // A switch that is gone leaves those below it short of uplinks.
+        let witnesses = self.ports_to_the_lost(finding).into_iter();
+        let uplinks =
+            witnesses.filter(|&port| port.node().is_switch() && self.is_among_uplinks(port));
+        switches.extend(uplinks.map(Port::node));
         switches.into_iter().map(|switch| switch.chassis().first_node()).collect()
+    }
+
+    /// The ports that led to a culprit which only a memory or the expected fabric has.
+    fn ports_to_the_lost(&self, finding: &Finding) -> Vec<Port<'a>> {
+        let mut keys = Vec::new();
+        for symptom in &finding.symptoms {
+            if let Figures::Memory(MemorySymptom::SwitchLost { ports, .. }) = symptom.figures() {
+                keys.extend(ports.iter().filter_map(Place::key));
+            }
+        }
+        let whole_nodes = finding.culprits().iter().filter(|place| place.port.is_none());
+        for guid in whole_nodes.filter_map(Place::node).filter(|&it| self.fabric.node(it).is_none())
+        {
+            let known = self.given.expected.and_then(|expected| expected.node(guid));
+            keys.extend(
+                known.into_iter().flat_map(Node::ports).filter_map(Port::peer).map(Port::key),
+            );
+        }
+        keys.into_iter().filter_map(|key| self.fabric.port(key)).collect()
     }
 
     /// Of two linked switches the lower, or both if neither is.

@@ -27,12 +27,12 @@ fn opensms_tables_give_the_fabric_that_discovery_finds() {
         assert!(agrees(&subnet, line), "{line}");
     }
     let health = subnet.ours("ibhealth --from-sa --interval 0.01 -v");
-    assert!(health.stderr.contains("smps: 0,") && health.stdout.contains("1834"), "{health:?}");
+    assert!(health.stderr.contains(" 0 SMPs") && health.stdout.contains("1834"), "{health:?}");
     assert!(!health.stdout.contains("master"), "{}", health.stdout);
 
     let job = subnet.ours("ibhealth --from-sa --nodes gpu-[4-5] --interval 0.01 -v");
-    let mut totals = job.stderr.lines().filter(|line| line.contains("smps: "));
-    assert!(totals.next_back().unwrap().contains("smps: 0,"), "{job:?}");
+    let mut totals = job.stderr.lines().filter(|line| line.contains(" SMPs"));
+    assert!(totals.next_back().unwrap().contains(" 0 SMPs"), "{job:?}");
     assert!(job.stdout.contains("1834") && job.stdout.contains("manager's view"), "{job:?}");
     assert_eq!(subnet.ours("ibidsverify --from-sa").status, 255);
 

@@ -100,6 +100,13 @@ pub(super) fn limits(
     limits
 }
 
+/// The lowest rate of one stage that is a fault at this port.
+pub(in crate::health) fn strictest(port: &PortPhy, stage: Stage) -> Option<f64> {
+    let all = limits(stage, port.speed, port.fec, port.limits.of(stage));
+    let faults = all.iter().filter(|limit| limit.severity > Severity::Info);
+    faults.map(|limit| limit.rate.get()).reduce(f64::min)
+}
+
 /// The rates for a warning and an alarm. Nobody has published any for raw errors.
 fn published(stage: Stage, speed: LinkSpeed, fec: Option<FecMode>) -> Option<[f64; 2]> {
     match (stage, speed) {

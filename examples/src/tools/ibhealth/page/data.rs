@@ -83,7 +83,7 @@ fn draw(page: &Page<'_>, tasks: &[health::Task]) -> (Map, Vec<Option<usize>>) {
         map.add_expected(expected, fabric, page.names);
     }
     map.add_planned(tasks);
-    map.add_inferred(page.report);
+    map.add_lost(page.report);
     let cables = map.add_missing_cables(page.report, tasks);
     map.place_absent(&structure);
     map.make_labels_unique();

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ibnetdisc::Fabric;
+use ibnetdisc::health::symptom::{Figures, MemorySymptom};
 use ibnetdisc::health::{Finding, Place, Report, Severity, Task};
 use ibnetdisc::names::NameMap;
 use ibnetdisc::structure::Structure;
@@ -56,24 +57,45 @@ impl Map {
         }
         for (name, far_ends) in cables.into_iter().filter(|(_, far_ends)| far_ends.len() > 2) {
             let tier = self.tier_beyond(&far_ends);
-            self.add_ghost(name.to_owned(), Switch { tier, ..Switch::default() });
+            self.add_ghost(name, None, Switch { tier, ..Switch::default() });
         }
     }
 
-    /// Adds each switch that a finding knows only by the ports that led to it.
-    pub(super) fn add_inferred(&mut self, report: &Report) {
-        for finding in report.findings() {
-            for (ports, mut switch) in lost_switches(finding, self) {
-                if ports.iter().any(|port| self.cable_at(port).is_some()) {
-                    continue;
-                }
-                switch.after = Some(self.before(ports[0], switch.tier));
-                let name = format!("lost {}", TIER_NAMES.get(switch.tier).unwrap_or(&"switch"));
-                let node = self.add_ghost(name, switch);
-                for port in ports {
-                    self.add_missing(port, End::At { node, port: None, chip: 0 });
-                }
+    /// Adds each switch that a finding knows by the ports that led to it.
+    pub(super) fn add_lost(&mut self, report: &Report) {
+        for symptom in report.findings().iter().flat_map(Finding::symptoms) {
+            if let Figures::Memory(MemorySymptom::SwitchLost { ports, .. }) = symptom.figures() {
+                self.add_behind(ports, symptom.place(), None, Switch::default());
             }
+        }
+    }
+
+    /// Adds the switch behind these ports, which only a memory can say is `known`.
+    fn add_behind(
+        &mut self,
+        ports: &[Place],
+        known: Option<&Place>,
+        tier: Option<usize>,
+        switch: Switch,
+    ) {
+        let is_drawn = known.is_some_and(|known| self.node_at(known).is_some());
+        if is_drawn || ports.is_empty() || ports.iter().any(|port| self.cable_at(port).is_some()) {
+            return;
+        }
+        let tier = tier.map_or_else(
+            || self.tier_beyond(&Vec::from_iter(ports)),
+            |tier| tier.saturating_sub(1),
+        );
+        let node = match known {
+            Some(known) => self.add_ghost(known.name(), known.node(), Switch { tier, ..switch }),
+            None => {
+                let name = format!("lost {}", TIER_NAMES.get(tier).unwrap_or(&"switch"));
+                let after = Some(self.before(&ports[0], tier));
+                self.add_ghost(&name, None, Switch { tier, after, ..switch })
+            }
+        };
+        for port in ports {
+            self.add_missing(port, End::At { node, port: None, chip: 0 });
         }
     }
 
@@ -107,12 +129,6 @@ impl Map {
         let cable = self.add_missing(near, far.map_or_else(End::unknown, |far| self.end(far)));
         far.iter().for_each(|far| self.note_place(far, cable));
         Some(cable)
-    }
-
-    fn add_ghost(&mut self, name: String, switch: Switch) -> usize {
-        let switch = Some(Switch { label: name.clone(), absent: true, ..switch });
-        self.nodes.push(Node { name, switch, ..Node::default() });
-        self.nodes.len() - 1
     }
 
     /// The tier of a switch that has cables to these places.
@@ -169,14 +185,4 @@ impl Map {
             }
         }
     }
-}
-
-/// The switches that a finding says are lost or silent, each with the ports that led to it.
-fn lost_switches<'f>(finding: &'f Finding, map: &Map) -> Vec<(Vec<&'f Place>, Switch)> {
-    let ports = Vec::from_iter(finding.culprits().iter().filter(|it| it.port().is_some()));
-    if finding.check() != ibnetdisc::health::Check::NoAnswer || ports.len() < 2 {
-        return Vec::new();
-    }
-    let tier = map.tier_beyond(&ports);
-    vec![(ports, Switch { tier, ..Switch::default() })]
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ibnetdisc::fabric::Chassis;
 use ibnetdisc::health::Place;
-use ibnetdisc::names::NameMap;
+use ibnetdisc::names::{NameMap, short_name};
 use ibnetdisc::structure::Structure;
 use ibnetdisc::types::Guid;
 use ibnetdisc::{Fabric, Port, PortKey};
@@ -23,6 +23,9 @@ pub(super) struct Map {
     /// The node of each chip and adapter, and which of its chips that is.
     #[serde(skip)]
     by_guid: HashMap<Guid, (usize, usize)>,
+    /// The switches that have no GUID.
+    #[serde(skip)]
+    by_name: HashMap<String, usize>,
     /// The cable at each port, of every plane.
     #[serde(skip)]
     by_port: HashMap<PortKey, usize>,
@@ -117,6 +120,19 @@ impl Map {
         self.nodes.len() - 1
     }
 
+    /// Adds a switch that no fabric has.
+    pub(super) fn add_ghost(&mut self, name: &str, guid: Option<Guid>, switch: Switch) -> usize {
+        let node = self.nodes.len();
+        let switch = Some(Switch { label: short_name(name).into_owned(), absent: true, ..switch });
+        self.nodes.push(Node { guid, name: name.to_owned(), switch, ..Node::default() });
+        if let Some(guid) = guid {
+            self.by_guid.insert(guid, (node, 0));
+        } else {
+            self.by_name.insert(name.to_owned(), node);
+        }
+        node
+    }
+
     pub(super) fn add_link(&mut self, ports: [Port<'_>; 2], mode: String, is_absent: bool) {
         let [Some(a), Some(b)] =
             ports.map(|port| self.end_at(port.node().guid(), Some(port.number())))
@@ -172,11 +188,10 @@ impl Map {
 
     /// A switch that is only planned has no GUID, and goes by its name.
     pub(super) fn node_at(&self, place: &Place) -> Option<usize> {
-        if let Some(guid) = place.node() {
-            return self.by_guid.get(&guid).map(|&(node, _)| node);
+        match place.node() {
+            Some(guid) => self.by_guid.get(&guid).map(|&(node, _)| node),
+            None => self.by_name.get(place.name()).copied(),
         }
-        let planned = self.nodes.iter().enumerate().rev().take_while(|(_, it)| it.guid.is_none());
-        planned.filter(|(_, node)| node.name == place.name()).map(|(index, _)| index).next()
     }
 
     pub(super) fn cable_at(&self, place: &Place) -> Option<usize> {
