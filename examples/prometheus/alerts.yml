@@ -27,16 +27,20 @@ groups:
           infiniband_fault
           or last_over_time(infiniband_fault[2m]) and on (job, instance) up == 0
 
+      # The text falls back on the labels while a scrape fails.
       # Six minutes outlast a host's start, a single burst of errors and --discovery-interval.
       - alert: InfiniBandFault
         expr: infiniband:fault:held{id!~"cable:.*"}
         for: 6m
         annotations:
           summary: >-
+            {{ with printf "infiniband_fault_info{instance=%q,id=%q}" $labels.instance $labels.id | query -}}
+            {{ . | first | label "text" }}
+            {{- else -}}
             {{ $labels.check }}
             {{- with $labels.node }} at {{ . }}{{ end }}
             {{- with $labels.port }} port {{ . }}{{ end }}
-            {{- with $labels.peer }}, to {{ . }}{{ end }}
+            {{- end }}
 
       # Labels are an alert's identity, so a cable's has none that follows its symptoms.
       - alert: InfiniBandFault
@@ -46,9 +50,13 @@ groups:
           severity: warning
         annotations:
           summary: >-
-            {{ range printf "group by (check) (infiniband:fault:held{instance=%q,id=%q})"
-            $labels.instance $labels.id | query | sortByLabel "check" }}{{ .Labels.check }} {{ end -}}
-            at {{ $labels.node }} port {{ $labels.port }}, to {{ $labels.peer }}
+            {{ with printf "infiniband_fault_info{instance=%q,id=%q}" $labels.instance $labels.id | query -}}
+            {{ . | first | label "text" }}
+            {{- else -}}
+            a bad cable
+            {{- with $labels.node }} at {{ . }}{{ end }}
+            {{- with $labels.port }} port {{ . }}{{ end }}
+            {{- end }}
 
       # One page for a subnet, however many cables cause it.
       - alert: InfiniBandCablesCritical

@@ -62,6 +62,9 @@ tests:
       - { series: 'infiniband_fault{instance="a",check="counter-threshold",severity="warning",id="cable:0x1/3",node="leaf",port="3",peer="gpu"}', values: 1x18 stale }
       - { series: 'infiniband_fault{instance="a",check="counter-growing",severity="critical",id="cable:0x1/3",node="leaf",port="3",peer="gpu"}', values: _x19 1 1 }
       - { series: 'infiniband_fault{instance="b",check="missing-cable",severity="critical",id="cable:0x1/3",node="leaf",port="3",peer="spine"}', values: 1x20 }
+      - { series: 'infiniband_fault_info{instance="a",id="cable:0x1/3",text="counter-growing at leaf port 3"}', values: _x19 1 1 }
+      - { series: 'infiniband_fault{instance="b",check="firmware-mismatch",severity="warning",id="firmware-mismatch:x"}', values: 1x20 }
+      - { series: 'infiniband_fault_info{instance="b",id="firmware-mismatch:x",text="firmware-mismatch at leaf"}', values: 1x20 }
     alert_rule_test:
       - alertname: InfiniBandFault
         eval_time: 20m
@@ -69,9 +72,11 @@ tests:
           - exp_labels: { severity: critical, instance: a, check: no-master-sm }
             exp_annotations: { summary: no-master-sm }
           - exp_labels: { severity: warning, instance: a, id: "cable:0x1/3", node: leaf, port: "3", peer: gpu }
-            exp_annotations: { summary: "counter-growing at leaf port 3, to gpu" }
+            exp_annotations: { summary: "counter-growing at leaf port 3" }
           - exp_labels: { severity: warning, instance: b, id: "cable:0x1/3", node: leaf, port: "3", peer: spine }
-            exp_annotations: { summary: "missing-cable at leaf port 3, to spine" }
+            exp_annotations: { summary: "a bad cable at leaf port 3" }
+          - exp_labels: { severity: warning, instance: b, id: "firmware-mismatch:x", check: firmware-mismatch }
+            exp_annotations: { summary: "firmware-mismatch at leaf" }
       - alertname: InfiniBandCablesCritical
         eval_time: 20m
         exp_alerts:

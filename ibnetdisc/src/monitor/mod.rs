@@ -38,7 +38,7 @@ mod settings;
 mod watcher;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use foldhash::HashSet;
@@ -51,6 +51,7 @@ use crate::format::NameMap;
 use crate::health::time::age;
 use crate::health::{Checkup, Finding, Fresh, Memory, Report};
 pub use crate::health::{Event, EventKind, Fault};
+use crate::structure::SharedStructure;
 use crate::survey::resurvey::{Resurvey, Resurveyed, RoundRobin, Scope, Wanted};
 use crate::{Fabric, Observation, PortKey};
 pub use look::{Look, Sight};
@@ -87,6 +88,8 @@ struct Seen {
     /// What the caller's own checks found in the last sweep.
     own_findings: Vec<Finding>,
     report: Arc<Report>,
+    /// It is worked out when it is first asked for, and kept while the fabric stays the same.
+    structure: OnceLock<SharedStructure>,
     local: LocalPort,
     round_robin: RoundRobin,
     levelled: HashSet<Lid>,
@@ -264,9 +267,9 @@ impl Monitor {
     fn take_sight(&mut self, now: SystemTime, sight: Resurveyed) -> Vec<Event> {
         let Resurveyed { observation, local, round_robin, levelled, has_swept, .. } = sight;
         let (settings, observation) = (&*self.settings, Arc::new(observation));
-        let (last, mut earlier, mut own_findings) = match self.seen.take() {
-            Some(seen) => (Some(seen.observation), seen.earlier, seen.own_findings),
-            None => (None, None, Vec::new()),
+        let (last, mut earlier, mut own_findings, structure) = match self.seen.take() {
+            Some(seen) => (Some(seen.observation), seen.earlier, seen.own_findings, seen.structure),
+            None => (None, None, Vec::new(), OnceLock::new()),
         };
         // A refresh that finds nothing new keeps the very same fabric.
         let is_same =
@@ -299,8 +302,17 @@ impl Monitor {
             self.has_new_master = is_new && self.memory.master().is_some();
         }
         let report = Arc::new(report);
-        self.seen =
-            Some(Seen { observation, earlier, own_findings, report, local, round_robin, levelled });
+        let structure = if is_same { structure } else { OnceLock::new() };
+        self.seen = Some(Seen {
+            observation,
+            earlier,
+            own_findings,
+            report,
+            structure,
+            local,
+            round_robin,
+            levelled,
+        });
         events
     }
 
@@ -348,6 +360,13 @@ impl Monitor {
     /// The fabric as it was last seen, with the counters of the last sweep.
     pub fn observation(&self) -> Option<&Arc<Observation>> {
         Some(&self.seen.as_ref()?.observation)
+    }
+
+    /// The tiers, rails and hosts of that fabric. A service may keep a clone beside the observation.
+    pub fn structure(&self) -> Option<&SharedStructure> {
+        let seen = self.seen.as_ref()?;
+        let work_out = || SharedStructure::new(seen.observation.shared_fabric(), self.names());
+        Some(seen.structure.get_or_init(work_out))
     }
 
     /// The sweep before that, for [rates](Observation::loads).

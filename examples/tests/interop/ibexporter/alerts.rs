@@ -53,12 +53,12 @@ fn happen(sim: &Simulator, step: u32) {
         10 => &["power-on node-3 mlx5_1"],
         // Its driver resets the links.
         11 => &["cut leaf-1-1 3", "restore leaf-1-1 3", "cut leaf-1-2 3", "restore leaf-1-2 3"],
-        ONE_BURST => &["set leaf-2-2 6 SymbolErrorCounter 3"],
+        ONE_BURST => &["set leaf-2-2 6 PortRcvErrors 3"],
         _ => &[],
     };
     changes.iter().for_each(|change| sim.perform(change).unwrap());
     if step % 5 == 3 {
-        sim.perform(&format!("set leaf-1-2 6 SymbolErrorCounter {}", step * 20)).unwrap();
+        sim.perform(&format!("set leaf-1-2 6 PortRcvErrors {}", step * 20)).unwrap();
     }
 }
 
@@ -66,15 +66,15 @@ fn faults(metrics: &str) -> impl Iterator<Item = &str> {
     metrics.lines().filter_map(|line| line.strip_prefix("infiniband_fault{")?.strip_suffix("} 1"))
 }
 
-/// Tells the story to promtool, with these metrics and rules. Each check must hold at its step.
-fn tell(metrics: &[&str], rules: &str, checks: &[(u32, &str)]) {
+/// Tells the story to promtool. Each check must hold at its step.
+fn tell(checks: &[(u32, &str)]) {
     let steps = checks.iter().map(|(step, _)| step + 1).max().unwrap();
     let mut stage = Stage::new(subnet(), true);
     let mut series = BTreeMap::<String, Vec<String>>::new();
     for step in 0..steps {
         happen(&stage.sim, step);
         let page = stage.step().to_string();
-        for line in page.lines().filter(|line| metrics.iter().any(|it| line.starts_with(it))) {
+        for line in page.lines().filter(|line| line.starts_with("infiniband_fault{")) {
             let (name, value) = line.rsplit_once(' ').unwrap();
             let unseen = || vec!["stale".into(); steps as usize];
             series.entry(name.into()).or_insert_with(unseen)[step as usize] = value.into();
@@ -91,7 +91,7 @@ fn tell(metrics: &[&str], rules: &str, checks: &[(u32, &str)]) {
     };
     let checks = Vec::from_iter(checks.iter().map(check));
     let test = json!({
-        "rule_files": [format!("{PACKAGE}/prometheus/{rules}")],
+        "rule_files": [format!("{PACKAGE}/prometheus/alerts.yml")],
         "evaluation_interval": "30s",
         "tests": [{"interval": "30s", "input_series": Vec::from_iter(input), "promql_expr_test": checks}],
     });
@@ -105,17 +105,7 @@ fn tell(metrics: &[&str], rules: &str, checks: &[(u32, &str)]) {
 fn three_faults_fire_for_hours_and_a_reboot_does_not() {
     let mut checks = VERDICT.map(|expression| (299, expression)).to_vec();
     checks.extend(VERDICT[..3].iter().map(|&expression| (DEATH - 1, expression)));
-    tell(&["infiniband_fault{"], "alerts.yml", &checks);
-}
-
-#[test]
-fn the_first_release_s_rule_finds_the_flapping_trunk_at_both_ends_and_no_host() {
-    let metrics = ["infiniband_switch_port_link_downed_total{", "infiniband_switch_uplink_info{"];
-    let checks = [
-        "ALERTS{alertname='InfiniBandTrunkFlapping', severity='warning', switch='leaf-2-1', port='5'}",
-        "count(ALERTS) == 2",
-    ];
-    tell(&metrics, "trunk-flapping.yml", &checks.map(|expression| (DEATH - 1, expression)));
+    tell(&checks);
 }
 
 /// The subnet's clock is virtual, so the rules' six minutes become two seconds.

@@ -158,3 +158,38 @@ fn a_state_file_keeps_a_loss_across_a_restart_until_it_is_accepted() {
     scratch.stdout("ibwatch --state state.json --accept node:0x0002c90300a00030");
     assert!(!once("--sim=less.topo --state state.json").contains(LOSS));
 }
+
+#[test]
+fn the_managers_are_counted_and_a_fault_has_a_text() {
+    let sim = Simulator::demo();
+    let (master, standby) = (PortKey::new(ADMIN, 1), PortKey::new(LEAF_4, 0));
+    sim.set_subnet_managers([(master, SmState::MASTER, 2), (standby, SmState::STANDBY, 1)])
+        .unwrap();
+    let (mut exporter, _) = watch(&sim);
+    let info =
+        format!(r#"{{node_guid="{LEAF_4}",port="0",node="leaf-4",state="standby",priority="1"}}"#);
+    let info = format!("infiniband_subnet_manager_info{info} 1");
+    assert_lines(
+        &sweep(&mut exporter),
+        &[r#"infiniband_subnet_managers{state="standby"} 1"#, &info],
+    );
+
+    sim.set_subnet_managers([(master, SmState::MASTER, 2)]).unwrap();
+    let text = "no-standby-sm at leaf-4: the last standby subnet manager is gone";
+    let text = format!(r#"infiniband_fault_info{{id="no-standby-sm:all",text="{text}"}} 1"#);
+    assert_lines(
+        &sweep(&mut exporter),
+        &[r#"infiniband_subnet_managers{state="standby"} 0"#, &text],
+    );
+}
+
+#[test]
+fn a_link_keeps_its_names_while_its_fault_is_open() {
+    let sim = Simulator::demo();
+    let (mut exporter, _) = watch(&sim);
+    let uplink = format!(r#"{TOPOLOGY}guid="{LEAF_4}",port="9",switch="leaf-4",uplink="spine-1","#);
+    for changes in ["restore", "cut leaf-4 9", "restore", "power-off spine-1"] {
+        sim.perform(changes).unwrap();
+        assert_eq!(values(&sweep(&mut exporter), &uplink), [1.0], "{changes}");
+    }
+}

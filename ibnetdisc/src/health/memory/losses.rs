@@ -9,6 +9,7 @@ use super::Memory;
 use super::known::{Cause, Known, KnownLink};
 use super::time::{Moment, SECONDS_IN_A_DAY};
 use crate::PortKey;
+use crate::health::Place;
 use crate::types::Guid;
 
 /// The links of a switch that dies are not all seen to go down in one look.
@@ -129,6 +130,15 @@ impl Memory {
             }
         }
         losses
+    }
+
+    /// Both ends of each cable whose loss is a fault or pending, also with its switch. The first
+    /// is on a switch, and the flag tells whether the second is too.
+    pub fn missed_cables(&self) -> Vec<([Place; 2], bool)> {
+        let losses = self.losses();
+        let of_switches = losses.switches.iter().flat_map(|switch| &switch.border);
+        let links = of_switches.chain(losses.cables.iter().map(|cable| &cable.link));
+        links.map(|link| (self.known.places(link), self.known.is_trunk(link))).collect()
     }
 
     /// Whether a link is gone with its switch, or was accepted as gone. Its past is then no news.

@@ -286,3 +286,12 @@ fn a_look_runs_on_another_thread_and_a_watcher_reconnects() {
     assert_eq!(watcher.wait(Duration::ZERO).unwrap()[0].kind, EventKind::WatchLost);
     assert_eq!(watcher.look()[0].kind, EventKind::WatchResumed);
 }
+
+#[test]
+fn its_structure_follows_the_fabric() {
+    let mut rig = Rig::new();
+    let kept = rig.monitor.structure().unwrap().clone();
+    rig.events("power-off node-4 mlx5_0;power-off node-4 mlx5_1");
+    let hosts = [&kept, rig.monitor.structure().unwrap()].map(|it| it.get().hosts().len());
+    assert_eq!(hosts, [8, 7]);
+}

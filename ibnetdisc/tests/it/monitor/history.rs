@@ -38,8 +38,8 @@ fn a_link_a_switch_and_a_host_each_have_their_own_story() {
 fn a_link_that_flaps_all_day_pushes_out_no_other_story() {
     let mut rig = Rig::new();
     rig.events("cut leaf-2-1 7");
-    for _ in 0..140 {
-        rig.events("cut leaf-1-2 5;restore");
+    for _ in 0..132 {
+        rig.events("cut leaf-1-2 5;restore leaf-1-2 5");
     }
     assert_eq!(rig.monitor.memory().history_of("leaf-1-2/5").unwrap().len(), 64);
     assert_eq!(words(&rig, "leaf-2-1/7"), "down");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use ibnetdisc::health::{Finding, Outcome, Place, Report, Severity};
+use ibnetdisc::health::{Check, Finding, Outcome, Place, Report, Severity};
 use ibnetdisc::monitor::Fault;
 
 use super::Writer;
@@ -39,7 +39,33 @@ pub(super) fn write_faults(out: &mut Writer<'_>, faults: &[Fault]) -> fmt::Resul
         "infiniband_fault",
         "A warning or critical finding, by its cause: a cable keeps its id whatever its symptoms.",
         faults.iter().map(|fault| labels(fault.id(), fault.finding())),
+    )?;
+    let texts: Vec<_> = faults.iter().map(|fault| (fault.id(), text(fault.finding()))).collect();
+    out.facts(
+        "infiniband_fault_info",
+        "What a fault is and where, in words for an alert.",
+        texts.iter().map(|(id, text)| [("id", Label::from(*id)), ("text", text.as_str().into())]),
     )
+}
+
+/// It has no figures, since each new text is a new series.
+fn text(finding: &Finding) -> String {
+    const NAMED: usize = 4;
+    let mut text = finding.name().to_owned();
+    let (places, between) = match finding.ends() {
+        [] => (finding.culprits(), ", "),
+        ends => (ends, " and "),
+    };
+    for (index, place) in places.iter().take(NAMED).enumerate() {
+        text += &format!("{}{place}", if index == 0 { " at " } else { between });
+    }
+    if places.len() > NAMED {
+        text += " and others";
+    }
+    if finding.check() != Check::Custom {
+        text += &format!(": {}", finding.check().summary());
+    }
+    text
 }
 
 fn labels<'a>(id: &'a str, finding: &'a Finding) -> Labels<'a, 9> {

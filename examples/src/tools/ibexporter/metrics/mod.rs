@@ -2,6 +2,7 @@
 
 mod findings;
 mod host;
+mod managers;
 mod phy;
 mod ports;
 mod status;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 
 use ibnetdisc::Observation;
 use ibnetdisc::format::NameMap;
-use ibnetdisc::health::Report;
+use ibnetdisc::health::{Place, Report};
 use ibnetdisc::monitor::{Attempts, Fault, Monitor};
 use ibnetdisc::phy::PhyReadings;
 use prometheus_client::collector::Collector;
@@ -60,6 +61,8 @@ pub(super) struct Subnet {
     names: Arc<NameMap>,
     report: Option<Arc<Report>>,
     faults: Vec<Fault>,
+    /// The ends of each cable that is missed, and whether both are on switches.
+    missed: Vec<([Place; 2], bool)>,
     phy: Option<Arc<PhyReadings>>,
     earlier_phy: Option<Arc<PhyReadings>>,
     phy_sweeps: Attempts,
@@ -76,6 +79,7 @@ impl Subnet {
             names: Arc::clone(monitor.names()),
             report: monitor.report().cloned(),
             faults: monitor.faults().to_vec(),
+            missed: monitor.memory().missed_cables(),
             phy: monitor.phy().cloned(),
             earlier_phy: monitor.earlier_phy().cloned(),
             phy_sweeps: monitor.phy_sweeps(),
@@ -102,6 +106,7 @@ impl Collector for Sources {
                 findings::write(out, report)?;
             }
             if let Some(last) = &seen.last {
+                managers::write(out, last, &seen.names)?;
                 ports::write(out, last, seen)?;
             }
         }

@@ -5,7 +5,6 @@ use std::fmt;
 
 use ibmad::ErrorKind;
 use ibmad::types::{Counter, Guid, LinkSpeed, LinkWidth, NodeType, Rate};
-use ibnetdisc::format::NameMap;
 use ibnetdisc::health::{Check, Finding};
 use ibnetdisc::monitor::Fault;
 use ibnetdisc::survey::Observation;
@@ -35,7 +34,7 @@ pub(super) fn write(out: &mut Writer<'_>, last: &Observation, seen: &Subnet) -> 
     let (fabric, readings) = (last.fabric(), last.readings());
     let groups = KINDS.map(|(node_type, word, _)| Group::new(fabric, node_type, word, seen.lean));
     for group in &groups {
-        group.write_topology(out, &seen.names)?;
+        group.write_topology(out, fabric, seen)?;
         group.write_rates(out)?;
     }
     out.gauges(
@@ -120,7 +119,8 @@ impl<'a> Group<'a> {
         external.filter_map(move |(labels, port)| Some((labels, value(port)?)))
     }
 
-    fn write_topology(&self, out: &mut Writer<'_>, map: &NameMap) -> fmt::Result {
+    fn write_topology(&self, out: &mut Writer<'_>, fabric: &Fabric, seen: &Subnet) -> fmt::Result {
+        let map = &*seen.names;
         let devices = self.devices.iter().map(|device| {
             let name = Label::Text(map.name(device.end_port.node()));
             [device.guid(), (self.word, name), ("lid", device.end_port.lid().into())]
@@ -145,7 +145,8 @@ impl<'a> Group<'a> {
                 ("uplink_lid", peer.lid().into()),
             ]
         });
-        out.facts(&self.name("uplink_info"), "The far end of a port's link.", links)?;
+        let missed = if self.word == "switch" { missed_uplinks(fabric, seen) } else { Vec::new() };
+        out.facts(&self.name("uplink_info"), "The far end of a port's link.", links.chain(missed))?;
         if self.lean {
             return Ok(());
         }
@@ -201,6 +202,30 @@ impl<'a> Group<'a> {
         }
         out.facts(&self.name("port_saturated"), names::SATURATED_HELP, stuck)
     }
+}
+
+/// What the empty ports of open faults led to, so that a panel about such a port keeps its names.
+fn missed_uplinks<'a>(fabric: &'a Fabric, seen: &'a Subnet) -> Vec<Labels<'a, 8>> {
+    let mut uplinks = Vec::new();
+    for ([first, second], is_trunk) in &seen.missed {
+        for (near, far) in [(first, second), (second, first)] {
+            let Some(port) = near.key().and_then(|key| fabric.port(key)) else { continue };
+            if port.node().is_switch() && port.peer().is_none() {
+                uplinks.push([
+                    ("guid", port_guid(port).into()),
+                    ("port", port.number().into()),
+                    ("switch", Label::Text(seen.names.name(port.node()))),
+                    ("uplink", far.name().into()),
+                    // The port of an adapter has a GUID of its own, which is not remembered.
+                    ("uplink_guid", far.node().filter(|_| *is_trunk).into()),
+                    ("uplink_type", if *is_trunk { "SW" } else { "CA" }.into()),
+                    ("uplink_port", far.port().into()),
+                    ("uplink_lid", Label::Unknown),
+                ]);
+            }
+        }
+    }
+    uplinks
 }
 
 /// Whether `--lean` keeps a count. What one end of a link sends, the other receives.
