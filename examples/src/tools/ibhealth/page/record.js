@@ -28,6 +28,18 @@ function describeTraffic() {
   return record.idle_ports ? `${idle}. An idle link proves little: it counts no damaged packets.` : "Every port sent 1% of its rate or more.";
 }
 
+function describeTest() {
+  const plans = data.sources.filter(([label]) => label === "Expected").map(([, file]) => file);
+  const time = (text) => text.replace("T", " ").replace("Z", " UTC");
+  const seconds = report.interval_seconds;
+  const length = seconds >= 3600 ? `${(seconds / 3600).toFixed(1)} hours` : `${seconds} s`;
+  return [
+    ["Plan", plans.join("; ") || "none, so the cabling was held only against its own pattern"],
+    ["From", time(record.from)],
+    ["To", `${time(record.to)}, ${seconds ? `after ${length}` : "in a single look"}`],
+  ];
+}
+
 function drawRecord() {
   const part = (title, ...content) => [html("h3", {}, title), content];
   const list = (items, columns, lack) => (items.length ? table(items, columns, Infinity) : html("p", {}, lack));
@@ -43,7 +55,7 @@ function drawRecord() {
   const limits = `${thresholds && `The thresholds are ${thresholds}. `}An error counter without a threshold may total 10 physical errors or link downs. Symbol errors that grow are held to the limit above, and the growth of other errors and discards is a fault.`;
   const signature = (party) => html("p", {}, `For the ${party}: name, date, signature`);
   return [
-    html("dl", {}, data.tested.map(([label, text]) => [html("dt", {}, label), html("dd", {}, text)])),
+    html("dl", {}, describeTest().map(([label, text]) => [html("dt", {}, label), html("dd", {}, text)])),
     part("Measurements", html("p", {}, describeTraffic()), drawSpreads()),
     part("Firmware", list(record.firmware, firmware, noPhy)),
     part("Modules", list(record.modules, modules, noPhy)),

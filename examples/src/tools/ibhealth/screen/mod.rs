@@ -9,7 +9,9 @@ mod work;
 use std::time::Duration;
 
 use ibnetdisc::Fabric;
-use ibnetdisc::health::{self, Check, Coverage, Finding, Outcome, Place, Report, Verdict};
+use ibnetdisc::health::{
+    self, Check, Coverage, Finding, Outcome, Place, Report, TestRecord, Verdict,
+};
 use serde::Serialize;
 
 pub use self::job::JobSummary;
@@ -32,6 +34,17 @@ pub struct Summary<'a> {
     checks: Vec<CheckOutcome<'a>>,
     #[serde(serialize_with = "work::serialize")]
     work: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    record: Option<Record>,
+}
+
+/// A record with its times as RFC 3339 has them.
+#[derive(Debug, Serialize)]
+struct Record {
+    from: String,
+    to: String,
+    #[serde(flatten)]
+    measured: TestRecord,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -86,6 +99,7 @@ impl<'a> Summary<'a> {
             fabric: size,
             job,
             work: report,
+            record: None,
             interval_seconds: interval.map(|interval| interval.as_millis() as f64 / 1e3),
             findings: report.findings(),
             congestion: report.congestion().iter().map(Congestion::new).collect(),
@@ -105,6 +119,18 @@ impl<'a> Summary<'a> {
             self.unchecked = Some(unchecked).filter(|_| origin != Origin::Host);
         }
         self
+    }
+
+    /// Adds what was measured, for the JSON and the page.
+    #[must_use]
+    pub fn with_record(self, record: impl Into<Option<TestRecord>>) -> Self {
+        let text = |time| format!("{:.0}", jiff::Timestamp::try_from(time).unwrap_or_default());
+        let record = record.into().map(|measured| Record {
+            from: text(measured.from),
+            to: text(measured.to),
+            measured,
+        });
+        Self { record, ..self }
     }
 
     /// The answer in one word.
