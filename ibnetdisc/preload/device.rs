@@ -16,6 +16,8 @@ use crate::server;
 const MARK: &[u8; 14] = b"\0ibsimulate-fd";
 const ADDRESS_SIZE: u32 = size_of::<SocketAddress>() as u32;
 const MAD_SIZE: usize = 256;
+/// So many bytes of unread records keep a program busy while the server pauses.
+const BACKLOG: usize = 16 * (HEAD + 64 + MAD_SIZE);
 const DIRECTED_ROUTE: u8 = 0x81;
 
 pub(crate) fn open(name: &[u8], flags: c_int) -> Result<c_int, c_int> {
@@ -62,6 +64,8 @@ struct Precedent {
     /// Requests whose end has been read, the latest last. Each block of a register repeats the id of
     /// the one before.
     ended: VecDeque<Transaction>,
+    /// Whether a [`BACKLOG`] was waiting at the last read.
+    is_behind: bool,
 }
 
 /// The most that is remembered of files, and of each kind of thing in a file.
@@ -168,8 +172,9 @@ impl Device {
         let place = precedents.iter().position(|precedent| precedent.file == self.file);
         if let Some(known) = place.map(|place| &mut precedents[place])
             && known.vouches_for(record)
+            && let kind = if known.is_behind { protocol::POST_AT_LEISURE } else { protocol::POST }
             // So small a message is queued whole or not at all.
-            && send(self.fd, &protocol::request(protocol::POST, self.file, record), MSG_DONTWAIT).is_ok()
+            && send(self.fd, &protocol::request(kind, self.file, record), MSG_DONTWAIT).is_ok()
         {
             known.note_sent(record);
             return Ok(record.len());
@@ -183,6 +188,7 @@ impl Device {
                 accepted: VecDeque::new(),
                 highest_id: 0,
                 ended: VecDeque::new(),
+                is_behind: false,
             },
         };
         known.note_sent(record);
@@ -203,12 +209,12 @@ impl Device {
 
     fn take(self, buffer: &mut [u8]) -> Result<usize, c_int> {
         let _alone = lock(&READING);
-        let mut start = [0; HEAD + 64 + MAD_SIZE];
-        let (length, least) = loop {
+        let mut start = [0; BACKLOG];
+        let (length, least, waiting) = loop {
             let count = recv(self.fd, &mut start, MSG_PEEK | MSG_DONTWAIT).map_err(removal)?;
             let (length, least) = protocol::split_head(*start.first_chunk().ok_or(EIO)?);
             if count >= HEAD + least as usize {
-                break (length, least as usize);
+                break (length, least as usize, count);
             }
             self.await_rest()?;
         };
@@ -224,6 +230,7 @@ impl Device {
         }
         if let Some(known) = lock(&PRECEDENTS).iter_mut().find(|known| known.file == self.file) {
             known.note_read(&buffer[..length]);
+            known.is_behind = waiting == BACKLOG && length < BACKLOG;
         }
         Ok(length)
     }

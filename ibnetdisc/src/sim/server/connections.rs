@@ -35,6 +35,9 @@ pub(super) const FIND: u32 = 7;
 const INDEX_MARK: char = '#';
 
 const REQUEST_HEAD: usize = 16;
+/// Waking the server costs more than serving a MAD. So while every sender has replies to read, it
+/// lets requests gather for this long.
+const GATHERING: Duration = Duration::from_micros(100);
 const LISTENER: u64 = u64::MAX;
 const BELL: u64 = u64::MAX - 1;
 
@@ -90,6 +93,8 @@ pub(super) struct Connections {
     trees: Trees,
     /// Spare buffers. Serving one connection can mean catching up with another.
     buffers: Vec<Vec<u8>>,
+    /// Whether all the requests of this turn were posted at leisure, if there were any.
+    is_at_leisure: Option<bool>,
 }
 
 impl Connections {
@@ -109,6 +114,7 @@ impl Connections {
             kernel: Kernel::default(),
             trees: Trees::new(folder),
             buffers: Vec::new(),
+            is_at_leisure: None,
         })
     }
 
@@ -120,6 +126,9 @@ impl Connections {
             let pause =
                 pause.and_then(|pause| Timespec::try_from(pause.min(Duration::from_secs(60))).ok());
             events.clear();
+            if self.is_at_leisure.take() == Some(true) {
+                thread::sleep(GATHERING);
+            }
             match epoll::wait(&self.epoll, spare_capacity(&mut events), pause.as_ref()) {
                 Ok(_) | Err(Errno::INTR) => {}
                 Err(_) => return,
@@ -225,8 +234,9 @@ impl Connections {
         file: u64,
         payload: &[u8],
     ) -> bool {
+        *self.is_at_leisure.get_or_insert(true) &= kind == protocol::POST_AT_LEISURE;
         match self.all[index].role {
-            Role::Umad(own) if kind == protocol::POST => {
+            Role::Umad(own) if matches!(kind, protocol::POST | protocol::POST_AT_LEISURE) => {
                 // Nobody waits for the verdict.
                 let _ = self.kernel.write(world, own, payload);
                 return true;

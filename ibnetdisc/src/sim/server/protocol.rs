@@ -16,6 +16,8 @@ pub(crate) const SOCKET: &str = "socket";
 pub(crate) const OPEN: u32 = 1;
 /// A record that the server is sure to accept, so that nobody waits for its word.
 pub(crate) const POST: u32 = 2;
+/// The same from a program that has many replies yet to read, and so is in no hurry.
+pub(crate) const POST_AT_LEISURE: u32 = 8;
 /// Any other record. The reply is the size of the file's record header.
 pub(crate) const WRITE: u32 = 3;
 /// The number of an ioctl, as one byte, and its argument, which comes back in the reply.
