@@ -141,8 +141,10 @@ impl Column<'_> {
         self.measure("Traces", || client.run(Traces::new(pairs)))?;
 
         let structure = self.measure("Structure::of", || Structure::of(&fabric));
-        let switch = fabric.switches().last().ok_or("the fabric has no switch")?;
-        self.measure("Impact::of", || Impact::of(&structure, &Outage::new().without(switch.chassis())));
+        let switch = fabric.switches().next_back().ok_or("the fabric has no switch")?;
+        self.measure("Impact::of", || {
+            Impact::of(&structure, &Outage::new().without(switch.chassis()))
+        });
         self.measure("diff", || diff::diff(&built, &fabric));
         let mut csv = Vec::new();
         self.measure("plan::write_csv", || plan::write_csv(&fabric, &NameMap::new(), &mut csv))?;

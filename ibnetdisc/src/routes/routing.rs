@@ -55,7 +55,7 @@ impl Table {
     pub(crate) const NO_ROUTE: u8 = LinearForwardingTable::NO_ROUTE;
 
     #[inline]
-    pub(super) fn get(&self, lid: Lid) -> Option<u8> {
+    pub(crate) fn get(&self, lid: Lid) -> Option<u8> {
         match self.exits.get(usize::from(lid.get())) {
             Some(&port) if port != Self::NO_ROUTE => Some(port),
             _ => (!self.is_in_gap(lid.get())).then_some(Self::NO_ROUTE),

@@ -16,7 +16,8 @@
 //! serves one MAD at a time. For loss, delay and duplication, wrap an [`Attachment`] in
 //! [`Faulty`](ibmad::transport::Faulty).
 //!
-//! [`Shape`] makes fabrics of any size. With the feature `sim-server`, the module `server` opens the
+//! [`Shape`] makes fabrics of any size, and [`Simulator::replay`] brings back one that was surveyed.
+//! With the feature `sim-server`, the module `server` opens the
 //! subnet to other programs.
 //!
 //! Unless it is [unconfigured](Simulator::unconfigure), switches route by fewest hops, and reroute
@@ -53,6 +54,7 @@ mod agents;
 mod attachment;
 mod change;
 mod delivery;
+mod replay;
 #[cfg(all(feature = "sim-server", target_os = "linux"))]
 pub mod server;
 mod shapes;

@@ -1,5 +1,6 @@
 //! Changes and nodes, as people type them.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -62,7 +63,7 @@ pub(super) fn changes(subnet: &Subnet, text: &str) -> Result<(Duration, Vec<Chan
     let Some(form) = FORMS.iter().find(|form| form.split(' ').next() == Some(&verb)) else {
         return Err(invalid(format!("{verb:?} is no change; there are: {}", FORMS.join(", "))));
     };
-    let change = Arguments { subnet, words: &words[1..] }.changes(&verb);
+    let change = Arguments { subnet, words: &words[1..], plane: None }.changes(&verb);
     let advise = |error: Error| match error.kind() {
         ErrorKind::InvalidRequest => invalid(format!("{error}; the form is: {form}")),
         _ => error,
@@ -74,6 +75,8 @@ pub(super) fn changes(subnet: &Subnet, text: &str) -> Result<(Duration, Vec<Chan
 struct Arguments<'a> {
     subnet: &'a Subnet,
     words: &'a [&'a str],
+    /// Which chip the name of an XDR box stands for, and where to note how many it has.
+    plane: Option<(usize, &'a Cell<usize>)>,
 }
 
 impl<'a> Arguments<'a> {
@@ -113,8 +116,19 @@ impl<'a> Arguments<'a> {
                 let has = is_on(self.word()?)?;
                 self.for_each_node(|node| Change::Registers(node, has))
             }
-            _ => Ok(vec![self.change(verb)?]),
+            // Each chip has a LID of its own.
+            "move-lid" | "swap-lids" => Ok(vec![self.change(verb)?]),
+            _ => self.for_each_plane(verb),
         }
+    }
+
+    /// A cable of an XDR box ends at the same port of each of its chips.
+    fn for_each_plane(self, verb: &str) -> Result<Vec<Change>, Error> {
+        let (planes, mut changes) = (Cell::new(1), Vec::new());
+        while changes.len() < planes.get() {
+            changes.push(Arguments { plane: Some((changes.len(), &planes)), ..self }.change(verb)?);
+        }
+        Ok(changes)
     }
 
     fn for_each_node(self, change: impl Fn(Guid) -> Change) -> Result<Vec<Change>, Error> {
@@ -231,13 +245,25 @@ impl<'a> Arguments<'a> {
     }
 
     fn node(self) -> Result<Guid, Error> {
-        node_guid(self.subnet, &self.words.join(" "))
+        self.named(&self.words.join(" "))
+    }
+
+    fn named(&self, name: &str) -> Result<Guid, Error> {
+        let chips = chips(self.subnet, name)?;
+        match self.plane {
+            Some((plane, count)) => {
+                count.set(chips.len());
+                Ok(chips[plane])
+            }
+            None if chips.len() == 1 => Ok(chips[0]),
+            None => Err(not_found(format!("{name:?} has {} chips; name one", chips.len()))),
+        }
     }
 
     fn port(mut self) -> Result<PortKey, Error> {
         // Tools print a port as `leaf-1/28`, so it may be pasted so.
         if let Some((node, number)) = split_port(&self.words.join(" ")) {
-            return Ok(PortKey::new(node_guid(self.subnet, node)?, number));
+            return Ok(PortKey::new(self.named(node)?, number));
         }
         let number = self.number()?;
         Ok(PortKey::new(self.node()?, number))
@@ -276,16 +302,27 @@ fn time(word: &str) -> Result<Duration, Error> {
     time.ok_or_else(|| invalid("expected a time such as 400ms or 2s"))
 }
 
-/// The one node that a word means.
+/// The one node that a word means. Of an XDR box, that is its first chip.
 pub(super) fn node(subnet: &Subnet, name: &str) -> Result<NodeId, Error> {
-    subnet.find_node(node_guid(subnet, name)?)
+    subnet.find_node(chips(subnet, name)?[0])
 }
 
-fn node_guid(subnet: &Subnet, name: &str) -> Result<Guid, Error> {
-    match simulated_guid(subnet, name) {
-        Some(guid) => Ok(guid),
-        None => Ok(directory(subnet).find_one(unquoted(name)?).map_err(not_found)?.guid()),
+/// The one node that a word means, or the chips of an XDR box.
+fn chips(subnet: &Subnet, name: &str) -> Result<Vec<Guid>, Error> {
+    if let Some(guid) = simulated_guid(subnet, name) {
+        return Ok(vec![guid]);
     }
+    let (directory, name) = (directory(subnet), unquoted(name)?);
+    let fits = directory.find(name).map_err(not_found)?;
+    let mut chips = Vec::from_iter(fits.iter().map(|node| node.guid()));
+    chips.sort();
+    let box_of = |chip: &Guid| subnet[subnet.find_node(*chip).ok()?].box_of_planes;
+    let first = box_of(&chips[0]);
+    let is_one_box = first.is_some() && chips.iter().all(|chip| box_of(chip) == first);
+    if is_one_box {
+        return Ok(chips);
+    }
+    Ok(vec![directory.find_one(name).map_err(not_found)?.guid()])
 }
 
 /// A script that names its nodes by GUID needs no directory, which takes time in a large subnet.

@@ -96,6 +96,11 @@ fn counters<A: CounterAttribute>(subnet: &mut Subnet, call: &mut Call) -> Result
         return Err(Status::UNSUPPORTED_ATTRIBUTE.into());
     }
     let (request, ports) = (call.attribute::<A>()?, selected_ports(subnet, call)?);
+    match ports.iter().find_map(|port| subnet.unread_counters.get(port)) {
+        Some(true) => return Err(Refusal::Silence),
+        Some(false) => return Err(Status::INVALID_VALUE.into()),
+        None => {}
+    }
     for &port in &ports {
         let counts = subnet.counts_mut(port);
         if call.is_set()? {

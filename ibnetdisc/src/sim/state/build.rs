@@ -74,6 +74,7 @@ impl Subnet {
             silent: false,
             is_off: false,
             is_aggregation_node: node.is_aggregation_node(),
+            box_of_planes: node.chassis().has_planes().then(|| node.chassis().guid()),
             linear: Vec::new(),
             service_time: None,
         });

@@ -9,11 +9,13 @@ mod lookup;
 mod physical;
 mod reset;
 mod routing;
+mod saved;
 mod stall;
 mod tables;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -25,6 +27,7 @@ use ibmad::wire::vendor::MlnxExtPortInfo;
 use ibmad::{Error, ErrorKind};
 
 use crate::PortKey;
+use crate::phy::PhyReadings;
 pub(crate) use physical::{Counts, FANS, Receiver, sound_lane_rate};
 pub(crate) use tables::Table;
 
@@ -55,6 +58,8 @@ pub(crate) struct Node {
     pub(crate) silent: bool,
     pub(crate) is_off: bool,
     is_aggregation_node: bool,
+    /// The XDR switch of which this chip is one plane.
+    pub(crate) box_of_planes: Option<Guid>,
     /// The linear forwarding table, as far as a manager from outside has written it.
     linear: Vec<u8>,
     /// What its agents take for each MAD, if they have been slowed.
@@ -113,6 +118,10 @@ pub(crate) struct Subnet {
     pub(crate) physical: physical::Physical,
     /// Of the end ports whose congestion control agent has been asked.
     pub(crate) congestion: HashMap<PortId, Box<congestion::Congestion>>,
+    /// In a subnet that was made from a survey, the registers that it read.
+    pub(crate) saved_phy: Option<Arc<PhyReadings>>,
+    /// Likewise the ports whose counters it could not read, and whether that was for a timeout.
+    pub(crate) unread_counters: HashMap<PortId, bool>,
     /// Where each end of a cut cable led.
     pulled: HashMap<PortId, PortId>,
     flows: HashMap<PortId, Flow>,
@@ -156,6 +165,11 @@ impl Subnet {
     pub(crate) fn find_link(&self, key: PortKey) -> Result<PortId, Error> {
         let missing = || Error::new(ErrorKind::NotFound, format!("{key} has no cable"));
         Some(self.find_port(key)?).filter(|&port| self[port].cable.is_some()).ok_or_else(missing)
+    }
+
+    /// Whether a change has pulled the cable out of this port.
+    pub(crate) fn was_unplugged(&self, port: PortId) -> bool {
+        self.pulled.contains_key(&port)
     }
 
     pub(crate) fn is_switch(&self, node: NodeId) -> bool {

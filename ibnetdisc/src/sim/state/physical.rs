@@ -45,7 +45,11 @@ pub(crate) struct Receiver {
     pub(crate) counts: Counts,
     /// Up to when the counts go. `None` is when the link came up, before the subnet's time.
     counted_until: Option<Duration>,
-    rates: Rates,
+    pub(super) rates: Rates,
+    /// The raw rate of each lane, where a survey has told it.
+    pub(crate) lane_rates: Option<[f64; 4]>,
+    /// Whether its cable has been put right, so that what a survey read of it no longer holds.
+    pub(crate) is_mended: bool,
     /// Of its weak lane.
     pub(crate) microwatts: Option<u16>,
     pub(crate) celsius: Option<i8>,
@@ -69,11 +73,11 @@ pub(crate) struct Counts {
 
 /// Errors for each bit of the link.
 #[derive(Clone, Copy, Default)]
-struct Rates {
+pub(super) struct Rates {
     /// On the weak lane, beyond what a sound one has.
-    raw: f64,
-    effective: f64,
-    symbol: f64,
+    pub(super) raw: f64,
+    pub(super) effective: f64,
+    pub(super) symbol: f64,
 }
 
 /// The raw rate of a sound lane: from 1e-9 to 8e-9, as is usual for NDR.
@@ -174,6 +178,6 @@ impl Subnet {
             receiver.counts = Counts::default();
         }
         (receiver.rates, receiver.microwatts, receiver.celsius) = (Rates::default(), None, None);
-        receiver.unhealthy = None;
+        (receiver.unhealthy, receiver.lane_rates, receiver.is_mended) = (None, None, true);
     }
 }

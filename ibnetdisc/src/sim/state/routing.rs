@@ -21,6 +21,8 @@ pub(super) struct Routing {
     data_links: OnceCell<Graph>,
     /// With the management rings. It stays empty in a subnet that has none.
     all_links: OnceCell<Graph>,
+    /// The tables that a survey read. They stand until the manager has to route anew.
+    pub(super) saved: Option<crate::routes::Routing>,
 }
 
 /// The switch port by which a LID is reached. For a port with planes, that of the first.
@@ -119,6 +121,9 @@ impl Subnet {
             let is_covered = lid <= switch.switch_info.as_ref()?.linear_fdb_top();
             let entry = switch.linear.get(usize::from(lid.get())).copied();
             return entry.filter(|&port| is_covered && port != LinearForwardingTable::NO_ROUTE);
+        }
+        if let Some(exit) = self.saved_exit(switch, lid) {
+            return Some(exit).filter(|&exit| exit != LinearForwardingTable::NO_ROUTE);
         }
         let mut goal = (*self.goals().get(usize::from(lid.get()))?)?;
         let data = self.data_links();

@@ -10,7 +10,7 @@ use ibmad::wire::smp::{
 };
 use ibmad::wire::{Attribute, Status};
 
-use super::{NodeId, PortId, Subnet};
+use super::{BROADCAST, NodeId, PortId, Subnet};
 
 const LANES: usize = 8;
 /// Each service level takes the lane of its low three bits.
@@ -45,7 +45,16 @@ impl Table for MulticastForwardingTable {
             port.is_some_and(|port| subnet.is_on_broadcast_tree(port))
         };
         let mut masks = [0; 32];
-        if block == 0 && !subnet.is_programmed {
+        if let Some(groups) = subnet.saved_groups(subnet[first].node) {
+            for (lid, ports) in groups {
+                let index = u32::from(lid.get().wrapping_sub(BROADCAST.get()));
+                let bits = ports.iter().filter_map(|port| port.checked_sub(subnet[first].number));
+                if index / 32 == block {
+                    masks[index as usize % 32] =
+                        bits.filter(|&bit| bit < 16).fold(0, |mask, bit| mask | 1 << bit);
+                }
+            }
+        } else if block == 0 && !subnet.is_programmed {
             masks[0] = (0..16).filter(is_member).map(|bit| 1 << bit).sum();
         }
         let mut table = Self::default();

@@ -3,6 +3,7 @@
 mod changes;
 mod listen;
 mod registers;
+mod replay;
 mod shapes;
 
 use ibnetdisc::ibmad::wire::pma::{

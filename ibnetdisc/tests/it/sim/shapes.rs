@@ -130,3 +130,17 @@ fn every_generated_fabric_has_sound_and_balanced_routes() {
         assert!(wrong.is_none(), "{shape:?}: {wrong:?}");
     }
 }
+
+#[test]
+fn the_name_of_an_xdr_box_means_all_its_planes() {
+    let sim = Simulator::new(&Shape::fat_tree(3).radix(8).speed(LinkSpeed::XDR).build().unwrap());
+    let mut client = Client::new(sim.attach_origin().unwrap());
+    let mut hosts_after = |change| {
+        sim.perform(change).unwrap();
+        client.run(Discovery::new()).unwrap().cas().count()
+    };
+    let changes = ["cut leaf-1-1 3", "restore leaf-1-1/3", "cut MF0;leaf-1-1:Q3400_RA/U2 3"];
+    assert_eq!(changes.map(&mut hosts_after), [2, 3, 3]);
+    let refusal = sim.perform("move-lid leaf-1-1 0 99").unwrap_err().to_string();
+    assert!(refusal.contains("4 chips"), "{refusal}");
+}

@@ -34,7 +34,8 @@ impl Errors {
         let (receiver, (lanes, weak)) = (subnet.receiver(port), model::lanes(subnet, port));
         let lane_bits = receiver.counts.bits / lanes as f64;
         let raw = (0..lanes).map(|lane| {
-            let sound = sound_lane_rate(port, lane) * lane_bits;
+            let rate = receiver.lane_rates.map_or(sound_lane_rate(port, lane), |rates| rates[lane]);
+            let sound = rate * lane_bits;
             if lane == weak { sound + receiver.counts.raw_errors } else { sound }
         });
         let effective = |receiver: Receiver| receiver.counts.effective_errors;

@@ -5,6 +5,7 @@ mod counters;
 mod model;
 mod module;
 mod registers;
+mod saved;
 mod sensors;
 
 use ibmad::wire::register::Mgir;

@@ -75,10 +75,7 @@ fn measure_light(subnet: &Subnet, port: PortId, page: &mut PddrModule) {
         }
     }
     let in_microwatts = page.module_info_ext() == 1;
-    let power = |microwatts: u16| {
-        let dbm = (10.0 * (f64::from(microwatts) / 1000.0).log10()).round().max(-40.0);
-        if in_microwatts { microwatts } else { (dbm as i16).cast_unsigned() }
-    };
+    let power = |microwatts: u16| power(microwatts.into(), in_microwatts);
     page.set_rx_power_lane(received.map(power));
     page.set_tx_power_lane(sent.map(power));
     page.set_tx_bias_lane(bias);
@@ -86,4 +83,10 @@ fn measure_light(subnet: &Subnet, port: PortId, page: &mut PddrModule) {
     page.set_rx_power_high_th(power(3_981));
     page.set_tx_power_low_th(power(251));
     page.set_tx_power_high_th(power(3_981));
+}
+
+/// Optical power in the unit that was asked for: microwatts, or else whole dBm.
+pub(super) fn power(microwatts: f64, in_microwatts: bool) -> u16 {
+    let dbm = crate::phy::dbm(microwatts / 1000.0).round();
+    if in_microwatts { microwatts.round() as u16 } else { (dbm as i16).cast_unsigned() }
 }

@@ -6,8 +6,8 @@ use ibmad::wire::register::*;
 
 use super::model::{self, Cage, Model};
 use super::sensors::{self, mask_words};
-use super::{counters, module};
-use crate::sim::state::{Counts, NodeId, PortId, Subnet, fitting};
+use super::{counters, module, saved};
+use crate::sim::state::{Counts, FANS, NodeId, PortId, Subnet, fitting};
 
 pub(super) enum Fault {
     NoRegister,
@@ -27,12 +27,15 @@ pub(super) fn read(
     let (first, second) = (word(0), word(4));
     let port = |subnet: &Subnet, plane: u32| port(subnet, entry, first, plane & 0xf);
     let is_switch = subnet.is_switch(node);
+    if let Some(register) = saved::of_node(subnet, node, id, index)? {
+        return Ok(register);
+    }
     Ok(match id {
         Mgir::ID => mgir(subnet, node).bytes().to_vec(),
         Mtmp::ID => answer(index, 4, |it| sensors::temperature(subnet, node, it))?,
         Mcam::ID => filled(index, 4, |it| sensors::offers(is_switch, it)),
         Msgi::ID if is_switch => filled(index, 0, |it| sensors::label(subnet, node, it)),
-        Mfcr::ID if is_switch => filled(index, 0, sensors::fans),
+        Mfcr::ID if is_switch => filled(index, 0, |it| sensors::fans(FANS, it)),
         Mfsm::ID if is_switch => answer(index, 4, |it| sensors::fan_speed(subnet, node, it))?,
         Mfsl::ID if is_switch => answer(index, 4, sensors::fan_limits)?,
         Fore::ID if is_switch => filled(index, 0, |it| sensors::fan_flags(subnet, node, it)),
@@ -52,23 +55,44 @@ pub(super) fn read(
             let port = port(subnet, first >> 8)?;
             filled(index, 4, |it| lane_map(subnet, port, it))
         }
-        Ppbmp::ID => port(subnet, 0).and_then(|_| answer(index, 4, counters::limits))?,
+        Ppbmp::ID => match saved::of_port(subnet, port(subnet, 0)?)? {
+            Some(then) => filled(index, 4, |it| saved::limits(then, it)),
+            None => answer(index, 4, counters::limits)?,
+        },
         Pphcr::ID => {
             let port = port(subnet, first >> 4)?;
             filled(index, 8, |it| counters::bins(fec(subnet, port), it))
         }
         PddrOperational::ID => {
             let port = port(subnet, first >> 8)?;
-            match second & 0xff {
-                0 => filled(index, 8, |it| operational(subnet, port, it)),
-                1 => filled(index, 8, |it| advice(subnet, port, it)),
-                3 => filled(index, 8, |it| module::describe(subnet, port, it)),
-                6 => filled(index, 8, |it| last_down(subnet, port, it)),
+            // Once the link has gone down here, the model knows better why than a survey did.
+            let is_undisturbed = subnet.receiver(port).last_down.is_none();
+            match (second & 0xff, saved::of_port(subnet, port)) {
+                (0, _) => filled(index, 8, |it| operational(subnet, port, it)),
+                (_, Err(fault)) => return Err(fault),
+                (1, Ok(Some(then))) if is_undisturbed => {
+                    filled(index, 8, |it| saved::advice(then, it))
+                }
+                (1, _) => filled(index, 8, |it| advice(subnet, port, it)),
+                // A link that was up had a cable, so its module was not read.
+                (3, Ok(Some(then))) if then.is_up && then.module.is_none() => {
+                    return Err(Fault::NoRegister);
+                }
+                (3, Ok(Some(then))) => filled(index, 8, |it| saved::module(subnet, port, then, it)),
+                (3, _) => filled(index, 8, |it| module::describe(subnet, port, it)),
+                (6, Ok(Some(then))) if is_undisturbed => {
+                    filled(index, 8, |it| saved::last_down(then, it))
+                }
+                (6, _) => filled(index, 8, |it| last_down(subnet, port, it)),
                 _ => return Err(Fault::BadParameter),
             }
         }
         PpcntPhysical::ID => {
             let port = port(subnet, second >> 8)?;
+            if saved::of_port(subnet, port)?.is_some_and(|then| then.is_up && then.errors.is_none())
+            {
+                return Err(Fault::NoRegister);
+            }
             let errors = counters::Errors::of(subnet, port);
             let group = match first & 0x3f {
                 0x12 => filled(index, 8, |it| errors.physical(it)),
@@ -99,7 +123,11 @@ fn answer<R: Register>(
 }
 
 /// A register that repeats the first `echoed` bytes of the request.
-fn filled<R: Register>(index: &[u8], echoed: usize, fill: impl FnOnce(&mut R)) -> Vec<u8> {
+pub(super) fn filled<R: Register>(
+    index: &[u8],
+    echoed: usize,
+    fill: impl FnOnce(&mut R),
+) -> Vec<u8> {
     let mut register = R::default();
     register.bytes_mut()[..echoed].copy_from_slice(&index[..echoed]);
     fill(&mut register);
@@ -139,6 +167,7 @@ pub(super) fn mgir(subnet: &Subnet, node: NodeId) -> Mgir {
     info.set_extended_major(version.major);
     info.set_extended_minor(version.minor);
     info.set_extended_sub_minor(version.sub_minor);
+    saved::firmware(subnet, node, &mut info);
     info
 }
 
@@ -178,7 +207,13 @@ fn speed(subnet: &Subnet, port: PortId) -> Option<LinkSpeed> {
 }
 
 pub(super) fn fec(subnet: &Subnet, port: PortId) -> FecMode {
-    match speed(subnet, port) {
+    let speed = speed(subnet, port);
+    if let Some(fec) =
+        subnet.saved_port(port).filter(|then| then.speed == speed).and_then(|then| then.fec)
+    {
+        return fec;
+    }
+    match speed {
         Some(LinkSpeed::XDR) => FecMode::RS_546_QUAD_PLR,
         Some(LinkSpeed::NDR) => FecMode::RS_272_PLR,
         Some(LinkSpeed::HDR) => FecMode::RS_271_PLR,

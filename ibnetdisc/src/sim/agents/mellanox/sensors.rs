@@ -40,13 +40,13 @@ pub(super) fn label(subnet: &Subnet, node: NodeId, label: &mut Msgi) {
 }
 
 /// The high and the low part of a mask of fans.
-fn fan_mask(has_bit: impl Fn(u8) -> bool) -> (u8, u16) {
-    let mask = FANS.filter(|&fan| has_bit(fan)).fold(0u16, |mask, fan| mask | 1 << fan);
+pub(super) fn fan_mask(fans: impl Iterator<Item = u8>) -> (u8, u16) {
+    let mask = fans.filter_map(|fan| 1u16.checked_shl(fan.into())).fold(0, |mask, bit| mask | bit);
     ((mask >> 10) as u8, mask & 0x3ff)
 }
 
-pub(super) fn fans(active: &mut Mfcr) {
-    let (high, low) = fan_mask(|_| true);
+pub(super) fn fans(numbers: impl Iterator<Item = u8>, active: &mut Mfcr) {
+    let (high, low) = fan_mask(numbers);
     fitting(|| active.set_tacho_active_msb(high).and(active.set_tacho_active(low)));
 }
 
@@ -61,8 +61,8 @@ pub(super) fn fan_limits(limits: &mut Mfsl) -> Option<()> {
 }
 
 pub(super) fn fan_flags(subnet: &Subnet, node: NodeId, flags: &mut Fore) {
-    let slow = fan_mask(|fan| subnet.fan_rpm(node, fan) < FAN_LIMITS[0]);
-    let fast = fan_mask(|fan| subnet.fan_rpm(node, fan) > FAN_LIMITS[1]);
+    let slow = fan_mask(FANS.filter(|&fan| subnet.fan_rpm(node, fan) < FAN_LIMITS[0]));
+    let fast = fan_mask(FANS.filter(|&fan| subnet.fan_rpm(node, fan) > FAN_LIMITS[1]));
     fitting(|| {
         flags.set_fan_under_limit_msb(slow.0)?;
         flags.set_fan_under_limit(slow.1)?;
@@ -74,15 +74,16 @@ pub(super) fn fan_flags(subnet: &Subnet, node: NodeId, flags: &mut Fore) {
 pub(super) fn supplies(subnet: &Subnet, node: NodeId, register: &mut Msps) {
     let is_off = subnet.chip(node).is_supply_off;
     let working = is_off.iter().filter(|&&is_off| !is_off).count().max(1) as u32;
-    let [first, second] = is_off.map(|is_off| {
-        let (state, watts) = if is_off { (0x5000_0001, 0) } else { (0x5000_0011, 600 / working) };
-        let mut bytes = [0; 80];
-        bytes[..12]
-            .copy_from_slice([state, 2, 1 << 31 | watts].map(u32::to_be_bytes).as_flattened());
-        bytes
-    });
+    let [first, second] = is_off.map(|is_off| supply(!is_off, 600 / working));
     register.set_psu0(first);
     register.set_psu1(second);
+}
+
+pub(super) fn supply(has_power: bool, watts: u32) -> [u8; 80] {
+    let (state, watts) = if has_power { (0x5000_0011, watts) } else { (0x5000_0001, 0) };
+    let mut bytes = [0; 80];
+    bytes[..12].copy_from_slice([state, 2, 1 << 31 | watts].map(u32::to_be_bytes).as_flattened());
+    bytes
 }
 
 pub(super) fn thermometers(map: &mut Mtcap) {

@@ -113,7 +113,7 @@ pub(super) fn paths<'a>(
     Ok(Box::new(pairs.filter_map(path).filter(passes)))
 }
 
-/// Every host port is a full member of the broadcast group.
+/// Every host port is a full member of the broadcast group, unless a survey found other groups.
 pub(super) fn memberships<'a>(
     subnet: &'a Subnet,
     question: &mut Question<McMemberRecord>,
@@ -121,10 +121,19 @@ pub(super) fn memberships<'a>(
     const LINK_LOCAL: u8 = 2;
     const FULL_MEMBER: u8 = 1;
     let hosts = subnet.managed_ports().filter(|&(port, _)| subnet[port].number > 0);
-    let members = hosts.map(|(port, _)| {
+    let members = match subnet.saved_members() {
+        Some(saved) => {
+            let port_of = |guid| subnet.ports_of_port_guid(guid).first().copied();
+            Vec::from_iter(saved.filter_map(|(group, guid)| Some((group, port_of(guid)?))))
+        }
+        None => hosts.map(|(port, _)| (BROADCAST, port)).collect(),
+    };
+    let members = members.into_iter().map(|(group, port)| {
         filled(|member: &mut McMemberRecord| {
-            member.set_mgid(BROADCAST_GID);
-            member.set_mlid(BROADCAST);
+            // A survey keeps only the LID of a group, so the other GIDs are made from it.
+            let offset = group.get().wrapping_sub(BROADCAST.get());
+            member.set_mgid(Gid::new(BROADCAST_GID.get() - u128::from(offset)));
+            member.set_mlid(group);
             member.set_port_gid(subnet.gid(port));
             member.set_q_key(BROADCAST_Q_KEY);
             member.set_pkey(PKey::DEFAULT);
