@@ -61,6 +61,7 @@
 //! | [`plan`] | Cabling plans by name |
 //! | [`diff`] | What changed between two fabrics |
 //! | [`health`] | Checks that turn a fabric and its readings into findings |
+//! | `look` | One file that holds a whole look, bundles, and the files of ibdiagnet2, with the feature `look` |
 //! | [`monitor`] | A fabric kept current, with events and faults that last |
 //! | [`format`](mod@format) | Topology text, caches, name maps, thresholds and, with the default feature `snapshot`, JSON |
 //! | `sim` | A subnet in memory that answers real MADs, with the feature `sim` |
@@ -79,6 +80,8 @@ pub mod format;
 pub mod health;
 pub mod impact;
 pub mod job;
+#[cfg(feature = "look")]
+pub mod look;
 pub mod monitor;
 pub mod names;
 pub mod phy;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use ibnetdisc::Fabric;
 use ibnetdisc::format::{NameMap, Reader};
+use ibnetdisc::look::Look;
 
 use crate::app::{SITE_NAME_MAP, problems, warn};
 
@@ -41,22 +42,34 @@ pub fn warn_if_garbled(names: &NameMap, path: &Path) {
     }
 }
 
-/// Reads a saved fabric in any format, and prints its problems on standard error.
+/// Reads a saved look, a bundle, ibdiagnet2's files or a saved fabric in any format. It prints
+/// what is amiss with it on standard error.
+pub fn load_look(path: &Path) -> anyhow::Result<Look> {
+    Ok(with_warnings(reader().load_look(path)?, path.display()))
+}
+
+/// As [`load_look`], for the fabric alone.
 pub fn load_fabric(path: &Path) -> anyhow::Result<Fabric> {
-    Ok(with_warnings(reader().load(path)?, path.display()))
+    Ok(load_look(path)?.into_fabric())
 }
 
 /// As [`load_fabric`], from standard input.
 pub fn read_fabric() -> anyhow::Result<Fabric> {
     const SOURCE: &str = "standard input";
-    Ok(with_warnings(reader().read(std::io::stdin()).context(SOURCE)?, SOURCE))
+    let look = reader().read_look(std::io::stdin()).context(SOURCE)?;
+    Ok(with_warnings(look, SOURCE).into_fabric())
 }
 
 fn reader() -> Reader {
     Reader::new().assign_guids(true)
 }
 
-fn with_warnings(fabric: Fabric, source: impl Display) -> Fabric {
-    problems(&fabric).for_each(|problem| warn(format_args!("{source}: {problem}")));
-    fabric
+fn with_warnings(look: Look, source: impl Display) -> Look {
+    for warning in look.warnings() {
+        warn(format_args!("{source}: {warning}"));
+    }
+    for problem in problems(look.observation().fabric()) {
+        warn(format_args!("{source}: {problem}"));
+    }
+    look
 }

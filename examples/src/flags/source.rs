@@ -7,18 +7,19 @@ use anyhow::Context;
 use ibmad::types::parse_integer;
 use ibmad::wire::Address;
 use ibmad::{Client, Config};
+use ibnetdisc::look::{self, Look};
 use ibnetdisc::routes::Reach;
 use ibnetdisc::survey::{Observation, Survey};
 use ibnetdisc::{Discovery, Fabric};
 
-use super::{Common, load_fabric};
+use super::{Common, load_fabric, load_look};
 use crate::app::{print, problems, warn, with_progress};
 
 /// The flags `--load-cache`, `--from-sa` and `-o`.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Source {
-    /// Take the fabric from a file: topology text, a cache, a snapshot, opensm-subnet.lst and more
+    /// Take the fabric from a file: topology text, a cache, a saved look, a bundle, ibdiagnet2's files and more
     #[arg(long, value_name = "FILE")]
     pub load_cache: Option<PathBuf>,
     /// Take the fabric from the SA, as the subnet manager last saw it, in place of discovery by SMP
@@ -41,8 +42,21 @@ impl Source {
 
     /// A survey of the saved fabric, or else of what `discovery` finds.
     pub fn survey(&self, common: &Common, discovery: Discovery) -> anyhow::Result<Survey> {
-        Ok(match self.saved()? {
-            Some(fabric) => Survey::of(fabric),
+        self.survey_of(self.look()?, common, discovery)
+    }
+
+    /// As [`survey`](Self::survey), for a tool that has loaded the [`look`](Self::look) already.
+    pub fn survey_of(
+        &self,
+        saved: Option<Look>,
+        common: &Common,
+        discovery: Discovery,
+    ) -> anyhow::Result<Survey> {
+        if saved.as_ref().is_some_and(|look| look.source() != look::Source::Topology) {
+            print("only the fabric is taken from the file; its ports are read now");
+        }
+        Ok(match saved {
+            Some(look) => Survey::of(look.into_fabric()),
             None => Survey::new().discovery(common.discovery(self.or_sa(discovery))?),
         })
     }
@@ -50,6 +64,11 @@ impl Source {
     /// `discovery`, unless `--from-sa` takes its place.
     pub fn or_sa(&self, discovery: Discovery) -> Discovery {
         if self.from_sa { Discovery::from_sa() } else { discovery }
+    }
+
+    /// All that `--load-cache` holds.
+    pub fn look(&self) -> anyhow::Result<Option<Look>> {
+        self.load_cache.as_deref().map(load_look).transpose()
     }
 
     /// The fabric of `--load-cache`.
@@ -100,6 +119,16 @@ impl Common {
             warn(format_args!("no answer at {address}; using {way}"));
         }
         Ok(way)
+    }
+}
+
+/// Says that a tool answers from what a file holds, and reads no device.
+pub fn announce_saved(look: &Look) {
+    let time = look.time().and_then(|time| jiff::Zoned::try_from(time).ok());
+    match (look.source(), time) {
+        (look::Source::Topology, _) => {}
+        (_, Some(time)) => print(format_args!("as read on {}", time.strftime("%F %H:%M %Z"))),
+        (_, None) => print("as ibdiagnet2 read it"),
     }
 }
 

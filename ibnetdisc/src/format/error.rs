@@ -100,7 +100,13 @@ impl Error {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self::new(ErrorKind::Io(error.kind()), error)
+        match error.kind() {
+            // A reader that counts what it unpacks has no other way to say so.
+            io::ErrorKind::FileTooLarge if error.raw_os_error().is_none() => {
+                Self::new(ErrorKind::TooLarge, error)
+            }
+            kind => Self::new(ErrorKind::Io(kind), error),
+        }
     }
 }
 

@@ -41,7 +41,7 @@ pub(crate) fn read_all(
     Ok(bytes)
 }
 
-pub(super) fn check_size(size: u64, max_size: u64) -> Result<(), Error> {
+pub(crate) fn check_size(size: u64, max_size: u64) -> Result<(), Error> {
     if size <= max_size {
         return Ok(());
     }

@@ -5,7 +5,10 @@ use std::io::Read;
 use std::path::Path;
 
 use super::scan::Scanner;
-use super::{cache, link_info, ports, save, subnet_list, text, topology};
+use super::{cache, link_info, net_dump, ports, save, subnet_list, text, topology};
+
+/// The name of the format of a saved look. It also stands in the header of its gzip file.
+pub(crate) const LOOK: &str = "ibnetdisc-look";
 
 /// The text formats of a saved fabric.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,6 +18,7 @@ pub(super) enum Format {
     Json,
     LinkInfo,
     SubnetList,
+    NetDump,
 }
 
 impl Format {
@@ -29,6 +33,7 @@ impl Format {
         rich.or_else(|| {
             first(|line| match line {
                 _ if link_info::is_row(line) => Some(Self::LinkInfo),
+                _ if net_dump::is_header(line) => Some(Self::NetDump),
                 _ => subnet_list::is_row(line).then_some(Self::SubnetList),
             })
         })
@@ -57,7 +62,10 @@ pub fn holds_fabric(path: impl AsRef<Path>) -> bool {
         Some(_) => !is_comparison(text),
         None => false,
     };
-    start.starts_with(&cache::MAGIC) || text::decode(&start).is_ok_and(|text| holds_fabric(&text))
+    let is_look = start.get(10..).is_some_and(|comment| comment.starts_with(LOOK.as_bytes()));
+    is_look
+        || start.starts_with(&cache::MAGIC)
+        || text::decode(&start).is_ok_and(|text| holds_fabric(&text))
 }
 
 pub(super) const COMPARISON: &str = "the output of `--diff`";

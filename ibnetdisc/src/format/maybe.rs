@@ -1,5 +1,5 @@
 /// Lets a chain of setters take the values that a file may leave out.
-pub(super) trait Maybe: Sized {
+pub(crate) trait Maybe: Sized {
     fn maybe<V>(self, value: Option<V>, set: impl FnOnce(Self, V) -> Self) -> Self {
         match value {
             Some(value) => set(self, value),

@@ -9,6 +9,7 @@
 //! | [`ports`] listing | the same, but no node GUIDs |
 //! | `iblinkinfo`'s output, in both forms | as the listing, with port states |
 //! | OpenSM's `subnet.lst` | as topology text, with the states of linked ports |
+//! | ibdiagnet2's `.net_dump` | as `iblinkinfo`'s output, from the switches' side |
 //! | libibnetdisc's [`cache`] | raw attributes, but no FDR10 and no problems |
 //! | JSON `snapshot` | everything; it needs the default feature of that name |
 //!
@@ -30,8 +31,9 @@ pub(crate) mod known;
 mod link_info;
 #[cfg(feature = "snapshot")]
 pub(crate) mod lock;
-mod maybe;
+pub(crate) mod maybe;
 mod name_map;
+mod net_dump;
 mod or;
 pub mod ports;
 mod roster;
@@ -60,7 +62,9 @@ pub use or::Or;
 pub use save::save;
 pub use thresholds::Thresholds;
 
-use crate::Fabric;
+use ibmad::wire::{Attribute, smp::NodeInfo};
+
+use crate::{Fabric, PortKey, Problem, ProblemKind};
 
 /// The size of the largest file that is read: 512 MiB.
 pub const MAX_FILE_SIZE: u64 = 512 << 20;
@@ -98,7 +102,12 @@ impl Reader {
 
     /// Reads a stream or a byte slice to its end.
     pub fn read(&self, mut source: impl Read) -> Result<Fabric, Error> {
-        stream::read(self, &mut source, 0)
+        self.read_sized(&mut source, 0)
+    }
+
+    /// `size` is that of the stream's file, or 0.
+    pub(crate) fn read_sized(&self, source: &mut dyn Read, size: usize) -> Result<Fabric, Error> {
+        stream::read(self, source, size)
     }
 
     pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Fabric, Error> {
@@ -111,6 +120,7 @@ impl Reader {
             Some(Format::Topology) | None => topology::parse_with(&text, self),
             Some(Format::Ports) => ports::parse(&text),
             Some(Format::LinkInfo) => link_info::parse(&text, self),
+            Some(Format::NetDump) => net_dump::parse(&text),
             Some(Format::SubnetList) => subnet_list::parse(&text),
             #[cfg(feature = "snapshot")]
             Some(Format::Json) => return snapshot::parse(&text),
@@ -131,4 +141,9 @@ impl Reader {
             }
         })
     }
+}
+
+/// The problem at a port that a file shows as up, with nothing behind it.
+pub(crate) fn unanswered(port: PortKey) -> Problem {
+    Problem::new(ProblemKind::NoAnswer).with_attribute(NodeInfo::ID).at_port(port)
 }

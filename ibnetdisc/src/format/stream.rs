@@ -80,8 +80,10 @@ impl Stream {
             Some(Format::Json) => Parser::Snapshot(Box::default()),
             format => {
                 self.text.reserve(self.size.saturating_sub(self.text.len()));
-                let may_give_way =
-                    matches!(format, None | Some(Format::LinkInfo | Format::SubnetList));
+                let may_give_way = matches!(
+                    format,
+                    None | Some(Format::LinkInfo | Format::SubnetList | Format::NetDump)
+                );
                 if may_give_way { Parser::Undecided } else { Parser::None }
             }
         };

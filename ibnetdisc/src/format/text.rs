@@ -62,7 +62,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
 
 /// Hands `take` a stream that may be too large to hold, some whole lines at a time. Prompts may
 /// be left in.
-pub(super) fn read_in_parts(
+pub(crate) fn read_in_parts(
     source: impl Read,
     mut take: impl FnMut(&str) -> Result<(), Error>,
 ) -> Result<(), Error> {

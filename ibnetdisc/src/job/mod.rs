@@ -25,6 +25,8 @@ mod hosts;
 mod paths;
 mod rank;
 mod refresh;
+#[cfg(feature = "look")]
+pub(crate) mod stored;
 mod surroundings;
 mod tables;
 
@@ -52,6 +54,9 @@ type Keys = HashSet<PortKey>;
 /// example.
 #[derive(Clone)]
 pub struct Job {
+    /// The host list, as it was given.
+    #[cfg(feature = "look")]
+    list: String,
     hosts: Hosts,
     /// The last picture of the whole fabric.
     whole: Arc<Fabric>,
@@ -83,8 +88,12 @@ impl Job {
     ) -> Result<Self, HostListError> {
         let whole: Arc<Fabric> = fabric.into();
         let structure = Structure::with_names(&whole, names);
+        #[cfg(feature = "look")]
+        let list = hosts.to_owned();
         let hosts = Hosts::new(&structure, &structure.find_hosts(hosts)?, names);
         let job = Self {
+            #[cfg(feature = "look")]
+            list,
             hosts,
             seen: Arc::clone(&whole),
             part: Arc::clone(&whole),
@@ -101,8 +110,8 @@ impl Job {
 
     /// As [`Discovery::mlnx_ext_port_info`], for what the job discovers itself.
     #[must_use]
-    pub fn mlnx_ext_port_info(self, ask: bool) -> Self {
-        Self { mlnx_ext_port_info: ask, ..self }
+    pub fn mlnx_ext_port_info(self, ask: impl Into<Option<bool>>) -> Self {
+        Self { mlnx_ext_port_info: ask.into().unwrap_or(self.mlnx_ext_port_info), ..self }
     }
 
     /// The hosts' names, in the order of the list.

@@ -130,6 +130,23 @@ impl Job {
         earlier: &Observation,
         later: &'a Observation,
     ) -> impl Operation<Output = Vec<LinkUse<'a>>, Error = Error> + use<'a> {
+        let measured = self.measure(earlier, later);
+        let waits = measured.iter().flat_map(|(_, ends)| ends.iter().flatten());
+        let senders = waits.filter(|it| it.ticks_per_second() > 0.0).map(Waiting::sender);
+        ticks(senders.collect(), later).map(move |ticks| order(measured, &ticks))
+    }
+
+    /// As [`rank`](Self::rank), for observations that were saved. It asks nothing, so the share of
+    /// the time that a port was [stalled](LinkUse::stalled) is not known.
+    pub fn rank_saved<'a>(
+        &self,
+        earlier: &Observation,
+        later: &'a Observation,
+    ) -> Vec<LinkUse<'a>> {
+        order(self.measure(earlier, later), &HashMap::default())
+    }
+
+    fn measure<'a>(&self, earlier: &Observation, later: &'a Observation) -> Vec<Measured<'a>> {
         let (before, now) = (earlier.readings(), later.readings());
         let mut measured = Vec::new();
         for link in self.part.links() {
@@ -139,20 +156,22 @@ impl Job {
             let used = LinkUse { link, usage, wait: None, load: Load::busier(link, before, now) };
             measured.push((used, link.ends().map(|end| Waiting::between(end, before, now))));
         }
-
-        let waits = measured.iter().flat_map(|(_, ends)| ends.iter().flatten());
-        let senders = waits.filter(|it| it.ticks_per_second() > 0.0).map(Waiting::sender);
-        ticks(senders.collect(), later).map(move |ticks| {
-            let timed = |it: Waiting<'a>| Wait::new(it, ticks.get(&clock(it.sender())).copied());
-            let mut uses = Vec::new();
-            for (used, ends) in measured {
-                uses.push(LinkUse { wait: Wait::longer(ends.map(|end| end.map(timed))), ..used });
-            }
-            // The bits of numbers that are not negative are in their order.
-            uses.sort_by_cached_key(|used| std::cmp::Reverse(used.rank().map(f64::to_bits)));
-            uses
-        })
+        measured
     }
+}
+
+/// A link, and the waiting at each of its ends, which only their ticks make comparable.
+type Measured<'a> = (LinkUse<'a>, [Option<Waiting<'a>>; 2]);
+
+fn order<'a>(measured: Vec<Measured<'a>>, ticks: &HashMap<Clock, u8>) -> Vec<LinkUse<'a>> {
+    let timed = |it: Waiting<'a>| Wait::new(it, ticks.get(&clock(it.sender())).copied());
+    let mut uses = Vec::new();
+    for (used, ends) in measured {
+        uses.push(LinkUse { wait: Wait::longer(ends.map(|end| end.map(timed))), ..used });
+    }
+    // The bits of numbers that are not negative are in their order.
+    uses.sort_by_cached_key(|used| std::cmp::Reverse(used.rank().map(f64::to_bits)));
+    uses
 }
 
 /// Asks for the tick of these ports, once for each clock.

@@ -41,21 +41,23 @@ impl Job {
     }
 
     pub(super) fn rediscover(self) -> impl Operation<Output = Self, Error = Error> {
-        self.discovery().and_then(move |whole| {
-            let whole = Arc::new(whole);
-            let structure = Structure::with_names(&whole, &self.hosts.map);
-            let mut hosts = self.hosts.again(&whole, &structure).map_err(|name| {
-                let message = format!("the adapters of {name} now name another host");
-                Error::new(ErrorKind::NotFound, message)
-            })?;
-            hosts.place(&structure);
-            let job = Self { whole: Arc::clone(&whole), ..self };
-            let lost = job.lost_in(&whole);
-            Ok(ready(Ok(Self { hosts, lost, seen: whole, ..job }.on_shortest_paths())))
-        })
+        self.discovery().try_map(move |whole| self.in_whole(Arc::new(whole)))
     }
 
-    fn updated(self, seen: Arc<Fabric>) -> Self {
+    /// The same hosts in a new picture of the whole fabric.
+    pub(super) fn in_whole(self, whole: Arc<Fabric>) -> Result<Self, Error> {
+        let structure = Structure::with_names(&whole, &self.hosts.map);
+        let mut hosts = self.hosts.again(&whole, &structure).map_err(|name| {
+            let message = format!("the adapters of {name} now name another host");
+            Error::new(ErrorKind::NotFound, message)
+        })?;
+        hosts.place(&structure);
+        let job = Self { whole: Arc::clone(&whole), ..self };
+        let lost = job.lost_in(&whole);
+        Ok(Self { hosts, lost, seen: whole, ..job }.on_shortest_paths())
+    }
+
+    pub(super) fn updated(self, seen: Arc<Fabric>) -> Self {
         Self { lost: self.lost_in(&seen), seen, ..self }.on_shortest_paths()
     }
 

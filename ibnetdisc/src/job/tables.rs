@@ -17,6 +17,9 @@ pub(crate) struct Routed {
     pub(crate) faults: Vec<RouteError>,
     /// Whether a table on some way was not known.
     pub(crate) has_gaps: bool,
+    /// The tables that were followed, for a saved look.
+    #[cfg(feature = "look")]
+    pub(super) tables: Routing,
 }
 
 impl Job {
@@ -83,6 +86,8 @@ impl Job {
             sources.iter().filter_map(|&it| Some((it, fabric.node(it.leaf)?))).collect();
         let mut exits = foldhash::HashSet::default();
         let mut routed = Routed::default();
+        #[cfg(feature = "look")]
+        routed.tables.clone_from(tables);
         // For each node, the number of the last walk that passed it.
         let (mut passed, mut walks) = (vec![0_u64; fabric.nodes().count()], 0);
         for (port, host) in self.hosts.linked(fabric) {

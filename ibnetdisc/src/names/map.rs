@@ -39,6 +39,11 @@ impl NameMap {
         }
     }
 
+    /// Each node GUID with its name, in no order.
+    pub fn iter(&self) -> impl Iterator<Item = (Guid, Text<'_>)> {
+        self.names.iter().map(|(&guid, name)| (guid, Text::from(&**name)))
+    }
+
     /// Whether it has no names.
     pub fn is_empty(&self) -> bool {
         self.names.is_empty()

@@ -43,6 +43,7 @@ mod errors;
 mod history;
 #[cfg(feature = "csv")]
 mod inventory;
+mod listed;
 mod memory;
 mod module;
 mod node;
@@ -61,6 +62,8 @@ pub use errors::{
 };
 pub use history::{ErrorHistory, Trend};
 pub use ibmad::wire::register::{Blame, CableType, DownReason, FecMode, FormFactor};
+#[cfg(feature = "look")]
+pub(crate) use module::PlainModule;
 pub use module::{Gauge, Lane, Module, ModuleModel, dbm};
 pub use node::{Fan, NodePhy, Supply, Temperature};
 pub use readings::{Advice, LinkDown, PhyReadings, PortPhy};

@@ -15,7 +15,7 @@ pub struct Observation {
     pub(super) fabric: Arc<Fabric>,
     pub(super) service_levels: ServiceLevels,
     pub(super) managers: Option<Managers>,
-    pub(super) readings: Readings,
+    pub(crate) readings: Readings,
     pub(crate) parts: Parts,
     pub(super) time: SystemTime,
 }

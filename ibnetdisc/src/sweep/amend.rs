@@ -32,6 +32,29 @@ impl Readings {
         self.failures.sort_by_key(|failure| failure.port);
     }
 
+    /// Adds counters that a file has of a port.
+    #[cfg(feature = "look")]
+    pub(crate) fn insert(&mut self, port: crate::Port<'_>, counters: &ibmad::types::Counters) {
+        let node = port.node();
+        if let Some(index) = self.enter(node.guid(), None, node.port_count()) {
+            let slot = self.nodes[index].ports.start + usize::from(port.number());
+            self.ports[slot] = Some(self.pack(counters, 0));
+        }
+    }
+
+    /// Keeps only what was read, or failed, of the ports that `is_wanted` accepts.
+    #[cfg(feature = "look")]
+    pub(crate) fn retain(&mut self, is_wanted: impl Fn(PortKey) -> bool) {
+        for node in &self.nodes {
+            for (number, slot) in (0..=u8::MAX).zip(node.ports.clone()) {
+                if !is_wanted(PortKey::new(node.guid, number)) {
+                    self.ports[slot] = None;
+                }
+            }
+        }
+        self.failures.retain(|failure| is_wanted(failure.port));
+    }
+
     /// Drops all that was read of these nodes, or failed.
     pub(crate) fn forget(&mut self, nodes: &[Guid]) {
         for index in nodes.iter().filter_map(|node| self.by_guid.remove(node)) {

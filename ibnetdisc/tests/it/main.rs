@@ -12,6 +12,7 @@ mod health;
 mod identifiers;
 mod impact;
 mod job;
+mod look;
 mod monitor;
 mod names;
 mod phy;

@@ -20,6 +20,9 @@ pub struct Args {
     /// Stop ibv_devices and ibv_devinfo after so many seconds
     #[arg(long, value_name = "SECONDS", default_value_t = 20)]
     pub time_limit: u64,
+    /// Also read bit error rates, modules and firmware, from the registers of NVIDIA devices
+    #[arg(long)]
+    pub phy: bool,
     /// The names of nodes.
     #[command(flatten)]
     pub names: Names,

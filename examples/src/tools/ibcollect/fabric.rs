@@ -1,7 +1,7 @@
 //! What the fabric says, seen from each usable port.
 
 use std::collections::HashSet;
-use std::io;
+use std::io::{self, Write};
 
 use anyhow::Context;
 use ibmad::agent::PerformanceAgent;
@@ -9,16 +9,18 @@ use ibmad::types::{Counter, Guid, NodeType, PortState};
 use ibmad::wire::Address;
 use ibmad::wire::smp::SmInfo;
 use ibmad::{Client, Operation};
-use ibnetdisc::Discovery;
 use ibnetdisc::format::{NameMap, Thresholds, snapshot};
+use ibnetdisc::look::Look;
 use ibnetdisc::routes::Reach;
 use ibnetdisc::survey::{Observation, Survey};
+use ibnetdisc::{Discovery, Readings};
 use ibsysfs::{Port, Sysfs};
 
 use super::Bundle;
 use crate::app;
 use crate::flags::{Common, ThresholdFile};
 use crate::show::nodes;
+use crate::tools::ibhealth::screen::Summary;
 use crate::tools::iblinkinfo::screen::Screen;
 use crate::tools::ibqueryerrors::screen as errors;
 use crate::tools::perfquery::screen as perfquery;
@@ -28,14 +30,15 @@ use crate::tools::sminfo::screen as sminfo;
 const SHARED: [&str; 2] = ["ibhosts", "iblinkinfo"];
 
 /// Adds the reports of each active InfiniBand port of `sysfs`, with one discovery for each subnet.
-/// Without `sysfs`, the one port is the simulator's.
+/// Without `sysfs`, the one port is the simulator's. With `phy`, NVIDIA's registers are read too.
 pub fn fabrics(
     bundle: &mut Bundle,
     sysfs: Option<&Sysfs>,
     common: &Common,
     names: &NameMap,
+    phy: bool,
 ) -> io::Result<()> {
-    let mut collector = Collector { bundle, names, subnets: Vec::new() };
+    let mut collector = Collector { bundle, names, phy, subnets: Vec::new() };
     let Some(sysfs) = sysfs else { return collector.port("ports/sim", common) };
     let devices = match sysfs.devices() {
         Ok(devices) => devices,
@@ -92,6 +95,7 @@ struct Subnet {
 struct Collector<'a> {
     bundle: &'a mut Bundle,
     names: &'a NameMap,
+    phy: bool,
     subnets: Vec<Subnet>,
 }
 
@@ -115,8 +119,8 @@ impl Collector<'_> {
             let thresholds =
                 thresholds.inspect_err(|error| self.bundle.failed("thresholds", error));
             let thresholds = thresholds.unwrap_or_default();
-            match survey(&mut client, common, &thresholds) {
-                Ok(found) => self.subnet(&found, &thresholds)?,
+            match self.survey(&mut client, common, &thresholds) {
+                Ok((found, errors)) => self.subnet(found, errors.readings(), &thresholds)?,
                 Err(error) => {
                     SHARED.iter().for_each(|name| {
                         self.bundle.failed(format_args!("{folder}/{name}"), &error)
@@ -131,8 +135,34 @@ impl Collector<'_> {
         })
     }
 
-    fn subnet(&mut self, found: &Observation, thresholds: &Thresholds) -> io::Result<()> {
-        let (fabric, readings) = (found.fabric(), found.readings());
+    /// All of the subnet, and then what `ibqueryerrors` reads without flags. That shows the sums
+    /// which switches keep of their ports, and a look does not have those.
+    fn survey(
+        &self,
+        client: &mut Client,
+        common: &Common,
+        thresholds: &Thresholds,
+    ) -> anyhow::Result<(Observation, Observation)> {
+        let survey = Survey::new().discovery(common.discovery(Discovery::new())?);
+        let found =
+            client.run(app::with_progress("surveying", survey.routes(true).phy(self.phy)))?;
+        let is_reported = |&it: &Counter| {
+            !it.is_traffic() && it.detail_of().is_none() && it != Counter::QP1_DROPPED
+        };
+        let errors = Survey::again(&found).counters(Counter::all().filter(is_reported));
+        let errors = client.run(errors.only_errors(thresholds.clone()).managers(false))?;
+        Ok((found, errors))
+    }
+
+    fn subnet(
+        &mut self,
+        found: Observation,
+        readings: &Readings,
+        thresholds: &Thresholds,
+    ) -> io::Result<()> {
+        let look = Look::new(found).with_thresholds(thresholds.clone()).with_names(self.names);
+        let found = look.observation();
+        let fabric = found.fabric();
         let (folder, names) = (format!("subnets/{}", self.subnets.len() + 1), self.names);
         let mut shared = Vec::new();
         let mut report = |name, write: &mut dyn FnMut(&mut Vec<u8>) -> anyhow::Result<()>| {
@@ -141,6 +171,10 @@ impl Collector<'_> {
             }
             io::Result::Ok(())
         };
+        report("look.json.gz", &mut |out| Ok(look.write(out)?))?;
+        for (name, verdict) in ["ibhealth", "ibhealth.json"].into_iter().zip(verdict(&look)?) {
+            report(name, &mut |out| Ok(out.write_all(&verdict)?))?;
+        }
         report("fabric.json", &mut |out| Ok(snapshot::write(fabric, out)?))?;
         for (name, kind) in [("ibswitches", NodeType::SWITCH), ("ibhosts", NodeType::CA)] {
             report(name, &mut |out| {
@@ -196,18 +230,12 @@ fn own_counters(out: &mut Vec<u8>, client: &mut Client) -> anyhow::Result<()> {
     Ok(app::write_report(out, false, &report)?)
 }
 
-/// The whole fabric, and what `ibqueryerrors` reads without flags.
-fn survey(
-    client: &mut Client,
-    common: &Common,
-    thresholds: &Thresholds,
-) -> anyhow::Result<Observation> {
-    let is_reported =
-        |&it: &Counter| !it.is_traffic() && it.detail_of().is_none() && it != Counter::QP1_DROPPED;
-    let survey = Survey::new()
-        .discovery(common.discovery(Discovery::new())?)
-        .counters(Counter::all().filter(is_reported))
-        .only_errors(thresholds.clone())
-        .managers(false);
-    Ok(client.run(survey)?)
+/// What `ibhealth` would say of the look, as text and as JSON.
+fn verdict(look: &Look) -> io::Result<[Vec<u8>; 2]> {
+    let report = look.checkup().run();
+    let summary = Summary::new(&report, Some(look.fabric()), None);
+    let (mut text, mut json) = (Vec::new(), Vec::new());
+    summary.write_text(&mut text, true)?;
+    app::write_json(&mut json, &summary)?;
+    Ok([text, json])
 }

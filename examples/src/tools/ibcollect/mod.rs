@@ -55,7 +55,9 @@ fn run(mut args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let manifest = files(&mut bundle, &root, &keys)
         .and_then(|()| devices(&mut bundle, &sysfs))
         .and_then(|()| verbs_tools(&mut bundle, Duration::from_secs(args.time_limit)))
-        .and_then(|()| fabrics(&mut bundle, (!only_simulated).then_some(&sysfs), common, &names))
+        .and_then(|()| {
+            fabrics(&mut bundle, (!only_simulated).then_some(&sysfs), common, &names, args.phy)
+        })
         .and_then(|()| bundle.finish())
         .with_context(|| format!("cannot write {}", output.display()))?;
 

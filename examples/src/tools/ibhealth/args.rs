@@ -10,7 +10,6 @@ use super::host::HostFlags;
 use super::phy::PhyFlags;
 use super::plan::PlanFlags;
 use super::routes::RouteFlags;
-use super::screen::Origin;
 use crate::flags::{Common, Ignore, Names, Source, ThresholdFile, pause};
 
 const STATUSES: &str = "Exit status: 0 healthy, 1 warning, 2 critical, 3 could not check";
@@ -29,6 +28,9 @@ pub struct Args {
     /// Count only what changed since the run that wrote this file, and then update it
     #[arg(long, value_name = "FILE", conflicts_with = "load_cache")]
     pub state: Option<PathBuf>,
+    /// Also write all that was read to this file, for --load-cache and ibsimulate
+    #[arg(long, value_name = "FILE", conflicts_with = "host")]
+    pub save: Option<PathBuf>,
     /// Print one line that names the faults and their places
     #[arg(long, conflicts_with = "json")]
     pub brief: bool,
@@ -85,16 +87,6 @@ impl Args {
             ensure!(!is_input, "{}: the {report} would replace this file", path.display());
         }
         Ok(())
-    }
-
-    pub(super) fn origin(&self) -> Origin {
-        if self.host.host {
-            Origin::Host
-        } else if self.source.load_cache.is_some() && self.nodes.is_empty() {
-            Origin::Saved
-        } else {
-            Origin::Live
-        }
     }
 
     /// The checks that a flag asks for. If one of them cannot run, nothing is known to be healthy.

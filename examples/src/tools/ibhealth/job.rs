@@ -18,16 +18,17 @@ use crate::app::{warn, with_progress};
 pub(super) fn find(
     args: &Args,
     hosts: &str,
+    kept: Option<Fabric>,
     names: &NameMap,
 ) -> anyhow::Result<(Job, Option<Client>)> {
     let common = &args.common;
     let new = |fabric: Fabric| -> anyhow::Result<Job> {
         let job = Job::with_names(Arc::new(fabric), hosts, names)?;
-        Ok(job.mlnx_ext_port_info(common.conf()?.mlnx_ext_port_info.unwrap_or(true)))
+        Ok(job.mlnx_ext_port_info(common.conf()?.mlnx_ext_port_info))
     };
     let saved_routes = args.route.load()?;
     let by_files = |job: Job| saved_routes.iter().fold(job, Job::follow);
-    let kept = args.source.saved()?.map(new).transpose()?;
+    let kept = kept.map(new).transpose()?;
     let (job, mut client) = match (kept, args.source.connect(common)) {
         (Some(kept), Err(error)) => {
             warn(format_args!("{error:#}; only the saved fabric is checked"));

@@ -1,151 +1,128 @@
 //! What the flags ask to be read of a fabric.
 
 use std::path::Path;
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use std::{io, thread};
 
 use ibmad::Client;
 use ibnetdisc::format::{ErrorKind, NameMap};
-use ibnetdisc::health::Checkup;
 use ibnetdisc::job::Job;
+use ibnetdisc::look::{Look, Source};
 use ibnetdisc::phy::Topic;
-use ibnetdisc::routes::Routing;
-use ibnetdisc::{Discovery, Fabric, Observation, Survey};
+use ibnetdisc::{Discovery, Observation, Survey};
 
-use super::screen::JobSummary;
+use super::screen::{JobSummary, Origin};
 use super::{Args, job};
+use crate::flags::announce_saved;
 
-pub(super) struct Look {
-    job: Option<(Job, JobSummary)>,
-    /// Two readings of the whole fabric, if the job waits for something outside it.
-    surroundings: Option<[Observation; 2]>,
-    fabric: Arc<Fabric>,
-    /// None for a saved fabric.
-    now: Option<Observation>,
-    earlier: Option<Observation>,
-    /// Whether a run before this one has reported what `earlier` holds.
-    is_reported: bool,
-    /// The routes of files, to judge a saved fabric by.
-    routing: Option<Routing>,
+/// What was read, from the fabric or from a file.
+pub(super) struct Taken {
+    pub(super) look: Look,
+    pub(super) origin: Origin,
+    pub(super) job: Option<JobSummary>,
+    /// The time between its two readings.
+    pub(super) interval: Option<Duration>,
 }
 
-impl Look {
-    pub(super) fn take(args: &Args, names: &NameMap) -> anyhow::Result<Self> {
-        let reported = args.state.as_deref().map(last_run).transpose()?.flatten();
-        if let Some(hosts) = &args.hosts() {
-            return Self::at_job(args, hosts, names, reported);
+pub(super) fn take(args: &Args, names: &NameMap) -> anyhow::Result<Taken> {
+    let reported = args.state.as_deref().map(last_run).transpose()?.flatten();
+    match (args.source.look()?, args.hosts()) {
+        // A topology only saves a job the discovery. Its links are read now.
+        (Some(look), Some(hosts)) if look.source() == Source::Topology => {
+            of_job(args, &hosts, Some(look), names, reported)
         }
-        let routing = args.route.load()?;
-        if let Some(fabric) = args.source.saved()? {
-            return Ok(Self { routing, ..Self::at(Arc::new(fabric), None) });
+        (Some(look), hosts) => of_file(args, look.with_names(names), hosts),
+        (None, Some(hosts)) => of_job(args, &hosts, None, names, reported),
+        (None, None) => {
+            let routing = args.route.load()?;
+            let client = &mut args.source.connect(&args.common)?;
+            let first = args.source.survey(&args.common, Discovery::new())?;
+            let last = |survey: Survey| survey.routes(args.routes);
+            let look = read(args, client, reported, first, Survey::again, last)?;
+            Ok(live(args, look.with_routing(routing), None))
         }
-        let client = &mut args.source.connect(&args.common)?;
-        let first = args.source.survey(&args.common, Discovery::new())?;
-        let last = |survey: Survey| survey.routes(args.routes);
-        let (now, earlier) = read(args, client, reported.is_some(), first, Survey::again, last)?;
-        let look = Self::at(now.shared_fabric(), reported);
-        let earlier = earlier.or(look.earlier);
-        Ok(Self { now: Some(now.with_routing(routing)), earlier, ..look })
-    }
-
-    fn at(fabric: Arc<Fabric>, earlier: Option<Observation>) -> Self {
-        let is_reported = earlier.is_some();
-        Self {
-            job: None,
-            surroundings: None,
-            fabric,
-            now: None,
-            earlier,
-            is_reported,
-            routing: None,
-        }
-    }
-
-    fn at_job(
-        args: &Args,
-        hosts: &str,
-        names: &NameMap,
-        reported: Option<Observation>,
-    ) -> anyhow::Result<Self> {
-        let (job, client) = job::find(args, hosts, names)?;
-        let look = Self::at(Arc::new(job.fabric().clone()), reported);
-        let Some(mut client) = client else {
-            let summary = JobSummary::new(&job, None, names);
-            return Ok(Self { job: Some((job, summary)), ..look });
-        };
-        let again = |first: &Observation| job.survey_again(first);
-        let (now, earlier) =
-            read(args, &mut client, look.is_reported, job.survey(), again, |last| last)?;
-        let earlier = earlier.or(look.earlier);
-        let ranked = client.run(earlier.as_ref().map(|earlier| job.rank(earlier, &now)))?;
-        let summary = JobSummary::new(&job, ranked.as_deref(), names);
-        let surroundings = job::surroundings(args, &mut client, &job, earlier.as_ref(), &now)?;
-        log::info!("{}", client.stats());
-        Ok(Self { job: Some((job, summary)), now: Some(now), earlier, surroundings, ..look })
-    }
-
-    pub(super) fn job(&self) -> Option<&JobSummary> {
-        self.job.as_ref().map(|(_, summary)| summary)
-    }
-
-    pub(super) fn fabric(&self) -> &Fabric {
-        &self.fabric
-    }
-
-    /// When the fabric was read, unless it comes from a file.
-    pub(super) fn time(&self) -> Option<SystemTime> {
-        self.now.as_ref().map(Observation::time)
-    }
-
-    /// What the growth of the counters spans, if that is the time since the last run.
-    pub(super) fn since_last_run(&self) -> Option<Duration> {
-        let earlier = self.earlier.as_ref().filter(|_| self.is_reported)?;
-        self.time()?.duration_since(earlier.time()).ok()
-    }
-
-    pub(super) fn checkup(&self) -> Checkup<'_> {
-        let mut checkup = match &self.now {
-            Some(now) => Checkup::of(now),
-            None => Checkup::new(&self.fabric).routing(&self.routing),
-        };
-        if let Some(earlier) = &self.earlier {
-            checkup = checkup.since(earlier.readings()).phy_since(earlier.phy());
-        }
-        checkup = checkup.surroundings(&self.surroundings);
-        checkup.job(self.job.as_ref().map(|(job, _)| job)).only_new(self.is_reported)
-    }
-
-    /// A run that read no other node leaves the file alone, or the next would take all errors for
-    /// new.
-    pub(super) fn remember(&self, path: &Path) -> anyhow::Result<()> {
-        let Some(now) = &self.now else { return Ok(()) };
-        let local = now.fabric().origin().map(|port| port.node().guid());
-        if now.readings().iter().any(|(port, _)| Some(port.node()) != local) {
-            now.save(path)?;
-        }
-        Ok(())
     }
 }
 
-/// Runs the survey `first`, and with `--interval` another a while later. Gives the last, to which
-/// `last` has added its parts, and the one before. An earlier run takes the place of the interval.
+fn of_file(args: &Args, look: Look, hosts: Option<String>) -> anyhow::Result<Taken> {
+    announce_saved(&look);
+    let mut look = look.with_routing(args.route.load()?);
+    if let Some(hosts) = hosts {
+        let mut job = Job::with_names(look.observation().shared_fabric(), &hosts, look.names())?;
+        let wants_routes = args.routes || !args.route.route_file.is_empty();
+        if let Some(routing) = look.observation().routing().filter(|_| wants_routes) {
+            job = job.follow(routing);
+        }
+        look = look.with_job(job);
+    }
+    let job = look.job().map(|job| {
+        let ranked = look.earlier().map(|earlier| job.rank_saved(earlier, look.observation()));
+        JobSummary::new(job, ranked.as_deref(), look.names())
+    });
+    Ok(Taken { interval: span(&look), look, origin: Origin::Saved, job })
+}
+
+fn of_job(
+    args: &Args,
+    hosts: &str,
+    kept: Option<Look>,
+    names: &NameMap,
+    reported: Option<Observation>,
+) -> anyhow::Result<Taken> {
+    let (job, client) = job::find(args, hosts, kept.map(Look::into_fabric), names)?;
+    let Some(mut client) = client else {
+        let summary = JobSummary::new(&job, None, names);
+        let look = Look::of_fabric(job.fabric().clone()).with_job(job);
+        return Ok(live(args, look, Some(summary)));
+    };
+    let again = |first: &Observation| job.survey_again(first);
+    let look = read(args, &mut client, reported, job.survey(), again, |last| last)?;
+    let (earlier, now) = (look.earlier(), look.observation());
+    let ranked = client.run(earlier.map(|earlier| job.rank(earlier, now)))?;
+    let summary = JobSummary::new(&job, ranked.as_deref(), names);
+    let surroundings = job::surroundings(args, &mut client, &job, earlier, now)?;
+    log::info!("{}", client.stats());
+    Ok(live(args, look.with_job(job).with_surroundings(surroundings), Some(summary)))
+}
+
+fn live(args: &Args, look: Look, job: Option<JobSummary>) -> Taken {
+    let interval = if look.counts_only_new() { span(&look) } else { args.interval };
+    Taken { look, origin: Origin::Live, job, interval }
+}
+
+fn span(look: &Look) -> Option<Duration> {
+    look.time()?.duration_since(look.earlier()?.time()).ok()
+}
+
+/// A run that read no other node leaves the file alone, or the next would take all errors for new.
+pub(super) fn remember(look: &Look, path: &Path) -> anyhow::Result<()> {
+    let now = look.observation();
+    let local = now.fabric().origin().map(|port| port.node().guid());
+    if now.readings().iter().any(|(port, _)| Some(port.node()) != local) {
+        now.save(path)?;
+    }
+    Ok(())
+}
+
+/// Runs the survey `first`, and with `--interval` another a while later. `last` adds what only
+/// the last of them reads. What an earlier run has `reported` takes the place of the interval.
 fn read(
     args: &Args,
     client: &mut Client,
-    has_earlier_run: bool,
+    reported: Option<Observation>,
     first: Survey,
     again: impl FnOnce(&Observation) -> Survey,
     last: impl FnOnce(Survey) -> Survey,
-) -> anyhow::Result<(Observation, Option<Observation>)> {
+) -> anyhow::Result<Look> {
     let (common, phy) = (&args.common, args.phy.phy);
-    let Some(wait) = args.interval.filter(|_| !has_earlier_run) else {
-        return Ok((common.survey(client, last(first.phy(phy)))?, None));
+    let Some(wait) = args.interval.filter(|_| reported.is_none()) else {
+        let now = common.survey(client, last(first.phy(phy)))?;
+        return Ok(Look::new(now).only_new(reported.is_some()).since(reported));
     };
     let earlier = common.survey(client, first.phy_topics(phy.then_some(Topic::Errors)))?;
     thread::sleep(wait);
     let now = common.survey(client, last(again(&earlier).phy(phy)))?;
-    Ok((now, Some(earlier)))
+    Ok(Look::new(now).since(earlier))
 }
 
 fn last_run(path: &Path) -> anyhow::Result<Option<Observation>> {

@@ -15,11 +15,12 @@ use std::process::ExitCode;
 use std::time::SystemTime;
 
 use ibnetdisc::health::Verdict;
+use ibnetdisc::look::Look;
 
 pub use self::args::Args;
-use self::look::Look;
+use self::look::Taken;
 use self::page::Page;
-use self::screen::Summary;
+use self::screen::{Origin, Summary};
 use crate::app::{self, Stdout};
 use crate::show::graph::Graph;
 
@@ -32,28 +33,41 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     args.check_outputs()?;
     let (names, thresholds) = (args.names.load()?, args.thresholds.load()?);
     let (expected, plan) = args.plan.expected.load()?;
-    let look = (!args.host.host).then(|| Look::take(&args, &names)).transpose()?;
-    let report = match &look {
-        Some(look) => {
-            let checkup = look.checkup().thresholds(&thresholds).names(&names);
-            let checkup = checkup.expected(&expected).plan(&plan);
-            checkup.ignore(args.checks.ignore.clone()).require(args.required()).run()
-        }
+    let mut taken = None;
+    if !args.host.host {
+        let mut read = look::take(&args, &names)?;
+        // The thresholds that a look was saved with go before this host's, unless a flag names some.
+        let has_own = read.look.thresholds().is_some() && args.thresholds.threshold_file.is_none();
+        read.look = (read.look.with_names(&names).with_expected(expected).with_plan(plan))
+            .with_thresholds((!has_own).then(|| thresholds.clone()))
+            .ignore(args.checks.ignore.clone())
+            .require(args.required());
+        taken = Some(read);
+    }
+    let look = taken.as_ref().map(|taken| &taken.look);
+    let report = match look {
+        Some(look) => look.checkup().run(),
         None => host::check_host(&args, &thresholds)?,
     };
 
-    let fabric = look.as_ref().map(Look::fabric);
-    let interval = look.as_ref().and_then(Look::since_last_run).or(args.interval);
-    let job = look.as_ref().and_then(Look::job);
-    let summary = Summary::of_job(&report, fabric, interval, job).with_scope(args.origin());
+    let fabric = look.map(Look::fabric);
+    let summary = match &taken {
+        Some(Taken { interval, job, origin, .. }) => {
+            Summary::of_job(&report, fabric, *interval, job.as_ref()).with_scope(*origin)
+        }
+        None => Summary::new(&report, None, args.interval).with_scope(Origin::Host),
+    };
+    let names = look.map_or(&names, Look::names);
     // Before printing, so that a closed pipe does not cost the page.
     let saved = args.html.as_ref().map(|path| {
-        let graph = fabric.map(|fabric| Graph::with_names(fabric, expected.as_ref(), &names));
-        let taken = look.as_ref().map_or_else(|| Some(SystemTime::now()), Look::time);
-        let (graph, names) = (graph.as_ref(), &names);
+        let graph =
+            fabric.map(|fabric| Graph::with_names(fabric, look.and_then(Look::expected), names));
+        let taken = look.map_or_else(|| Some(SystemTime::now()), Look::time);
+        let graph = graph.as_ref();
         let page = Page { args: &args, report: &report, summary: &summary, graph, names, taken };
         app::save_report(path, |mut file| page.write(&mut file))
     });
+    let kept = look.zip(args.save.as_deref()).map(|(look, path)| look.save(path));
     let listed = args.plan.save_work_list(&report);
     if args.common.json {
         app::write_json(out, &summary)?;
@@ -64,10 +78,11 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     }
     // An error becomes old only once it has been reported.
     out.flush()?;
-    if let Some((look, path)) = look.as_ref().zip(args.state.as_deref()) {
-        look.remember(path)?;
+    if let Some((look, path)) = look.zip(args.state.as_deref()) {
+        look::remember(look, path)?;
     }
     saved.transpose()?;
+    kept.transpose()?;
     listed?;
     Ok(ExitCode::from(report.verdict().exit_status()))
 }

@@ -13,12 +13,14 @@ use std::thread;
 
 use anyhow::{Context, ensure};
 use ibnetdisc::format::NameMap;
+use ibnetdisc::look::{Look, Source};
 use ibnetdisc::phy::Topic;
 use ibnetdisc::{Discovery, Observation, Survey};
 
 pub use self::args::Args;
 use self::view::View;
 use crate::app::{self, Stdout, warn};
+use crate::flags::announce_saved;
 
 const INVENTORY: [Topic; 3] = [Topic::Node, Topic::Sensors, Topic::Module];
 const TABLE: [Topic; 7] = [
@@ -40,13 +42,17 @@ pub fn main(words: app::Words) -> ExitCode {
 
 fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let (common, names) = (&args.common, args.names.load()?);
-    let (seen, earlier) = read(&args, &names)?;
-    let fabric = seen.fabric();
-    let chosen = args.target.as_deref().map(|text| target::ports(fabric, &names, text, args.port));
+    let look = match args.source.look()? {
+        Some(look) if look.source() != Source::Topology => checked(look, &args)?,
+        topology => read(&args, topology, &names)?,
+    };
+    let look = look.with_names(&names);
+    let (fabric, names) = (look.observation().fabric(), look.names());
+    let chosen = args.target.as_deref().map(|text| target::ports(fabric, names, text, args.port));
     let chosen = chosen.transpose()?;
-    let phy = seen.phy().context("no PHY registers were read")?;
+    let phy = look.observation().phy().context("no PHY registers were read")?;
 
-    let view = View::new(fabric, &names, phy, earlier.as_ref().and_then(Observation::phy), None);
+    let view = View::new(fabric, names, phy, look.earlier().and_then(Observation::phy), None);
     warn_of_failures(&view);
     if args.switches {
         let chosen = chosen.map(|ports| target::switches(&ports).len());
@@ -56,7 +62,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     match &chosen {
         _ if common.json => json::write(out, &view)?,
         _ if !has_ports && phy.nodes().len() == 0 => {}
-        _ if args.csv => return Ok(phy.write_inventory(fabric, &names, out)?),
+        _ if args.csv => return Ok(phy.write_inventory(fabric, names, out)?),
         Some(ports) => detail::write(out, &view, ports)?,
         None if has_ports => table::write(out, &view)?,
         None => {}
@@ -90,8 +96,21 @@ fn cause_of_silence(view: &View<'_>) -> &'static str {
     }
 }
 
+/// A saved look, if it holds what the flags ask for.
+fn checked(look: Look, args: &Args) -> anyhow::Result<Look> {
+    let how = "`ibhealth --phy --save FILE` and `ibcollect --phy` keep them";
+    ensure!(look.observation().phy().is_some(), "the file has no PHY registers; {how}");
+    let has_earlier = look.earlier().and_then(Observation::phy).is_some();
+    ensure!(
+        args.interval.is_none() || has_earlier,
+        "the file has only one reading of the registers"
+    );
+    announce_saved(&look);
+    Ok(look)
+}
+
 /// The registers that the flags ask for, and with `--interval` the errors from a while before.
-fn read(args: &Args, names: &NameMap) -> anyhow::Result<(Observation, Option<Observation>)> {
+fn read(args: &Args, topology: Option<Look>, names: &NameMap) -> anyhow::Result<Look> {
     let common = &args.common;
     let topics = match (args.csv, common.json || args.target.is_some()) {
         _ if args.switches => vec![Topic::Sensors],
@@ -99,17 +118,17 @@ fn read(args: &Args, names: &NameMap) -> anyhow::Result<(Observation, Option<Obs
         (false, true) => Vec::from_iter(Topic::all()),
         (false, false) => TABLE.into(),
     };
-    let first = narrowed(args.source.survey(common, Discovery::new())?, args, names);
+    let first = narrowed(args.source.survey_of(topology, common, Discovery::new())?, args, names);
     let client = &mut args.source.connect(common)?;
     let Some(wait) = args.interval else {
-        return Ok((common.survey(client, first.phy_topics(topics))?, None));
+        return Ok(Look::new(common.survey(client, first.phy_topics(topics))?));
     };
     let earlier = common.survey(client, first.phy_topics([Topic::Errors]))?;
     if earlier.phy().is_some_and(|phy| phy.ports().len() > 0) {
         thread::sleep(wait);
     }
     let again = narrowed(Survey::again(&earlier), args, names);
-    Ok((common.survey(client, again.phy_topics(topics))?, Some(earlier)))
+    Ok(Look::new(common.survey(client, again.phy_topics(topics))?).since(earlier))
 }
 
 /// Reads nothing but registers, and only those of the target. One that is unknown has none.

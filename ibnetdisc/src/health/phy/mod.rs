@@ -80,6 +80,10 @@ impl Exam<'_> {
                 .tally
                 .skip(&[OF_PORTS, OF_DEVICES].concat(), "the PHY registers were not read");
         };
+        if phy.list_only_modules() {
+            let all = [OF_PORTS, OF_DEVICES].concat();
+            return self.tally.skip(&all, "the file names the cables, but has no PHY registers");
+        }
         self.tally.require([Check::HighBer]);
         if phy.ports().len() == 0 {
             self.tally.skip(&OF_PORTS, NO_REGISTERS);
