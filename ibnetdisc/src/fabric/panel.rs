@@ -1,6 +1,6 @@
 //! Where a port is on the outside of its box: its connector, and the cage that holds that.
 
-use ibmad::types::LinkWidth;
+use ibmad::types::{LinkSpeed, LinkWidth};
 
 use super::assembly::{XDR_PORTS, is_xdr_chip};
 use super::{LinkKind, Node, Port};
@@ -27,13 +27,15 @@ impl<'a> Port<'a> {
             && (1..=XDR_PORTS).contains(&self.number());
         let chips = chassis.chips().take(if is_spread { usize::MAX } else { 0 });
         let across_chips = chips.filter_map(move |chip| chip.port(self.number()));
-        across_chips.chain(self.planes().take(if is_spread { 0 } else { usize::MAX }))
+        let has_planes = !self.node().is_switch() && may_have_planes(self.node());
+        let planes = self.planes().take(if has_planes { usize::MAX } else { 0 });
+        across_chips.chain(planes).chain((!is_spread && !has_planes).then_some(self))
     }
 
     /// The first of the [ports that one plug serves](Self::connector_ports), which stands for all.
     pub fn connector(self) -> Self {
         let node = self.node();
-        if node.is_switch() {
+        if node.is_switch() || !may_have_planes(node) {
             return self.connector_ports().next().unwrap_or(self);
         }
         // A plane that is down was never asked for its GUID, so nothing is known of it.
@@ -60,6 +62,14 @@ impl<'a> Port<'a> {
         let first = self.number() - (self.number() - 1) % size;
         Some(Cage { first: self.connector().node().port(first)?, size })
     }
+}
+
+/// Some files type an old switch chip as an adapter. Its ports then share a GUID and a LID as
+/// planes do, but each is a whole cable of four slow lanes.
+fn may_have_planes(adapter: Node<'_>) -> bool {
+    let is_whole =
+        |port: Port<'_>| port.width() >= Some(LinkWidth::X4) && port.speed() < Some(LinkSpeed::NDR);
+    adapter.port_count() > 1 && !adapter.ports().any(is_whole)
 }
 
 /// The ports above this one stay inside the box, also while they are down.

@@ -80,6 +80,11 @@ impl<'a> Port<'a> {
         self.state() == Some(PortState::DOWN)
     }
 
+    /// Whether someone has turned the port off, or [one of its planes](Self::connector_ports).
+    pub fn is_disabled(self) -> bool {
+        self.connector_ports().any(|port| port.phys_state() == Some(PhysState::DISABLED))
+    }
+
     /// Whether a peer may be missing: the port has none, yet it is up or a problem names it.
     pub fn is_unexplored(self) -> bool {
         let open = self.number() != 0 && self.peer().is_none() && !self.is_down();

@@ -1,12 +1,15 @@
-//! Adapters that carry less than their ports suggest: by design, or because a plane is down.
+//! Cables that carry less than their ports suggest: by design, or because a plane is down.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
-use super::links::{MIN_SIBLINGS, Mode, SLOW_ADVICE};
-use super::tally::plural;
-use super::{Check, Exam, Finding, Severity, cables};
+use super::links::{MIN_SIBLINGS, SLOW_ADVICE, allowed};
+use super::symptom::{LinkMode, LinkSymptom};
+use super::{Check, Exam, Finding, Severity};
+use crate::names::NameMap;
+use crate::structure::stem;
+use crate::structure::usual::{grouped, median};
 use crate::types::{LinkSpeed, LinkWidth};
-use crate::{Fabric, Link, Node, Port};
+use crate::{Cable, Chassis, Link, Node, Port};
 
 type Model = (Option<u32>, Option<u16>);
 
@@ -24,33 +27,48 @@ struct Census {
 /// The links that may be at their adapter's best.
 ///
 /// An HDR100 or NDR200 card runs at its best width or at its best speed, never at both. It has the
-/// chip of the full card, so only the company that it keeps tells it from one with a bad cable.
-pub(super) fn half_rate_cards(fabric: &Fabric) -> HashSet<Link<'_>> {
-    let mut by_switch: HashMap<(Node<'_>, Model), Census> = HashMap::new();
-    let mut by_model: HashMap<Model, Census> = HashMap::new();
-    let mut halves = Vec::new();
-    for link in cables(fabric) {
-        let mut ends = link.ends().map(Port::node);
-        ends.sort_by_key(|end| end.is_switch());
-        let [adapter, switch] = ends;
-        let Some(is_half) = is_at_half(link).filter(|_| !adapter.is_switch()) else { continue };
-        let group = (switch, model(adapter));
-        for census in [by_switch.entry(group).or_default(), by_model.entry(group.1).or_default()] {
+/// chip of the full card, so only the cards around it tell it from one with a bad cable. It is
+/// taken for such a model if that is common there, and nothing contradicts it.
+pub(super) fn half_rate_cards<'a>(links: &[Link<'a>], names: &NameMap) -> HashSet<Link<'a>> {
+    let (mut halves, mut fulls) = (Vec::new(), Vec::new());
+    let mut by_switch: HashMap<(Node<'_>, Model), Census> = HashMap::default();
+    let mut by_model: HashMap<Model, Census> = HashMap::default();
+    for &link in links.iter().filter(|link| !link.is_trunk()) {
+        let [switch, adapter] = link.switch_first().map(Port::node);
+        let Some(is_half) = is_at_half(link) else { continue };
+        let near = by_switch.entry((switch, model(adapter))).or_default();
+        for census in [near, by_model.entry(model(adapter)).or_default()] {
             *(if is_half { &mut census.half } else { &mut census.full }) += 1;
         }
-        halves.extend(is_half.then_some((link, group)));
+        (if is_half { &mut halves } else { &mut fulls }).push((link, switch, adapter));
     }
-    let is_usual = |group: &(Node<'_>, Model)| {
-        let (near, all) = (by_switch[group], by_model[&group.1]);
+    halves.retain(|&(_, switch, adapter)| {
+        let (near, all) = (by_switch[&(switch, model(adapter))], by_model[&model(adapter)]);
         let is_common = near.half >= MIN_SIBLINGS && 3 * near.half >= near.full;
         is_common || all.half > all.full || (near.half > 1 && near.full == 0)
+    });
+    if halves.is_empty() {
+        return HashSet::default();
+    }
+
+    // A host is built with one model of card, and so is a row of hosts of one kind.
+    let kin = |switch: Node<'a>, adapter: Node<'a>| {
+        let host = names.host(adapter)?;
+        let in_row = (switch, stem(host.name()), host.adapter().map(str::to_owned), model(adapter));
+        Some(((host.key(), model(adapter)), in_row))
     };
-    halves.into_iter().filter(|(_, group)| is_usual(group)).map(|(link, _)| link).collect()
+    let (full_hosts, full_rows): (HashSet<_>, HashSet<_>) =
+        fulls.into_iter().filter_map(|(_, switch, adapter)| kin(switch, adapter)).unzip();
+    halves.retain(|&(_, switch, adapter)| {
+        kin(switch, adapter)
+            .is_none_or(|(host, row)| !full_hosts.contains(&host) && !full_rows.contains(&row))
+    });
+    halves.into_iter().map(|(link, ..)| link).collect()
 }
 
 /// For a link that could be 4x HDR or 4x NDR: whether it runs as such a card does, or at its best.
 fn is_at_half(link: Link<'_>) -> Option<bool> {
-    let (active, allowed) = (Mode::active(link)?, Mode::allowed(link)?);
+    let (active, allowed) = (LinkMode::active(link)?, allowed(link)?);
     let older = match (allowed.width, allowed.speed) {
         (LinkWidth::X4, LinkSpeed::HDR) => LinkSpeed::EDR,
         (LinkWidth::X4, LinkSpeed::NDR) => LinkSpeed::HDR,
@@ -61,62 +79,118 @@ fn is_at_half(link: Link<'_>) -> Option<bool> {
     (is_half || active == allowed).then_some(is_half)
 }
 
-impl Exam<'_> {
+/// A cable with fewer planes up than it has.
+struct ShortCable<'a> {
+    cable: Cable<'a>,
+    up: usize,
+    planes: usize,
+}
+
+impl<'a> Exam<'a> {
     pub(super) fn note_half_rate_cards(&mut self, links: &HashSet<Link<'_>>) {
         let notes = links.iter().filter_map(|&link| {
-            let evidence = format!("runs at {}, half of what is enabled", Mode::active(link)?);
+            let symptom = LinkSymptom::HalfRate { active: LinkMode::active(link)? };
             let advice = "none, if the adapter is an HDR100 or NDR200 card; else check the cable";
-            let note = Finding::new(Check::LinkDegraded, Severity::Info, evidence, advice);
+            let note = Finding::new(Check::LinkDegraded, Severity::Info, symptom, advice);
             Some(note.at(self.given.link(link)))
         });
-        self.tally.add_alike("half-rate", notes.collect(), |all| {
-            format!(
-                "{} run at half of what is enabled, as their like do",
-                plural(all.len(), "adapter")
-            )
-        });
+        let summary = |all: &[Finding]| LinkSymptom::ManyHalfRate { adapters: all.len() };
+        self.tally.add_alike("half-rate", notes.collect(), summary);
     }
 
-    /// A port has 2, 4 or 8 planes, and as many as its like.
     pub(super) fn check_planes(&mut self) {
-        let (given, fabric) = (self.given, self.given.fabric);
-        let linked = |port: Port<'_>| port.planes().filter(|plane| plane.peer().is_some()).count();
-        let ports = fabric.cas().flat_map(Node::ports).filter(|port| port.peer().is_some());
-        let ports: Vec<_> = ports
-            .filter(|&port| port.planes().find(|plane| plane.peer().is_some()) == Some(port))
-            .map(|port| (port, linked(port)))
-            .collect();
-        let kind = |port: Port<'_>| (model(port.node()), port.node().port_count());
-        let mut counts: HashMap<_, Vec<usize>> = HashMap::new();
-        ports.iter().for_each(|&(port, count)| counts.entry(kind(port)).or_default().push(count));
-        counts.values_mut().for_each(|counts| counts.sort_unstable());
-        // A plane that was not seen may be there.
-        if fabric.switches().flat_map(Node::ports).any(Port::is_unexplored) {
-            return;
+        let given = self.given;
+        let short = self.short_cables();
+        // A box that has lost a chip is the one cause for all its cables.
+        let lacks_chip = |it: &ShortCable<'a>| {
+            let mut boxes = it.cable.chassis().into_iter();
+            boxes.find(|chassis| chassis.has_planes() && chassis.chips().len() < it.planes)
+        };
+        let mut by_box = grouped(short.iter().map(|it| (lacks_chip(it), it)));
+        let findings = by_box.remove(&None).unwrap_or_default().into_iter().map(|short| {
+            let ShortCable { cable, up, planes } = *short;
+            let symptom = LinkSymptom::PlanesDown { up, planes, rate: cable.rate() };
+            Finding::new(Check::LinkDegraded, Severity::Warning, symptom, SLOW_ADVICE)
+                .at(cable.ends().map(|end| given.port(end.connector())))
+                .weighing((100 - 100 * up / planes) as u64)
+                .reseating()
+        });
+        let mut findings = Vec::from_iter(findings);
+        if let [only] = &findings[..] {
+            self.tally.add_to_cable(only.clone());
+            findings.clear();
         }
-        let mut findings = Vec::new();
-        for (port, count) in ports {
-            let like = &counts[&kind(port)];
-            let whole = like[like.len() / 2].max(count).next_power_of_two();
-            let is_cabling = port.node().ports().any(|port| self.unplugged.contains(&port.key()));
-            if count < whole && !is_cabling {
-                let rate = port.rate().map_or_else(String::new, |rate| format!(", at {rate}"));
-                let evidence = format!("runs on {count} of its {whole} planes{rate}");
-                let finding =
-                    Finding::new(Check::LinkDegraded, Severity::Warning, evidence, SLOW_ADVICE);
-                findings.push(
-                    finding
-                        .at([given.node(port.node())])
-                        .weighing((100 - 100 * count / whole) as u64),
-                );
+        self.tally.add_alike("planes", findings, |all| LinkSymptom::ManyPlanesDown {
+            cables: all.len(),
+            worst: all[0].lead(),
+        });
+        for (chassis, cables) in by_box {
+            if let Some(chassis) = chassis {
+                self.tally.add(self.of_lost_chip(chassis, &cables));
             }
         }
-        self.tally.add_alike("planes", findings, |all| {
-            format!(
-                "{} lack a plane; the worst {}",
-                plural(all.len(), "adapter"),
-                all[0].evidence[0]
-            )
+    }
+
+    /// A cable has 2, 4 or 8 planes, and as many as its like.
+    fn short_cables(&self) -> Vec<ShortCable<'a>> {
+        let fabric = self.given.fabric;
+        let may_have_planes = |chassis: Chassis<'_>| {
+            chassis.has_planes() || !chassis.is_switch() && chassis.first_node().port_count() > 1
+        };
+        let mut cables = Vec::new();
+        for chassis in fabric.chassis().filter(|&it| may_have_planes(it)) {
+            for cable in chassis.cables() {
+                let far = cable.chassis()[1];
+                // Each cable once: from its adapter, or from the second of its two boxes of planes.
+                if far == chassis && (!far.is_switch() || cable.chassis()[0].has_planes()) {
+                    let kind = (model(far.first_node()), far.first_node().port_count());
+                    cables.push((kind, (cable, cable.links().count())));
+                }
+            }
+        }
+        let mut short = Vec::new();
+        for alike in grouped(cables).into_values() {
+            let usual = median(alike.iter().map(|&(_, up)| up)).unwrap_or(1);
+            for (cable, up) in alike {
+                let [near, far] = cable.chassis().map(|chassis| chassis.chips().len());
+                let of_boxes = if cable.is_trunk() { near.max(far) } else { 1 };
+                let planes = usual.max(up).max(of_boxes).next_power_of_two();
+                if up < planes && !self.is_accounted_for(cable) {
+                    short.push(ShortCable { cable, up, planes });
+                }
+            }
+        }
+        // A plane that was not seen may be there.
+        if !short.is_empty() && fabric.switches().flat_map(Node::ports).any(Port::is_unexplored) {
+            short.clear();
+        }
+        short
+    }
+
+    /// Whether a plan or an earlier look says what became of a plane of this cable.
+    fn is_accounted_for(&self, cable: Cable<'a>) -> bool {
+        let [near, far] = cable.ends();
+        let adapter = far.node().ports().filter(|_| !cable.is_trunk());
+        let mut ports = near.connector_ports().chain(far.connector_ports()).chain(adapter);
+        ports.any(|port| self.unplugged.contains(&port.key()) || self.given.is_vacant(port.key()))
+    }
+
+    fn of_lost_chip(&self, chassis: Chassis<'a>, short: &[&ShortCable<'a>]) -> Finding {
+        let (chips, planes, cables) = (chassis.chips().len(), short[0].planes, short.len());
+        let symptom = LinkSymptom::ChipGone { chips, planes, cables };
+        let advice =
+            "read the switch's log and restart it; if the chip stays away, replace the switch";
+        let ends = short.iter().flat_map(|it| it.cable.ends());
+        let far =
+            ends.filter(|end| end.node().chassis() != chassis).flat_map(Port::connector_ports);
+        // On a switch the plane that is down has a port to show. An adapter's was never seen.
+        let far = far.filter(|port| {
+            port.peer().is_none()
+                || !port.node().is_switch() && port.connector_ports().next() == Some(*port)
         });
+        Finding::new(Check::MissingSwitch, Severity::Warning, symptom, advice)
+            .at([self.given.node(chassis.first_node())])
+            .affecting(far.map(|port| self.given.port(port)))
+            .about(chassis.guid())
     }
 }

@@ -85,6 +85,7 @@ checks! {
     CreditLoop, "credit-loop", "the routes can deadlock";
     MulticastTree, "multicast-tree", "a multicast group has a loop, or misses a member";
     MissingNode, "missing-node", "an expected node is gone";
+    MissingSwitch, "missing-switch", "ports that are down show that a switch is gone";
     MissingCable, "missing-cable", "an expected cable is gone";
     MissingDevice, "missing-device", "an expected adapter of this host is gone";
     MissingPort, "missing-port", "an expected port of this host is not active";
@@ -100,6 +101,7 @@ checks! {
     MissingAdapter, "missing-adapter", "a host has fewer adapters than its peers";
     WrongRail, "wrong-rail", "an adapter is on the leaf of another rail";
     MissingUplink, "missing-uplink", "a switch has fewer cables upwards than its peers";
+    WrongUplink, "wrong-uplink", "an uplink leads elsewhere than those of its peers";
     PortUnhealthy, "port-unhealthy", "firmware has marked a port as unhealthy";
     FanSpeed, "fan-speed", "a switch's fan is outside its limits";
     PowerSupply, "power-supply", "a switch's power supply gives no power";

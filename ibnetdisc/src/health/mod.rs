@@ -76,6 +76,7 @@ pub use work::{Action, Plug, Task, WorkList};
 
 use crate::format::{NameMap, Thresholds};
 use crate::routes::Routing;
+use crate::structure::Structure;
 use crate::survey::Managers;
 use crate::{Fabric, Link, Node, Observation, Port, PortKey, Readings};
 use memory::Losses;
@@ -256,13 +257,15 @@ impl<'a> Checkup<'a> {
         exam.check_activation();
         let rows = exam.check_cabling();
         exam.check_memory(losses);
-        exam.check_silence();
-        exam.check_structure();
+        let structure = Structure::with_names(self.whole(), self.name_map());
+        exam.check_silence(&structure);
+        exam.check_structure(&structure);
         exam.check_links();
         exam.check_phy();
         exam.check_counters();
         exam.check_congestion();
         exam.check_limits();
+        exam.merge_planes();
         match self.job {
             Some(job) => exam.check_job_routes(job),
             None => exam.check_routes(),
@@ -296,9 +299,7 @@ impl<'a> Checkup<'a> {
 
     /// The ends of a link, a switch first.
     fn link(&self, link: Link<'_>) -> [Place; 2] {
-        let mut ends = link.ends();
-        ends.sort_by_key(|end| !end.node().is_switch());
-        ends.map(|end| self.port(end))
+        link.switch_first().map(|end| self.port(end))
     }
 
     /// The ends of a port's link, or the port alone.
@@ -327,7 +328,7 @@ fn addressable(fabric: &Fabric) -> impl Iterator<Item = Port<'_>> {
     ports.filter(|port| port.number() == 0 || port.peer().is_some())
 }
 
-/// The links that have a cable: all but those inside a switch, to its aggregation node.
-fn cables(fabric: &Fabric) -> impl Iterator<Item = Link<'_>> {
-    fabric.links().filter(|link| !link.ends().iter().any(|end| end.node().is_aggregation_node()))
+/// The links that are judged: those in cables, and on the boards of directors.
+fn data_links(fabric: &Fabric) -> impl Iterator<Item = Link<'_>> {
+    fabric.links().filter(|link| link.carries_data())
 }

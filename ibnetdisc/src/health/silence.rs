@@ -6,8 +6,10 @@ use ibmad::ErrorKind;
 use ibmad::wire::Attribute;
 use ibmad::wire::smp::NodeInfo;
 
-use super::tally::plural;
-use super::{Check, Exam, Finding, Place, Severity, cables};
+use super::symptom::{Failure, SilenceSymptom, Symptom};
+use super::{Check, Exam, Finding, Place, Severity, data_links};
+use crate::structure::usual::{commonest, counts};
+use crate::structure::{Structure, Switch};
 use crate::types::Guid;
 use crate::{Fabric, Node, Port, Problem, ProblemKind};
 
@@ -18,25 +20,35 @@ const HUNG_ADVICE: &str =
     "unless the node is booting, it has hung or its driver is not loaded; check it, and its M_Key";
 
 fn is_failed_request(problem: &Problem) -> bool {
-    use ProblemKind::{BadStatus, InvalidReply, NoAnswer, NoKey};
-    matches!(problem.kind(), NoAnswer | BadStatus(_) | InvalidReply | NoKey)
+    Failure::of(problem.kind()).is_some()
 }
 
-fn failure(kind: ProblemKind) -> &'static str {
-    match kind {
-        ProblemKind::NoAnswer => "does not answer",
-        ProblemKind::NoKey => "was not asked, because its M_Key is not known",
-        ProblemKind::BadStatus(_) => "refuses to answer",
-        _ => "answers nonsense",
+fn advice_on(failure: Failure) -> &'static str {
+    match failure {
+        Failure::NoKey => "give key files that have this node, as the subnet manager keeps them",
+        _ => HUNG_ADVICE,
     }
 }
 
-/// Whether a linked port next to this one leads to a switch. Such cables come in rows.
-fn is_among_trunks(port: Port<'_>) -> bool {
-    let peer = |number| port.node().port(number)?.peer();
-    let below = (1..port.number()).rev().find_map(peer);
-    let above = (port.number()..=port.node().port_count()).find_map(peer);
-    below.into_iter().chain(above).any(|peer| peer.node().is_switch())
+/// What the nearest cables on either side of a port lead to, as such cables come in rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Row {
+    Hosts,
+    Trunks,
+    /// Hosts on one side and trunks on the other.
+    Mixed,
+}
+
+fn row_of(port: Port<'_>) -> Row {
+    let cable = |number| port.node().port(number)?.cable();
+    let before = (1..port.number()).rev().find_map(cable);
+    let after = (port.number()..=port.node().port_count()).find_map(cable);
+    let beside = || before.into_iter().chain(after);
+    match (beside().any(|it| it.is_trunk()), beside().any(|it| !it.is_trunk())) {
+        (_, false) => Row::Trunks,
+        (true, true) => Row::Mixed,
+        (false, true) => Row::Hosts,
+    }
 }
 
 /// Whether discovery ended at the local adapter's own neighbour, because that did not answer.
@@ -62,29 +74,32 @@ pub(super) fn blindness(fabric: &Fabric) -> Option<&'static str> {
     if fabric.origin().is_some_and(is_walled_in) {
         return Some("the switch on the local port does not answer; the M_Key may be wrong");
     }
-    cables(fabric).next().is_none().then_some("the fabric has no links")
+    data_links(fabric).next().is_none().then_some("the fabric has no links")
 }
 
 impl<'a> Exam<'a> {
-    pub(super) fn check_silence(&mut self) {
+    pub(super) fn check_silence(&mut self, structure: &Structure<'a>) {
         let fabric = self.given.fabric;
         if fabric.nodes().all(|node| node.node_info().is_none()) && self.given.readings.is_none() {
             self.tally.skip(&[Check::NoAnswer], "the fabric does not say who failed to answer");
         }
         self.tally.looked(&[Check::NoAnswer, Check::Incomplete]);
         if let Some(origin) = fabric.origin().filter(|&origin| is_walled_in(origin)) {
-            let evidence =
-                "the link is up, but the switch on it does not answer, so nothing else was seen";
             let advice = "give the subnet's M_Key, as a switch ignores requests with a wrong one; \
                           if that is right, check the switch";
-            let finding = Finding::new(Check::NoAnswer, Severity::Critical, evidence, advice);
+            let finding = Finding::new(
+                Check::NoAnswer,
+                Severity::Critical,
+                SilenceSymptom::WalledIn {},
+                advice,
+            );
             return self.tally.add(finding.at(self.given.ends(origin)));
         }
         let (behind, at): (Vec<&Problem>, _) = fabric
             .problems()
             .filter(|problem| is_failed_request(problem))
             .partition(|problem| problem.attribute() == Some(NodeInfo::ID));
-        self.check_dead_ends(&behind);
+        self.check_dead_ends(structure, &behind);
         let silent = self.check_attributes(&at);
         self.check_performance_agents(&silent);
         self.check_tables(&silent);
@@ -93,53 +108,90 @@ impl<'a> Exam<'a> {
     }
 
     /// A node that never said who it is has only the name that the expected fabric gives it.
-    fn check_dead_ends(&mut self, problems: &[&Problem]) {
+    fn check_dead_ends(&mut self, structure: &Structure<'a>, problems: &[&Problem]) {
         let given = self.given;
-        let mut named: BTreeMap<Guid, Vec<(Port<'a>, Port<'a>, ProblemKind)>> = BTreeMap::new();
-        let mut among_trunks = Vec::new();
+        let mut named: BTreeMap<Guid, Vec<(Port<'a>, Port<'a>, Failure)>> = BTreeMap::new();
+        let (mut among_trunks, mut singles, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for problem in problems {
-            let Some(near) = problem.port().and_then(|key| given.fabric.port(key)) else {
-                continue;
-            };
-            let planned = given.expected.and_then(|plan| plan.port(near.key())?.peer());
-            if let Some(far) = planned {
-                named.entry(far.node().guid()).or_default().push((near, far, problem.kind()));
+            let near = problem.port().and_then(|key| given.fabric.port(key));
+            let Some((near, failure)) = near.zip(Failure::of(problem.kind())) else { continue };
+            // The planes of one cable are one place.
+            if !seen.insert(near.connector()) {
                 continue;
             }
-            if given.is_vacant(near.key()) {
+            if let Some(far) = given.expected.and_then(|plan| plan.port(near.key())?.peer()) {
+                let expected = far.node().chassis();
+                let node = if expected.has_planes() { expected.first_node() } else { far.node() };
+                named.entry(node.guid()).or_default().push((near, far, failure));
+            } else if given.is_vacant(near.key()) {
                 continue;
+            } else if row_of(near) == Row::Hosts {
+                singles.push((near, failure));
+            } else {
+                among_trunks.push((near, failure));
             }
-            let evidence =
-                format!("the link is up, but the node on it {}", failure(problem.kind()));
-            let finding = Finding::new(Check::NoAnswer, Severity::Warning, evidence, HUNG_ADVICE)
-                .at([given.port(near)]);
-            if is_among_trunks(near) { among_trunks.push(finding) } else { self.tally.add(finding) }
         }
-        if among_trunks.len() < MANY {
-            among_trunks.drain(..).for_each(|finding| self.tally.add(finding));
+        // Beside the uplinks, a few silent ports may as well be the adapters of one host.
+        let is_sure = among_trunks.iter().any(|&(near, _)| row_of(near) == Row::Trunks);
+        if among_trunks.len() >= if is_sure { 2 } else { MANY } {
+            self.tally.add(self.of_silent_switch(structure, &among_trunks));
+        } else {
+            singles.append(&mut among_trunks);
         }
-        self.tally.add_alike("trunks", among_trunks, |all| {
-            let ports = plural(all.len(), "port");
-            format!("nothing answers on {ports} beside links to switches; it may be one switch")
-        });
+        for (near, failure) in singles {
+            let symptom = SilenceSymptom::DeadEnd { failure };
+            let finding =
+                Finding::new(Check::NoAnswer, Severity::Warning, symptom, advice_on(failure));
+            self.tally.add(finding.at([given.port(near)]));
+        }
         for (guid, links) in named {
-            let (near, far, kind) = links[0];
-            let severity =
-                if far.node().is_switch() { Severity::Critical } else { Severity::Warning };
-            let up = if links.len() == 1 {
-                "the link is".into()
-            } else {
-                format!("{} links are", links.len())
-            };
-            let evidence = format!("{up} up, but the expected node {}", failure(kind));
-            let finding = Finding::new(Check::NoAnswer, severity, evidence, HUNG_ADVICE);
-            let finding = if links.len() == 1 {
-                finding.at([given.port(near), given.port(far)])
-            } else {
-                let near_ports = links.iter().map(|&(near, ..)| given.port(near));
-                finding.at([given.node(far.node())]).affecting(near_ports)
-            };
-            self.tally.add(finding.about(guid));
+            self.tally.add(self.of_expected_node(&links).about(guid));
+        }
+    }
+
+    fn of_silent_switch(&self, structure: &Structure<'a>, ends: &[(Port<'a>, Failure)]) -> Finding {
+        let mut ports = Vec::from_iter(ends.iter().map(|&(near, _)| self.given.port(near)));
+        ports.sort();
+        let switch =
+            |near: Port<'_>| structure.switch(structure.fabric().node(near.node().guid())?);
+        let beside = Vec::from_iter(ends.iter().filter_map(|&(near, _)| switch(near)));
+        let tiers = counts(beside.iter().filter_map(|switch| switch.tier()));
+        // Above the leaves, between two tiers, or else below the one tier that it is linked to.
+        let tier = match Vec::from_iter(tiers.into_keys())[..] {
+            [] => None,
+            [1] => Some(2),
+            [only] => Some(only - 1),
+            [lowest, ..] => Some(lowest + 1),
+        };
+        let pod = commonest(beside.iter().copied().filter_map(Switch::pod)).map(|(pod, _)| pod);
+        let symptom = SilenceSymptom::SilentSwitch {
+            tier,
+            pod,
+            rail_group: None,
+            rail: None,
+            ports: ports.clone(),
+        };
+        let each = ends.iter().map(|&(near, failure)| {
+            Symptom::at(self.given.port(near), SilenceSymptom::DeadEnd { failure })
+        });
+        Finding::new(Check::NoAnswer, Severity::Warning, symptom, advice_on(ends[0].1))
+            .with_details(each)
+            .affecting(ports)
+            .about("trunks")
+            .weighing(ends.len() as u64)
+    }
+
+    /// Each link is its near port, the port that is expected at its other end, and the failure.
+    fn of_expected_node(&self, links: &[(Port<'a>, Port<'a>, Failure)]) -> Finding {
+        let (given, (near, far, failure)) = (self.given, links[0]);
+        let severity = if far.node().is_switch() { Severity::Critical } else { Severity::Warning };
+        let symptom = SilenceSymptom::ExpectedSilent { links: links.len(), failure };
+        let finding = Finding::new(Check::NoAnswer, severity, symptom, advice_on(failure));
+        if links.len() == 1 {
+            finding.at([given.port(near), given.port(far)])
+        } else {
+            let near_ports = links.iter().map(|&(near, ..)| given.port(near));
+            finding.at([given.node(far.node())]).affecting(near_ports)
         }
     }
 
@@ -150,10 +202,13 @@ impl<'a> Exam<'a> {
             let Some(node) = group[0].node().and_then(|guid| self.given.fabric.node(guid)) else {
                 continue;
             };
-            let (name, requests) = (self.given.node(node), plural(group.len(), "request"));
-            let evidence =
-                format!("{requests} to {name} failed in discovery, such as {}", group[0]);
-            let finding = Finding::new(Check::NoAnswer, Severity::Warning, evidence, HUNG_ADVICE);
+            let symptom = SilenceSymptom::FailedRequests {
+                node: self.given.node(node).name,
+                requests: group.len(),
+                first: group[0].to_string(),
+            };
+            let advice = Failure::of(group[0].kind()).map_or(HUNG_ADVICE, advice_on);
+            let finding = Finding::new(Check::NoAnswer, Severity::Warning, symptom, advice);
             self.tally.add(finding.at(self.hanging(node)).about(node.guid()));
             silent.insert(node.guid());
         }
@@ -179,8 +234,11 @@ impl<'a> Exam<'a> {
         let (mut timeouts, mut refusals) = (Vec::new(), Vec::new());
         for group in failures.chunk_by(|a, b| a.0.node() == b.0.node()) {
             let (port, error) = group[0];
-            let (name, ports) = (given.node(port.node()), plural(group.len(), "port"));
-            let evidence = format!("the counters of {ports} of {name} cannot be read: {error}");
+            let symptom = SilenceSymptom::CountersUnread {
+                node: given.node(port.node()).name,
+                ports: group.len(),
+                error: error.to_string(),
+            };
             let (list, severity, advice) = match error.kind() {
                 ErrorKind::Status | ErrorKind::Unsupported => {
                     (&mut refusals, Severity::Info, "none, if the device has no such counters")
@@ -191,7 +249,7 @@ impl<'a> Exam<'a> {
                     "check the node, the routes to it and its partitions",
                 ),
             };
-            let finding = Finding::new(Check::NoAnswer, severity, evidence, advice);
+            let finding = Finding::new(Check::NoAnswer, severity, symptom, advice);
             list.push(
                 finding
                     .at(self.hanging(port.node()))
@@ -201,12 +259,12 @@ impl<'a> Exam<'a> {
         if timeouts.len() < MANY {
             timeouts.drain(..).for_each(|finding| self.tally.add(finding));
         }
-        for (subject, fault, alike) in
-            [("counters", "do not answer", timeouts), ("counters-refused", "refuse", refusals)]
+        for (subject, refused, alike) in
+            [("counters", false, timeouts), ("counters-refused", true, refusals)]
         {
-            self.tally.add_alike(subject, alike, |all| {
-                format!("{} {fault} when asked for counters", plural(all.len(), "node"))
-            });
+            let summary =
+                |all: &[Finding]| SilenceSymptom::ManyCountersUnread { nodes: all.len(), refused };
+            self.tally.add_alike(subject, alike, summary);
         }
     }
 
@@ -214,10 +272,9 @@ impl<'a> Exam<'a> {
         let given = self.given;
         for switch in given.fabric.switches().filter(|switch| !silent.contains(&switch.guid())) {
             if given.was_table_read(switch) == Some(false) {
-                let evidence =
-                    "its forwarding table could not be read, so its routes are unchecked";
+                let symptom = SilenceSymptom::TableUnread {};
                 let finding =
-                    Finding::new(Check::NoAnswer, Severity::Warning, evidence, HUNG_ADVICE);
+                    Finding::new(Check::NoAnswer, Severity::Warning, symptom, HUNG_ADVICE);
                 let subject = format!("{}/routes", switch.guid());
                 self.tally.add(finding.at([given.node(switch)]).about(subject));
             }
@@ -235,9 +292,9 @@ impl<'a> Exam<'a> {
         };
         let edges: Vec<Place> = fabric.problems().filter_map(place).collect();
         if !edges.is_empty() {
-            let evidence = format!("the fabric goes on unseen at {}", plural(edges.len(), "place"));
+            let symptom = SilenceSymptom::Unseen { places: edges.len() };
             let advice = "discover or save the whole fabric to check the rest";
-            let finding = Finding::new(Check::Incomplete, Severity::Info, evidence, advice);
+            let finding = Finding::new(Check::Incomplete, Severity::Info, symptom, advice);
             self.tally.add(finding.affecting(edges));
         }
     }
@@ -253,10 +310,9 @@ impl<'a> Exam<'a> {
         let ports = unlisted.filter_map(|problem| fabric.port(problem.port()?));
         let places: Vec<Place> = ports.map(|port| given.port(port)).collect();
         if !places.is_empty() {
-            let evidence =
-                format!("the SA does not show what is on {}", plural(places.len(), "port"));
+            let symptom = SilenceSymptom::Unlisted { ports: places.len() };
             let advice = "check by discovery: the nodes have hung, or are in another partition";
-            let finding = Finding::new(Check::Incomplete, Severity::Warning, evidence, advice);
+            let finding = Finding::new(Check::Incomplete, Severity::Warning, symptom, advice);
             self.tally.add(finding.affecting(places));
         }
     }

@@ -137,6 +137,20 @@ impl Tally {
         }
     }
 
+    /// Joins the findings that were [added to](Self::add_to_cable) several links of one cable.
+    /// `cable_of` gives the subject that they then have, for a link that is one of several.
+    pub(super) fn merge_cables(&mut self, cable_of: impl Fn(&Finding) -> Option<String>) {
+        let of_links: BTreeSet<usize> = self.cables.drain().map(|(_, position)| position).collect();
+        for (position, mut finding) in std::mem::take(&mut self.findings).into_iter().enumerate() {
+            if of_links.contains(&position) {
+                finding.subject = cable_of(&finding).unwrap_or(finding.subject);
+                self.add_to_cable(finding);
+            } else {
+                self.findings.push(finding);
+            }
+        }
+    }
+
     /// Whether the cable that `finding` is about has a finding already.
     pub(super) fn has_cable(&self, finding: &Finding) -> bool {
         self.cables.contains_key(&finding.subject)

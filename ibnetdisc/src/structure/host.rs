@@ -15,7 +15,6 @@ pub struct Host<'a> {
     name: String,
     pub(super) adapters: Vec<Adapter<'a>>,
     pub(super) rail_group: Option<usize>,
-    /// The name without its numbers, which hosts of one kind share.
     pub(super) stem: String,
 }
 
@@ -33,6 +32,11 @@ pub struct Adapter<'a> {
 
 /// What tells an adapter from the others of its host: its name and its port's number.
 pub(super) type Label<'s> = (Option<&'s str>, u8);
+
+/// A host's name without its numbers, which hosts of one kind share.
+pub(crate) fn stem(name: &str) -> String {
+    name.to_lowercase().replace(|c: char| c.is_ascii_digit(), "")
+}
 
 impl<'a> Host<'a> {
     /// The name, as its adapters spell it. It is safe to print.
@@ -119,7 +123,7 @@ impl<'a> Structure<'a> {
                 name: name.name().to_owned(),
                 adapters: Vec::new(),
                 rail_group: None,
-                stem: lower.replace(|c: char| c.is_ascii_digit(), ""),
+                stem: stem(lower),
             });
             host.adapters.extend(connections.into_iter().map(|(port, leaf)| Adapter {
                 port,

@@ -21,6 +21,7 @@
 mod cluster;
 mod host;
 pub(crate) mod lacking;
+pub(crate) mod loss;
 mod pattern;
 mod rails;
 mod shared;
@@ -33,6 +34,7 @@ pub(crate) mod uplinks;
 pub(crate) mod usual;
 
 pub use crate::names::{Directory, host_list};
+pub(crate) use host::stem;
 pub use host::{Adapter, Host};
 pub use shared::SharedStructure;
 pub use slurm::SlurmTopology;

@@ -14,6 +14,7 @@ use crate::{Node, Port};
 
 /// A switch, seen from below.
 pub(super) struct Profile<'s, 'a> {
+    pub(super) index: usize,
     pub(super) switch: &'s Switch<'a>,
     /// By its own slot: the switch above and the port there.
     pub(super) uplinks: BTreeMap<Slot, (usize, Port<'a>)>,
@@ -22,7 +23,7 @@ pub(super) struct Profile<'s, 'a> {
     /// How many cables come from below.
     load: usize,
     /// The stem of the names of most of its hosts.
-    kind: Option<&'s str>,
+    pub(super) kind: Option<&'s str>,
 }
 
 impl Profile<'_, '_> {
@@ -55,6 +56,9 @@ pub(super) struct Pattern<'p, 's, 'a> {
     pub(super) rate: Option<Rate>,
     /// Those of the peers that lack nothing.
     pub(super) kinds: BTreeSet<Option<&'s str>>,
+    /// Whether the uplinks do not divide by the switches above, and peers differ in where the odd
+    /// ones go.
+    pub(super) takes_turns: bool,
     /// Whether peers agree neither on the switches above nor on the number of uplinks.
     is_loose: bool,
 }
@@ -100,8 +104,11 @@ impl<'p, 's, 'a> Pattern<'p, 's, 'a> {
         }
 
         let whole = Vec::from_iter(peers.iter().filter(|peer| peer.total() == total));
+        let commonest_spread = commonest(whole.iter().map(|peer| &peer.uppers));
+        let takes_turns =
+            sum != total && commonest_spread.is_some_and(|(_, count)| 4 * count < 3 * whole.len());
         if sum < total
-            && let Some((theirs, _)) = commonest(whole.iter().map(|peer| &peer.uppers))
+            && let Some((theirs, _)) = commonest_spread
         {
             uppers.clone_from(theirs);
         }
@@ -111,6 +118,7 @@ impl<'p, 's, 'a> Pattern<'p, 's, 'a> {
             peers,
             total,
             uppers,
+            takes_turns,
             is_loose,
             slots: Some(slots).filter(|slots| slots.len() == total),
             upper_by_slot,
@@ -153,7 +161,7 @@ impl<'p, 's, 'a> Pattern<'p, 's, 'a> {
         // One cable to each spine in place of two is a plan, where chance would leave a mess.
         let is_evenly_thinner = is_even(&own.uppers)
             && own.uppers.len() == self.uppers.len()
-            && (is_much_thinner || !is_alike || !is_even(&self.uppers));
+            && (is_much_thinner || !is_alike || !is_even(&self.uppers) && !self.takes_turns);
         let is_storage_leaf = short > 1 && has_other_hosts && (has_twin || !is_as_loaded);
         let is_of_a_series =
             has_twin && (short > 1 && is_much_thinner || short > 2 && self.is_trimmed(own));
@@ -249,6 +257,6 @@ impl<'a> Structure<'a> {
         }
         let kind = commonest(stems).map(|(stem, _)| stem).filter(|_| switch.tier == Some(1));
         let uppers = counts(uplinks.values().map(|&(upper, _)| upper));
-        Profile { switch, uplinks, uppers, load, kind }
+        Profile { index, switch, uplinks, uppers, load, kind }
     }
 }

@@ -43,7 +43,8 @@ impl Structure<'_> {
         groups.extend(halves.filter_map(|(leaf, hosts)| self.group_of(vec![leaf], hosts)));
         let mut groups = self.complete(groups);
         groups.retain(|group| group.leaves.len() > 1);
-        groups.sort_by_key(|group| group.hosts[0]);
+        // By their leaves, so that the numbers stay while hosts come and go.
+        groups.sort_by_key(|group| group.present().min());
 
         for (group, number) in groups.iter_mut().zip(1..) {
             for (leaf, rail) in group.leaves.iter().zip(1..) {

@@ -2,7 +2,7 @@
 
 use super::Structure;
 use super::usual::counts;
-use crate::names::{NameMap, SwitchName, natural_order};
+use crate::names::{NameMap, natural_order};
 use crate::types::Rate;
 use crate::{Cable, Chassis, Node, Port};
 
@@ -78,7 +78,7 @@ impl<'a> Switch<'a> {
         self.chassis.first_node()
     }
 
-    /// Its [short name](NameMap::short_name), or else its GUID. Several switches may have one name.
+    /// Its [short name](NameMap::chassis_name), or else its GUID. Several switches may have one name.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -146,19 +146,10 @@ fn slot_of(port: Port<'_>) -> Slot {
     256 * chip as Slot + Slot::from(port.number())
 }
 
-/// The name of a box is that of its first chip, without the part that names the chip.
-fn name_of(chassis: Chassis<'_>, names: &NameMap) -> String {
-    let full = names.name(chassis.first_node()).to_string();
-    match SwitchName::parse(&full) {
-        Some(name) if chassis.chips().len() > 1 => name.system.to_owned(),
-        _ => names.short_name(chassis.first_node()),
-    }
-}
-
 impl<'a> Structure<'a> {
     pub(super) fn gather_switches(&mut self, names: &NameMap) {
         let boxes = self.fabric.chassis().filter(|chassis| chassis.is_switch());
-        let mut named = Vec::from_iter(boxes.map(|chassis| (name_of(chassis, names), chassis)));
+        let mut named = Vec::from_iter(boxes.map(|chassis| (names.chassis_name(chassis), chassis)));
         // An order that does not depend on where discovery started.
         named.sort_by(|a, b| natural_order(&a.0, &b.0).then(a.1.guid().cmp(&b.1.guid())));
         for (index, (_, chassis)) in named.iter().enumerate() {

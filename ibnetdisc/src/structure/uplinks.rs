@@ -28,7 +28,11 @@ pub(crate) struct End<'a> {
 }
 
 impl<'a> End<'a> {
-    pub(super) fn new(switch: &Switch<'a>, port: Option<Port<'a>>) -> Self {
+    pub(crate) fn at(port: Port<'a>) -> Self {
+        Self { node: port.node(), port: Some(port) }
+    }
+
+    pub(crate) fn new(switch: &Switch<'a>, port: Option<Port<'a>>) -> Self {
         let port = port.map(Port::connector);
         Self { node: port.map_or(switch.node(), Port::node), port }
     }
@@ -141,8 +145,9 @@ impl<'a> Structure<'a> {
         pattern: &Pattern<'_, '_, 'a>,
     ) -> Vec<MissingCable<'a>> {
         let mut gaps = pattern.gaps(own);
-        // Where uplinks do not divide by the spines, the gaps are more than the missing cables.
-        let is_exact = gaps.values().sum::<usize>() == pattern.total - own.total();
+        // Where uplinks do not divide by the spines, the gaps are not the missing cables.
+        let is_exact =
+            !pattern.takes_turns && gaps.values().sum::<usize>() == pattern.total - own.total();
         let mut slots = self.open_slots(own, pattern);
         // The last leaf may have fewer uplinks because the spines are full.
         let wanted = if is_exact { &gaps } else { &pattern.peers[0].uppers };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 /// How often each value comes.
-pub(super) fn counts<T: Ord>(values: impl IntoIterator<Item = T>) -> BTreeMap<T, usize> {
+pub(crate) fn counts<T: Ord>(values: impl IntoIterator<Item = T>) -> BTreeMap<T, usize> {
     let mut counts = BTreeMap::new();
     for value in values {
         *counts.entry(value).or_default() += 1;
@@ -12,12 +12,12 @@ pub(super) fn counts<T: Ord>(values: impl IntoIterator<Item = T>) -> BTreeMap<T,
 }
 
 /// The value that comes most often, and how often. Of several, the least.
-pub(super) fn commonest<T: Ord>(values: impl IntoIterator<Item = T>) -> Option<(T, usize)> {
+pub(crate) fn commonest<T: Ord>(values: impl IntoIterator<Item = T>) -> Option<(T, usize)> {
     counts(values).into_iter().rev().max_by_key(|&(_, count)| count)
 }
 
 /// The greatest value that at least half reach. Faults only ever take away, so a tie goes up.
-pub(super) fn median<T: Ord>(values: impl IntoIterator<Item = T>) -> Option<T> {
+pub(crate) fn median<T: Ord>(values: impl IntoIterator<Item = T>) -> Option<T> {
     let mut values: Vec<T> = values.into_iter().collect();
     values.sort_unstable();
     let middle = values.len() / 2;

@@ -51,8 +51,10 @@ impl<'a> Rows<'a> {
     fn intends(&self, finding: &Finding) -> bool {
         let Some(plan) = &self.plan else { return false };
         let is_as_planned = |place: &Place| match finding.check {
-            Check::WrongRail => self.socket(place).is_some_and(|it| plan.in_place(it).is_some()),
-            Check::MissingUplink | Check::MissingAdapter => {
+            Check::WrongRail | Check::WrongUplink => {
+                self.socket(place).is_some_and(|it| plan.in_place(it).is_some())
+            }
+            Check::MissingSwitch | Check::MissingUplink | Check::MissingAdapter => {
                 let node = place.node.and_then(|guid| self.given.fabric.node(guid));
                 node.is_some_and(|node| plan.covers(node, true))
             }

@@ -7,9 +7,10 @@ use crate::health::symptom::Figures;
 use crate::health::{Check, Finding, Place};
 
 /// The checks whose findings are about the past, or about a loss.
-const ACCEPTABLE: [Check; 10] = [
+const ACCEPTABLE: [Check; 11] = [
     Check::MissingNode,
     Check::MissingCable,
+    Check::MissingSwitch,
     Check::MissingUplink,
     Check::MissingAdapter,
     Check::NoAnswer,

@@ -1,142 +1,166 @@
 //! `missing-uplink`.
 
-use super::describe;
-use crate::health::tally::plural;
-use crate::health::{Check, Exam, Finding, Severity};
-use crate::structure::uplinks::Shortfall;
+use std::cmp::Reverse;
+
+use super::{IF_ON_PURPOSE, total};
+use crate::Port;
+use crate::health::symptom::{StructureSymptom, Symptom, Uplink};
+use crate::health::{Check, Exam, Finding, Place, Severity};
+use crate::structure::loss::Losses;
+use crate::structure::uplinks::{End, Shortfall};
 use crate::structure::usual::grouped;
-use crate::structure::{MissingCable, Structure, Switch};
-use crate::types::Rate;
-use crate::{Node, Port};
+use crate::structure::{MissingCable, Structure};
 
-const ADVICE: &str = "plug in or replace each cable, and check that neither port is disabled";
+const CHECK: Check = Check::MissingUplink;
+/// Of more dead modules, each is only in the data.
+const MOST_TOLD: usize = 3;
 
-impl Exam<'_> {
-    pub(super) fn check_uplinks<'a>(&mut self, structure: &Structure<'a>) {
-        let (given, check) = (self.given, Check::MissingUplink);
-        let top = structure.tiers().len();
-        if top == 0 {
-            return self.tally.skip(&[check], "the fabric has no tiers");
-        }
-        let lower = structure.switches().iter().filter(|it| top == 1 || it.tier() != Some(top));
-        // A job feels the loss only where its own traffic goes up.
-        let is_judged = |switch: &Switch<'a>| {
-            let tier = |port: Port<'_>| {
-                structure.switch(switch.node().fabric().node(port.node().guid())?)?.tier()
-            };
-            let own = given.fabric.node(switch.node().guid()).into_iter().flat_map(Node::ports);
-            given.job.is_none() || own.filter_map(Port::peer).any(|far| tier(far) > switch.tier())
-        };
-        let lower: Vec<_> = lower.filter(|switch| is_judged(switch)).collect();
-        if lower.is_empty() && given.job.is_some() {
-            return self.tally.skip(&[check], "the job uses no uplinks");
-        }
-        let is_seen = lower.iter().map(|switch| {
-            switch.tier().is_some() && !switch.node().ports().any(|port| port.is_unexplored())
-        });
-        self.tally.cover(&[check], is_seen, "switch", "not all links are known");
+/// The ends of a missing cable, as far as they are known.
+pub(super) fn ends<'a>(
+    cable: &MissingCable<'a>,
+) -> impl Iterator<Item = End<'a>> + Clone + use<'a> {
+    [Some(cable.lower), cable.upper].into_iter().flatten()
+}
 
-        let mut shortfalls = structure.shortfalls();
-        shortfalls.retain(|shortfall| is_judged(shortfall.switch));
-        if !shortfalls.is_empty() {
-            self.tally.admit(check);
-        }
-        for shortfall in &mut shortfalls {
-            shortfall.cables.retain(|cable| !self.is_unplugged(cable.lower(), cable.lower_port()));
-        }
-        shortfalls.retain(|shortfall| !shortfall.cables.is_empty());
-        let cause = |it: &Shortfall<'_, '_>| (it.switch.tier(), it.shared_with.map(|n| n.guid()));
-        for ((tier, shared), alike) in grouped(shortfalls.iter().map(|it| (cause(it), it))) {
-            let finding = match (&alike[..], shared) {
-                ([only], None) => self.of_one(structure, only),
-                (_, None) => {
-                    self.of_many(structure, &alike).about(format!("tier-{}", tier.unwrap_or(0)))
+fn disabled_ends<'a>(cable: &MissingCable<'a>) -> impl Iterator<Item = Port<'a>> + use<'a> {
+    ends(cable).filter_map(|end| end.port).filter(|port| port.is_disabled())
+}
+
+impl<'a> Exam<'a> {
+    pub(super) fn report_uplinks(&mut self, structure: &Structure<'a>, losses: &Losses<'_, 'a>) {
+        let given = self.given;
+        let felt = losses.shortfalls.iter().filter(|it| given.goes_up_from(structure, it.switch));
+        for (tier, shortfalls) in grouped(felt.map(|it| (it.switch.tier().unwrap_or(0), it))) {
+            let is_heavy = shortfalls.iter().any(|it| losses.is_heavy_at(it.switch));
+            let severity = if is_heavy { Severity::Critical } else { Severity::Warning };
+            let (mut missing, mut disabled) = (Vec::new(), Vec::new());
+            for shortfall in shortfalls {
+                let (off, cables): (Vec<_>, Vec<_>) = shortfall
+                    .cables
+                    .iter()
+                    .partition(|cable| disabled_ends(cable).next().is_some());
+                disabled.extend(off);
+                if !cables.is_empty() {
+                    missing.push(Shortfall { cables, ..*shortfall });
                 }
-                (_, Some(first)) => {
-                    self.of_lost_switch(structure, &alike).about(format!("above-{first}"))
-                }
-            };
-            let cables = alike.iter().flat_map(|shortfall| &shortfall.cables);
-            let finding = finding.weighing(cables.clone().count() as u64);
-            self.tally.add(cables.fold(finding, |finding, cable| {
-                let upper = cable.upper().map(|upper| given.socket(upper, cable.upper_port()));
-                finding.connecting(
-                    [given.socket(cable.lower(), cable.lower_port())].into_iter().chain(upper),
-                )
-            }));
-        }
-    }
-
-    fn of_one<'a>(&self, structure: &Structure<'a>, only: &Shortfall<'_, 'a>) -> Finding {
-        let evidence = format!("it {}", lack(structure, only));
-        let finding = Finding::new(Check::MissingUplink, Severity::Warning, evidence, ADVICE);
-        let switch = only.switch.node();
-        match &only.cables[..] {
-            [cable] => finding.at([self.given.socket(switch, cable.lower_port())]),
-            cables => {
-                let ports = cables.iter().filter_map(MissingCable::lower_port);
-                let ports = ports.map(|port| self.given.socket(switch, Some(port)));
-                finding.at([self.given.node(switch)]).affecting(ports)
+            }
+            missing.sort_by_key(|shortfall| Reverse(shortfall.cables.len()));
+            if !missing.is_empty() {
+                self.tally.add(self.of_missing(structure, tier, severity, &missing));
+            }
+            if !disabled.is_empty() {
+                self.tally.add(self.of_disabled(structure, tier, severity, &disabled));
             }
         }
-        .about(switch.guid())
     }
 
-    fn of_many<'a>(&self, structure: &Structure<'a>, alike: &[&Shortfall<'_, 'a>]) -> Finding {
-        let cables = || alike.iter().flat_map(|shortfall| &shortfall.cables);
-        let role = match alike[0].switch.tier() {
-            Some(1) => "leaves",
-            Some(2) => "spines",
-            _ => "switches",
-        };
-        let (switches, count) = (alike.len(), plural(cables().count(), "uplink"));
-        let evidence = format!("{switches} {role} lack {count}{}", bandwidth(cables()));
-        let mut finding = Finding::new(Check::MissingUplink, Severity::Warning, evidence, ADVICE);
-        let mut worst_first = alike.to_vec();
-        worst_first.sort_by_key(|shortfall| std::cmp::Reverse(shortfall.cables.len()));
-        finding.evidence.extend(worst_first.iter().map(|it| {
-            format!("{} {}", describe(structure, it.switch.node(), None), lack(structure, it))
-        }));
-        let cables = worst_first.iter().flat_map(|shortfall| &shortfall.cables);
-        let mut places: Vec<_> =
-            cables.map(|it| self.given.socket(it.lower(), it.lower_port())).collect();
-        places.dedup();
-        finding.affecting(places)
-    }
-
-    fn of_lost_switch<'a>(
+    fn of_missing(
         &self,
         structure: &Structure<'a>,
-        alike: &[&Shortfall<'_, 'a>],
+        tier: usize,
+        severity: Severity,
+        shortfalls: &[Shortfall<'_, 'a>],
     ) -> Finding {
-        let mut finding = self.of_many(structure, alike);
-        finding.evidence[0] += ", all at the same ports: a switch above them is missing";
-        finding.evidence.truncate(1);
-        Finding {
-            advice: "find the switch that these ports lead to, and check its power".into(),
-            ..finding
+        let given = self.given;
+        let cables = || shortfalls.iter().flat_map(|shortfall| &shortfall.cables);
+        let ports = Vec::from_iter(cables().flat_map(ends).filter_map(|end| end.port));
+        let has_past = ports.iter().any(|port| given.past_of(port.key()) == super::Past::Used);
+        let advice = match has_past {
+            true => format!("plug in or replace each cable; {IF_ON_PURPOSE}"),
+            false => {
+                "plug in or replace each cable, and check that neither port is disabled".into()
+            }
+        };
+
+        let mut places = Vec::from_iter(cables().map(|cable| given.end(cable.lower)));
+        places.dedup();
+        places.extend(cables().filter_map(|cable| cable.upper?.port).map(|port| given.port(port)));
+        let mut finding = if let [only] = shortfalls {
+            let switch = only.switch.node();
+            let at = if only.cables.len() == 1 { places[0].clone() } else { given.node(switch) };
+            Finding::new(CHECK, severity, self.short(structure, only, None), advice)
+                .at([at.clone()])
+                .affecting(places.iter().filter(|&place| *place != at).cloned())
+                .blaming(places)
+                .about(switch.guid())
+        } else {
+            let (switches, uplinks) = (shortfalls.len(), cables().count());
+            let rate = total(cables().map(MissingCable::rate));
+            let summary = StructureSymptom::ManyShort { tier, switches, uplinks, rate };
+            let each = shortfalls
+                .iter()
+                .map(|it| self.short(structure, it, Some(given.name_of(structure, it.switch))));
+            Finding::new(CHECK, severity, summary, advice)
+                .with(each)
+                .affecting(places)
+                .about(format!("tier-{tier}"))
+        };
+
+        // A twin cable that is pulled empties a cage at both ends, and one of them says enough.
+        let lower = Vec::from_iter(cables().filter_map(|cable| cable.lower.port));
+        let mut modules = given.dead_modules(structure, &lower);
+        let is_in_dead_cage =
+            |port: Port<'a>| port.cage().is_some_and(|it| it.ports().all(|it| lower.contains(&it)));
+        let others = cables().filter(|cable| !cable.lower.port.is_some_and(is_in_dead_cage));
+        modules.extend(
+            given.dead_modules(structure, &Vec::from_iter(others.filter_map(|it| it.upper?.port))),
+        );
+        finding = if modules.len() <= MOST_TOLD {
+            finding.with(modules)
+        } else {
+            finding.with_details(modules)
+        };
+
+        for cable in cables() {
+            finding = finding.connecting(ends(cable).map(|end| given.end(end)));
         }
+        finding.weighing(cables().count() as u64)
     }
-}
 
-/// As `lacks 1 of 20 uplinks (200 Gb/s): port 28 to spine-8 port 1`.
-fn lack<'a>(structure: &Structure<'a>, shortfall: &Shortfall<'_, 'a>) -> String {
-    let Shortfall { cables, expected, .. } = shortfall;
-    let route = |cable: &MissingCable<'a>| {
-        let from = cable.lower_port().map(|port| format!("port {port}"));
-        let to = cable.upper().map(|upper| describe(structure, upper, cable.upper_port()));
-        match (from, to) {
-            (from, Some(to)) => Some(format!("{} to {to}", from.as_deref().unwrap_or("one"))),
-            (from, None) => from,
+    fn short(
+        &self,
+        structure: &Structure<'a>,
+        shortfall: &Shortfall<'_, 'a>,
+        name: Option<String>,
+    ) -> Symptom {
+        let Shortfall { switch, expected, ref cables, .. } = *shortfall;
+        let uplinks = cables.iter().map(|cable| {
+            Uplink::new(cable.lower_port(), cable.upper.map(|end| self.given.label(structure, end)))
+        });
+        let rate = total(cables.iter().map(MissingCable::rate));
+        let figures = StructureSymptom::Short { name, uplinks: uplinks.collect(), expected, rate };
+        Symptom::at(self.given.node(switch.node()), figures)
+    }
+
+    fn of_disabled(
+        &self,
+        structure: &Structure<'a>,
+        tier: usize,
+        severity: Severity,
+        cables: &[MissingCable<'a>],
+    ) -> Finding {
+        let given = self.given;
+        let ports = Vec::from_iter(cables.iter().flat_map(disabled_ends));
+        let culprits = Vec::from_iter(ports.iter().map(|&port| given.port(port)));
+        let symptom = StructureSymptom::Disabled {
+            ports: ports.iter().map(|&port| self.label_port(structure, port)).collect(),
+            cables: cables.len(),
+            rate: total(cables.iter().map(MissingCable::rate)),
+        };
+        let advice = "find out who disabled it and why, and enable it with ibportstate once that is \
+                      mended; if it is to stay so, accept the finding";
+        let mut finding = Finding::new(CHECK, severity, symptom, advice);
+        let mut places: Vec<Place> =
+            cables.iter().flat_map(ends).map(|end| given.end(end)).collect();
+        if let [only] = &culprits[..] {
+            places.retain(|place| place != only);
+            finding = finding.at([only.clone()]);
+        } else {
+            finding = finding.about(format!("disabled-tier-{tier}"));
         }
-    };
-    let routes: Vec<_> = cables.iter().filter_map(route).collect();
-    let colon = if routes.is_empty() { "" } else { ": " };
-    let (count, lost) = (cables.len(), bandwidth(cables.iter()));
-    format!("lacks {count} of {expected} uplinks{lost}{colon}{}", routes.join(", "))
-}
-
-fn bandwidth<'c, 'a: 'c>(cables: impl Iterator<Item = &'c MissingCable<'a>>) -> String {
-    let bits: Option<u64> = cables.map(|cable| cable.rate().map(Rate::bits_per_second)).sum();
-    bits.map(|bits| format!(" ({})", Rate::from_bits_per_second(bits))).unwrap_or_default()
+        for port in &culprits {
+            finding = finding.enabling([port.clone()]);
+        }
+        finding.affecting(places).blaming(culprits)
+    }
 }

@@ -129,6 +129,10 @@ mod text;
 
 pub(super) use memory::company;
 
+pub use links::LinkMode;
+pub use silence::Failure;
+pub use structure::Uplink;
+
 families! {
     Activation(activation::ActivationSymptom),
     Cabling(cabling::CablingSymptom),

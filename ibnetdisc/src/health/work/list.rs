@@ -10,8 +10,14 @@ use crate::health::{Check, Finding, Place, Report, Severity, Symptom};
 use crate::plan::Row;
 
 /// The checks that infer from a fabric's pattern what a plan states.
-const INFERRED: [Check; 4] =
-    [Check::MissingUplink, Check::WrongRail, Check::MissingAdapter, Check::SelfCable];
+const INFERRED: [Check; 6] = [
+    Check::MissingSwitch,
+    Check::MissingUplink,
+    Check::WrongUplink,
+    Check::WrongRail,
+    Check::MissingAdapter,
+    Check::SelfCable,
+];
 
 /// The cables to touch, each once, in an order that frees a port before it is needed. Only the
 /// plugs of a swap or a cycle must come out together.

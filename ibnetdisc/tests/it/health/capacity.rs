@@ -18,7 +18,7 @@ fn at_half(hosts: &[u64], width: LinkWidth, speed: LinkSpeed) -> Simulator {
 #[test]
 fn cards_that_all_reach_their_width_or_their_speed_are_one_note() {
     for (width, speed) in [(LinkWidth::X2, LinkSpeed::HDR), (LinkWidth::X4, LinkSpeed::EDR)] {
-        for hosts in [&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10][..], &[6, 7, 8]] {
+        for hosts in [&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10][..], &[6, 7, 8, 9, 10]] {
             let note = format!("info link-degraded: {} adapters run at half", hosts.len());
             assert_findings(&examine(&at_half(hosts, width, speed), None), &[&note]);
         }
@@ -29,6 +29,12 @@ fn cards_that_all_reach_their_width_or_their_speed_are_one_note() {
 fn half_the_rate_among_full_cards_or_less_among_half_ones_is_a_fault() {
     let lone = at_half(&[7], LinkWidth::X2, LinkSpeed::HDR);
     assert_findings(&examine(&lone, None), &["warning link-degraded: leaf-2 port 2"]);
+
+    // Hosts of the same series on the same leaf run at the full rate.
+    let some = at_half(&[6, 7, 8, 9], LinkWidth::X2, LinkSpeed::HDR);
+    let report = examine(&some, None);
+    assert_findings(&report, &["warning link-degraded: leaf-2: 4 of its"]);
+    assert_eq!(report.work_list().tasks().len(), 4);
 
     let worse = at_half(&[6, 7, 8, 9, 10], LinkWidth::X2, LinkSpeed::HDR);
     worse.apply(Change::Degrade(key(7, 1), LinkWidth::X2, LinkSpeed::EDR)).unwrap();
@@ -89,8 +95,26 @@ fn planes_are_no_duplicates_and_their_rates_add_up() {
 fn a_plane_that_is_down_degrades_its_port() {
     let sim = Simulator::new(&planed().build());
     sim.apply(Change::Cut(key(2, 3))).unwrap();
-    let finding = "warning link-degraded: gpu-2 mlx5_0: runs on 3 of its 4 planes, at 600 Gb/s";
-    assert_findings(&Checkup::new(&discover(&sim)).run(), &[finding]);
+    let finding = "runs on 3 of its 4 planes, at 600 Gb/s";
+    let report = Checkup::new(&discover(&sim)).run();
+    assert_findings(&report, &["warning link-degraded"]);
+    assert_eq!(report.findings()[0].evidence(), [finding]);
+    assert_eq!(report.findings()[0].ends()[1].key(), Some(key(2, 1)));
+}
+
+#[test]
+fn an_old_switch_chip_that_a_file_types_as_an_adapter_has_no_planes() {
+    let mut builder = FabricBuilder::new();
+    let switch = builder.add_node(guid(101), NodeType::SWITCH, 24).unwrap();
+    let chip = builder.add_node(guid(1), NodeType::CA, 8).unwrap();
+    for port in 1..=3 {
+        let end = builder.port_mut(chip, port).unwrap().guid(guid(1)).lid(Lid::new(1));
+        end.width(LinkWidth::X4).speed(LinkSpeed::SDR);
+        builder.link((chip, port), (switch, port)).unwrap();
+    }
+    let fabric = builder.build();
+    assert_eq!(fabric.cables().count(), 3);
+    assert_findings(&Checkup::new(&fabric).run(), &[]);
 }
 
 #[test]

@@ -32,14 +32,24 @@ fn an_older_adapter_at_its_best_is_not() {
 }
 
 #[test]
-fn a_link_that_is_set_lower_is_only_noted() {
-    let ends = [key(LEAF_1, 11), key(super::SPINE_1, 1)];
-    let report = with_port_infos(&ends, |info| {
-        info.set_link_width_enabled(LinkWidths::X1 | LinkWidths::X2);
-        info.set_link_width_active(LinkWidth::X2);
-    });
-    let limited = "info link-limited: leaf-1 port 11 <-> spine-1 port 1: limited to 2x HDR";
-    assert_findings(&report, &[limited]);
+fn a_link_that_is_set_lower_is_a_note_unless_its_siblings_are_not() {
+    let set_lower = |ends: &[_]| {
+        with_port_infos(ends, |info| {
+            info.set_link_width_enabled(LinkWidths::X1 | LinkWidths::X2);
+            info.set_link_width_active(LinkWidth::X2);
+        })
+    };
+    let alone = set_lower(&[key(LEAF_1, 11), key(super::SPINE_1, 1)]);
+    let slower =
+        "warning slower-than-siblings: leaf-1 port 11 <-> spine-1 port 1: is set to 2x HDR";
+    assert_findings(&alone, &[slower]);
+    assert_eq!(alone.work_list().tasks(), []);
+
+    let of_leaf = [1, 2, 3, 4, 5].map(|host| [key(host, 1), key(LEAF_1, host as u8)]);
+    assert_findings(
+        &set_lower(of_leaf.as_flattened()),
+        &["info link-limited: 5 links are limited to 2x HDR"],
+    );
 }
 
 #[test]

@@ -188,7 +188,7 @@ fn a_topology_file_passes_only_what_it_can_show() {
     let passed: Vec<_> = passed.map(|(check, _)| check.name()).collect();
     assert_eq!(
         passed.join(" "),
-        "duplicate-guid duplicate-lid no-lid missing-adapter missing-uplink slower-than-siblings \
+        "duplicate-guid duplicate-lid no-lid missing-adapter missing-uplink wrong-uplink slower-than-siblings \
          link-mismatch duplicate-description unnamed-adapter self-cable incomplete"
     );
 }

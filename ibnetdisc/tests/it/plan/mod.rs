@@ -63,7 +63,15 @@ fn plan(rows: &str) -> Plan {
 /// Without the checks that would judge these odd shapes by their pattern.
 fn checkup(fabric: &Fabric) -> Checkup<'_> {
     use Check::*;
-    let others = [MissingUplink, WrongRail, MissingAdapter, UnnamedAdapter, SelfCable];
+    let others = [
+        MissingSwitch,
+        MissingUplink,
+        WrongUplink,
+        WrongRail,
+        MissingAdapter,
+        UnnamedAdapter,
+        SelfCable,
+    ];
     Checkup::new(fabric).ignore(others).ignore([DuplicateDescription])
 }
 

@@ -72,23 +72,20 @@ fn adapters_that_were_numbered_anew_are_on_their_rails() {
 #[test]
 fn many_on_one_rail_are_one_finding() {
     let site = small(|site| site.switch_off(site.units[1][2]));
-    let lack =
-        "8 hosts have 3 adapters of 4, and lack mlx5_2 on rail 3: a leaf is missing; gpu[09-16]";
+    let lack = "a leaf is gone; 8 hosts have lost mlx5_2 on rail 3: gpu[09-16]";
     assert_eq!(said(&site), [lack]);
 
     for count in [3, 6] {
         let site =
             small(|site| (0..count).for_each(|it| _ = site.cut(site.machines[it].adapters[3].1)));
-        let lack = format!(
-            "{count} hosts have 3 adapters of 4, and lack mlx5_3 on rail 4: all on leaf-1-4; gpu[01-0{count}]"
-        );
+        let lack =
+            format!("{count} hosts lack mlx5_3 on rail 4, all on leaf-1-4: gpu[01-0{count}]");
         assert_eq!(said(&site), [lack]);
     }
 
     let mut site = plain(Design { rails: 2, adapters: 2, ..Design::SMALL });
     site.switch_off(site.units[0][0]);
-    let lack =
-        "8 hosts have 1 adapter of 2, and lack mlx5_0 on rail 1: a leaf is missing; gpu[01-08]";
+    let lack = "a leaf is gone; 8 hosts have lost mlx5_0 on rail 1: gpu[01-08]";
     assert_eq!(said(&site), [lack]);
 }
 
@@ -152,6 +149,6 @@ fn a_group_that_lacks_a_leaf_still_shows_its_other_faults() {
         site.swap(site.machines[11].adapters[0].1, site.machines[11].adapters[1].1);
     });
     let said = said(&site);
-    let starts = ["8 hosts have 3", "it has 2 of the 4", "mlx5_0 and mlx5_1 of rack-b-11"];
+    let starts = ["a leaf is gone", "it has 2 of the 4", "mlx5_0 and mlx5_1 of rack-b-11"];
     assert!(said.len() == 3 && said.iter().zip(starts).all(|(a, b)| a.starts_with(b)), "{said:#?}");
 }

@@ -1,6 +1,7 @@
 //! The tiers, hosts and rails of a fabric, and the faults that they show.
 
 mod adapters;
+mod damage;
 mod hosts;
 mod random;
 mod shapes;
@@ -13,13 +14,19 @@ use ibnetdisc::health::{Check, Checkup, Finding, Outcome, Severity};
 
 use site::{Design, Site};
 
-const FAULTS: [Check; 3] = [Check::MissingAdapter, Check::WrongRail, Check::MissingUplink];
+const FAULTS: [Check; 5] = [
+    Check::MissingSwitch,
+    Check::MissingAdapter,
+    Check::WrongRail,
+    Check::MissingUplink,
+    Check::WrongUplink,
+];
 
-/// The warnings of the structure's checks.
+/// The findings of the structure's checks.
 fn faults(fabric: &Fabric) -> Vec<Finding> {
     let report = Checkup::new(fabric).run();
     let faults = report.findings().iter().filter(|finding| FAULTS.contains(&finding.check()));
-    faults.inspect(|finding| assert_eq!(finding.severity(), Severity::Warning)).cloned().collect()
+    faults.inspect(|finding| assert!(finding.severity() > Severity::Info)).cloned().collect()
 }
 
 /// Their evidence, a line for each.

@@ -73,7 +73,7 @@ fn each_pulled_uplink_is_found_with_both_its_ports() {
         let faults = faults(&fabric);
         let named = faults.iter().flat_map(|it| it.ends().iter().chain(it.affected()));
         let named: BTreeSet<_> = named.map(|place| (place.node().unwrap(), place.port())).collect();
-        assert_eq!(named, pulled.iter().map(|cable| cable.0).collect(), "{case}");
+        assert_eq!(named, pulled.iter().flat_map(|cable| [cable.0, cable.1]).collect(), "{case}");
     }
 }
 
@@ -122,7 +122,7 @@ fn a_lost_leaf_is_one_finding() {
         site.switch_off(site.units[unit][random.usize(..design.rails)]);
         let faults = faults(&site.build());
         assert_eq!(faults.len(), 1, "{case}: {faults:#?}");
-        assert!(faults[0].evidence()[0].ends_with("a leaf is missing"), "{case}: {faults:#?}");
+        assert!(faults[0].evidence()[0].starts_with("a leaf is gone"), "{case}: {faults:#?}");
         let hosts = site.machines.iter().filter(|it| it.unit == unit).map(|it| it.name.as_str());
         let affected: Vec<_> = faults[0].affected().iter().map(|it| it.name()).collect();
         assert_eq!(affected, hosts.collect::<Vec<_>>(), "{case}");

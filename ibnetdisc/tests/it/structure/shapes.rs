@@ -1,12 +1,14 @@
 //! Shapes other than the plain fat tree.
 
-use ibnetdisc::FabricBuilder;
-use ibnetdisc::health::{Check, Outcome};
+use ibnetdisc::health::{Check, Checkup, Outcome};
+use ibnetdisc::sim::{Change, Simulator};
 use ibnetdisc::structure::{Structure, Switch, Tier};
 use ibnetdisc::types::{Guid, Lid, NodeType};
+use ibnetdisc::{FabricBuilder, Survey};
 
 use super::site::{Design, FIRST_UPLINK, Site};
 use super::{assert_sound, outcome, plain, said};
+use crate::fabrics::client;
 
 /// Switches with `hosts` each, and a cable between each two that are `joined`.
 fn graph(count: usize, hosts: u8, joined: impl Fn(usize, usize) -> bool) -> Site {
@@ -72,6 +74,21 @@ fn a_torus_mesh_dragonfly_or_chain_has_no_tiers() {
 }
 
 #[test]
+fn a_dead_switch_shows_in_a_fabric_without_tiers() {
+    let site = graph(8, 2, |a, b| (a ^ b).is_power_of_two());
+    let said_without = |device| {
+        let sim = Simulator::new(&site.build());
+        sim.apply(Change::PowerOff(Site::guid(device))).unwrap();
+        let report = Checkup::of(&client(&sim).run(Survey::new()).unwrap()).run();
+        let lost = report.findings().iter().filter(|it| it.check() == Check::MissingSwitch);
+        Vec::from_iter(lost.map(|finding| finding.evidence()[0].clone()))
+    };
+    let lost = "3 ports that led to other switches are down, so cables or a switch are gone";
+    assert_eq!(said_without(5), [lost]);
+    assert_eq!(said_without(site.devices.len() - 1), [""; 0]);
+}
+
+#[test]
 fn tiers_count_their_cables() {
     let fabric = plain(Design { pods: 2, trunk: 1, ..Design::SMALL }).build();
     let figures = |it: &Tier| {
@@ -108,8 +125,12 @@ fn stray_cables_change_no_tier_and_no_pod() {
     let leaves = structure.switches().iter().filter(|switch| switch.tier() == Some(1));
     let pods: Vec<_> = leaves.filter_map(Switch::pod).collect();
     assert_eq!(pods, [[1; 16], [2; 16]].concat());
-    assert_eq!(said(&site).len(), 1);
-    assert!(said(&site)[0].starts_with("it lacks 1 of 4 uplinks"));
+    let said = said(&site);
+    let starts = [
+        "it lacks 1 of 4 uplinks",
+        "leaf-1-1 port 41 leads to spine-5 port 1, and by its peers it belongs on spine-1 port 1",
+    ];
+    assert!(said.len() == 2 && said.iter().zip(starts).all(|(a, b)| a.starts_with(b)), "{said:#?}");
 }
 
 #[test]

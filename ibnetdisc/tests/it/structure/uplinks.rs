@@ -99,9 +99,8 @@ fn a_missing_spine_is_one_finding() {
     for (pods, spine) in [(3, 3), (2, 2)] {
         let mut site = plain(Design { pods, ..PLAIN });
         site.switch_off(site.pods[1].1[spine]);
-        let lost = "6 leaves lack 12 uplinks (4800 Gb/s), all at the same ports: \
-            a switch above them is missing";
-        assert_eq!(said(&site), [lost]);
+        let lost = "a spine is gone, with 12 cables (4800 Gb/s); it was on ports ";
+        assert!(matches!(&said(&site)[..], [one] if one.starts_with(lost)), "{:?}", said(&site));
     }
     // The second of two pods may have been built with a spine less.
     let mut site = plain(Design { pods: 2, ..PLAIN });

@@ -1,0 +1,117 @@
+//! Which rails the lost leaves were, and which hosts are left without them.
+
+use super::layout::Role;
+use super::{Inquiry, LostSwitch, Past};
+use crate::structure::lacking::Lack;
+use crate::structure::usual::{commonest, grouped, median};
+
+impl<'s, 'a> Inquiry<'s, 'a> {
+    /// Joins what the hosts lack with what the spines show, as both tell of the same leaves.
+    pub(super) fn place_on_rails(&mut self) {
+        let structure = self.structure;
+        let (on_lost_leaves, mut others): (Vec<_>, Vec<_>) =
+            structure.lacks().into_iter().partition(|lack| lack.is_leaf_missing);
+        let mut accounted = self.accounted_leaves();
+        let has_lost_leaves = accounted > 0 || self.unplaced_leaves().next().is_some();
+
+        let rail_of = |lack: &Lack<'_, '_>| (lack.host.rail_group, lack.rail);
+        for ((group, rail), lacks) in
+            grouped(on_lost_leaves.into_iter().map(|it| (rail_of(&it), it)))
+        {
+            let mut hosts = Vec::from_iter(lacks.iter().map(|lack| lack.host));
+            hosts.dedup_by_key(|host| host.name());
+            let pod = group.and_then(|group| self.pod_of_group(group));
+            let position = match self.unplaced_leaf(pod) {
+                Some(position) => position,
+                None if accounted > 0 => {
+                    accounted -= 1;
+                    continue;
+                }
+                // One host alone may simply be built with fewer adapters than the others.
+                None if hosts.len() < 2 => {
+                    others.extend(lacks);
+                    continue;
+                }
+                None => {
+                    self.losses.switches.push(LostSwitch::new(1, pod));
+                    self.losses.switches.len() - 1
+                }
+            };
+            let lost = &mut self.losses.switches[position];
+            (lost.rail_group, lost.rail, lost.adapter) = (group, rail, lacks[0].name);
+            (lost.hosts, lost.doubt) = (hosts, None);
+        }
+        self.place_in_odd_groups();
+
+        others.retain(|lack| match (lack.leaf, lack.port) {
+            (_, Some(port)) => self.past_of(port) != Past::Accounted,
+            (Some(leaf), None) => {
+                let index = structure.switch_index(leaf);
+                index.is_none_or(|it| self.down[it].accounted.iter().all(|it| it.role == Role::Up))
+            }
+            // Nothing says where this adapter was, so it may well have been on a leaf that is lost.
+            (None, None) => !has_lost_leaves && !self.is_any_host_port_accounted(),
+        });
+        self.losses.lacks = others;
+    }
+
+    /// If every group has lost a leaf, no host has all its adapters to compare with. But hosts are
+    /// built with 2, 4 or 8 rails, so a group with 3 or 7 is one that has lost a leaf.
+    fn place_in_odd_groups(&mut self) {
+        let structure = self.structure;
+        let mut gaps = Vec::new();
+        for (group, number) in structure.rail_groups.iter().zip(1..) {
+            let lacking = group.leaves.len().next_power_of_two() - group.leaves.len();
+            gaps.extend(std::iter::repeat_n((group, number), lacking));
+        }
+        if gaps.len() > self.unplaced_leaves().count() {
+            return;
+        }
+        for (group, number) in gaps {
+            let Some(position) = self.unplaced_leaf(self.pod_of_group(number)) else { return };
+            let hosts = group.hosts.iter().map(|&host| &structure.hosts[host]);
+            let lost = &mut self.losses.switches[position];
+            lost.hosts = hosts.filter(|host| host.stem == group.stem).collect();
+            (lost.rail_group, lost.doubt) = (Some(number), None);
+        }
+    }
+
+    /// The positions of the lost leaves whose rail group is not known.
+    fn unplaced_leaves(&self) -> impl Iterator<Item = usize> {
+        let lost = self.losses.switches.iter().enumerate();
+        lost.filter(|(_, it)| it.tier == 1 && it.rail_group.is_none()).map(|(position, _)| position)
+    }
+
+    /// One of those: of this pod if there is one, and a sure one before one in doubt.
+    fn unplaced_leaf(&self, pod: Option<usize>) -> Option<usize> {
+        self.unplaced_leaves().min_by_key(|&position| {
+            let lost = &self.losses.switches[position];
+            (lost.doubt.is_some(), lost.pod != pod)
+        })
+    }
+
+    /// The pod of a rail group, unless each rail has a pod of its own.
+    fn pod_of_group(&self, number: usize) -> Option<usize> {
+        let leaves = Vec::from_iter(self.structure.rail_groups[number - 1].present());
+        let pods = leaves.iter().filter_map(|&leaf| self.switch(leaf).pod);
+        commonest(pods).filter(|&(_, count)| 2 * count > leaves.len()).map(|(pod, _)| pod)
+    }
+
+    /// How many leaves a plan or an earlier look knows to be gone, by the spines' ports to them.
+    fn accounted_leaves(&self) -> usize {
+        let of_tier =
+            |tier| (0..self.down.len()).filter(move |&it| self.switch(it).tier == Some(tier));
+        let downlinks: usize = of_tier(2).map(|it| self.down[it].accounted(Role::Down)).sum();
+        if downlinks == 0 {
+            return 0;
+        }
+        // The cables of leaves that are still there have their other ends accounted for too.
+        let uplinks: usize = of_tier(1).map(|it| self.down[it].accounted(Role::Up)).sum();
+        let usual = median(of_tier(1).map(|leaf| self.switch(leaf).trunks())).unwrap_or(0).max(1);
+        downlinks.saturating_sub(uplinks).div_ceil(usual)
+    }
+
+    fn is_any_host_port_accounted(&self) -> bool {
+        self.down.iter().any(|down| down.accounted(Role::Host) > 0)
+    }
+}
