@@ -8,7 +8,7 @@ use ibnetdisc::format::KeyFolder;
 use ibnetdisc::sim::Simulator;
 use ibsysfs::PortSelector;
 
-use super::{Common, load_fabric};
+use super::{Common, load_simulator};
 
 impl Common {
     /// Opens the local port, or the simulator, with the settings of the flags and `ibdiag.conf`.
@@ -55,7 +55,7 @@ impl Common {
     /// The simulator that `--sim` asks for.
     pub fn simulator(&self) -> anyhow::Result<Option<Simulator>> {
         Ok(match &self.sim {
-            Some(Some(path)) => Some(Simulator::new(&load_fabric(path)?)),
+            Some(Some(path)) => Some(load_simulator(path)?),
             Some(None) => Some(Simulator::demo()),
             None => None,
         })

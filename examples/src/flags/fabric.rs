@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use ibnetdisc::Fabric;
 use ibnetdisc::format::{NameMap, Reader};
-use ibnetdisc::look::Look;
+use ibnetdisc::look::{Look, Source};
+use ibnetdisc::sim::Simulator;
 
 use crate::app::{SITE_NAME_MAP, problems, warn};
 
@@ -51,6 +52,15 @@ pub fn load_look(path: &Path) -> anyhow::Result<Look> {
 /// As [`load_look`], for the fabric alone.
 pub fn load_fabric(path: &Path) -> anyhow::Result<Fabric> {
     Ok(load_look(path)?.into_fabric())
+}
+
+/// The subnet that a saved fabric or look shows.
+pub fn load_simulator(path: &Path) -> anyhow::Result<Simulator> {
+    let look = load_look(path)?;
+    if look.source() != Source::Topology && look.observation().routing().is_none() {
+        warn(format_args!("{} has no routes, so they are the simulator's own", path.display()));
+    }
+    Ok(Simulator::of_look(&look))
 }
 
 /// As [`load_fabric`], from standard input.

@@ -22,7 +22,7 @@ pub use congestion::{Congestion, CongestionAttribute};
 pub use connection::read_key;
 pub use counters::{ThresholdFile, unknown_counter, warn_of_failures};
 pub use expect::Expect;
-pub use fabric::{Names, load_fabric, load_look, read_fabric, warn_if_garbled};
+pub use fabric::{Names, load_fabric, load_look, load_simulator, read_fabric, warn_if_garbled};
 pub use host::Host;
 pub use selection::Selection;
 pub use serving::Serving;

@@ -54,6 +54,16 @@ fn a_program_finds_the_saved_or_generated_fabric() {
 }
 
 #[test]
+fn a_program_finds_the_faults_of_a_saved_look() {
+    let script =
+        "ibhealth --sim --phy --brief --save look; ibsimulate look -- ibhealth --phy --brief";
+    let (printed, warning) = exits(0, &format!("ibsimulate --demo -- sh -c '{script}; true'"));
+    let (live, served) = printed.split_at(printed.len() / 2);
+    assert!(live == served && live.contains("high-ber"), "{printed}");
+    assert!(warning.contains("look has no routes"), "{warning}");
+}
+
+#[test]
 fn the_status_is_that_of_the_command() {
     exits(7, "ibsimulate --demo -- sh -c 'exit 7'");
     exits(137, "ibsimulate --demo -- sh -c 'kill -9 $$'");

@@ -49,4 +49,14 @@ impl Simulator {
         }
         Self(Shared::new(subnet))
     }
+
+    /// The subnet of any saved file. A look is [replayed](Self::replay_since). A bare topology has
+    /// nothing to replay, and gets sound devices as from [`new`](Self::new).
+    #[cfg(feature = "look")]
+    pub fn of_look(look: &crate::look::Look) -> Self {
+        match look.source() {
+            crate::look::Source::Topology => Self::new(look.fabric()),
+            _ => Self::replay_since(look.observation(), look.earlier()),
+        }
+    }
 }

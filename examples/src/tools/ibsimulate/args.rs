@@ -17,7 +17,7 @@ use ibmad::types::LinkSpeed;
 #[command(group = ArgGroup::new("shape").args(["fat_tree", "rail_optimised"]))]
 #[command(group = ArgGroup::new("work").args(["command", "serve", "changes"]).multiple(true).required(true))]
 pub struct Args {
-    /// Topology text, a cache, a port listing or a JSON snapshot
+    /// A saved look, topology text, a cache, a port listing or a JSON snapshot
     #[arg(value_name = "FILE")]
     pub fabric: Option<PathBuf>,
     /// Simulate the fabric of the other tools' --sim, which has faults

@@ -12,7 +12,7 @@ use ibnetdisc::sim::{Shape, Simulator};
 
 pub use self::args::Args;
 use crate::app::{self, Stdout};
-use crate::flags::load_fabric;
+use crate::flags::load_simulator;
 
 /// What `env` and `timeout` exit with when the failure is theirs and not the command's.
 const OWN_FAILURE: u8 = 125;
@@ -62,7 +62,7 @@ fn simulator(args: &Args) -> anyhow::Result<Option<Simulator>> {
     let rails =
         args.rail_optimised.map(|hosts| Shape::rail_optimised(hosts, args.rails.unwrap_or(8)));
     let simulator = match (&args.fabric, args.fat_tree.map(Shape::fat_tree).or(rails)) {
-        (Some(path), _) => Simulator::new(&load_fabric(path)?),
+        (Some(path), _) => load_simulator(path)?,
         (None, Some(shape)) => {
             Simulator::new(&shape.radix(args.radix).speed(args.speed).planes(args.planes).build()?)
         }

@@ -73,7 +73,10 @@ impl Subnet {
     pub(crate) fn load_phy(&mut self, phy: Arc<PhyReadings>) {
         for node in (0..self.nodes.len() as u32).map(NodeId) {
             let Some(saved) = phy.node(self[node].info.node_guid()) else {
-                self.chip_mut(node).lacks_registers = true;
+                // The files of other programs may tell of a node's cables alone.
+                let mut ports = self.physical_ports(node);
+                let is_unread = ports.all(|port| phy.port(self.key(port)).is_none());
+                self.chip_mut(node).lacks_registers = is_unread;
                 continue;
             };
             let chip = self.chip_mut(node);

@@ -16,7 +16,11 @@ pub(super) fn of_node(
     id: u16,
     index: &[u8],
 ) -> Result<Option<Vec<u8>>, Fault> {
-    let Some(saved) = subnet.saved_node(node) else { return Ok(None) };
+    if subnet.saved_phy.is_none() {
+        return Ok(None);
+    }
+    let blank = NodePhy::new(subnet[node].info.node_guid());
+    let saved = subnet.saved_node(node).unwrap_or(&blank);
     let is_known = match id {
         Msgi::ID => saved.part.is_some() || saved.serial.is_some(),
         Mfcr::ID | Mfsm::ID | Mfsl::ID | Fore::ID => !saved.fans.is_empty(),
@@ -70,7 +74,17 @@ pub(super) fn of_node(
 }
 
 pub(super) fn firmware(subnet: &Subnet, node: NodeId, info: &mut Mgir) {
-    let Some(saved) = subnet.saved_node(node) else { return };
+    if subnet.saved_phy.is_none() {
+        return;
+    }
+    let blank = NodePhy::new(subnet[node].info.node_guid());
+    let saved = subnet.saved_node(node).unwrap_or(&blank);
+    // Version 0.0.0 is read as unknown.
+    if subnet.chip(node).firmware.is_none() {
+        info.set_extended_major(0);
+        info.set_extended_minor(0);
+        info.set_extended_sub_minor(0);
+    }
     put_text(Mgir::PSID_BYTES, info, &saved.psid);
     if subnet.chip(node).started.is_none() {
         let uptime = saved.uptime_seconds.map(|then| then.saturating_add(subnet.now.as_secs()));
