@@ -23,8 +23,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const SWEEPS: u64 = 1000;
 const ROW: u64 = 100;
-/// Less than a leak of 64 bytes in each sweep.
-const MAX_GROWTH_BYTES: usize = 50_000;
+/// Less than a leak of 64 bytes in each of the 400 sweeps that are compared.
+const MAX_GROWTH_BYTES: usize = 25_000;
 
 fn main() -> Result<()> {
     many_sweeps()?;
@@ -70,7 +70,10 @@ fn many_sweeps() -> Result<()> {
         println!("{:6} {now:8.3} {peak:8.3} {rss:8.1} {ms:9.1}", first + ROW);
         rows.push(kept);
     }
-    let growth = rows[rows.len() - 1].saturating_sub(rows[0]);
+    // The history of events is full by half time. A leak raises every row after that, and a
+    // connection that is slow to close only one.
+    let least = |rows: &[usize]| rows.iter().copied().min().unwrap_or(0);
+    let growth = least(&rows[rows.len() - 3..]).saturating_sub(least(&rows[3..6]));
     if growth > MAX_GROWTH_BYTES {
         return Err(format!("the heap grew by {growth} bytes").into());
     }

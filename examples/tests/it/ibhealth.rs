@@ -1,3 +1,5 @@
+mod over_time;
+
 use serde_json::json;
 
 use crate::scratch::Scratch;

@@ -31,7 +31,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use crate::format::{NameMap, Thresholds};
-use crate::health::{Check, Checkup};
+use crate::health::{Check, Checkup, Memory};
 use crate::job::Job;
 use crate::plan::Plan;
 use crate::routes::Routing;
@@ -57,6 +57,7 @@ pub struct Look {
     observation: Observation,
     earlier: Option<Observation>,
     only_new: bool,
+    memory: Option<Memory>,
     job: Option<Job>,
     /// Two readings of the whole fabric, to tell what a job's links wait for.
     surroundings: Option<[Observation; 2]>,
@@ -77,6 +78,7 @@ impl Look {
             observation,
             earlier: None,
             only_new: false,
+            memory: None,
             job: None,
             surroundings: None,
             expected: None,
@@ -111,6 +113,12 @@ impl Look {
     #[must_use]
     pub fn only_new(self, only_new: bool) -> Self {
         Self { only_new, ..self }
+    }
+
+    /// Keeps the [memory](Checkup::memory) that has judged it, such as that of a burn-in.
+    #[must_use]
+    pub fn with_memory(self, memory: impl Into<Option<Memory>>) -> Self {
+        Self { memory: memory.into().or(self.memory), ..self }
     }
 
     /// Narrows it to the hosts of a job and the links between them, as [`Checkup::job`] does. Of
@@ -264,6 +272,7 @@ impl Look {
             .ignore(self.ignored.iter().copied())
             .require(self.required.iter().copied())
             .only_new(self.only_new)
+            .memory(&self.memory)
             .surroundings(&self.surroundings)
             .job(self.job())
     }

@@ -13,7 +13,7 @@ use super::{Look, Source};
 use crate::format::known::LOOK;
 use crate::format::stored::{self, Form, Name, Version};
 use crate::format::{self, Error, Thresholds};
-use crate::health::Check;
+use crate::health::{Check, Memory};
 use crate::job::Job;
 use crate::job::stored::StoredJob;
 use crate::plan::Plan;
@@ -38,6 +38,7 @@ struct Stored<'a> {
     observation: Cow<'a, Observation>,
     earlier: Option<Cow<'a, Observation>>,
     only_new: bool,
+    memory: Option<Cow<'a, Memory>>,
     job: Option<StoredJob<'a>>,
     surroundings: Option<Cow<'a, [Observation; 2]>>,
     expected: Option<Cow<'a, Fabric>>,
@@ -71,6 +72,7 @@ impl Look {
             observation: Cow::Borrowed(&self.observation),
             earlier: self.earlier.as_ref().map(Cow::Borrowed),
             only_new: self.only_new,
+            memory: self.memory.as_ref().map(Cow::Borrowed),
             job: self.job.as_ref().map(Job::store),
             surroundings: self.surroundings.as_ref().map(Cow::Borrowed),
             plan: self.plan.as_ref().map(Cow::Borrowed),
@@ -99,6 +101,7 @@ pub(super) fn parse(text: &str) -> Result<Look, Error> {
         look.names.insert(guid, &name);
     }
     look.only_new = stored.only_new;
+    look.memory = stored.memory.map(Cow::into_owned);
     look.job = stored.job.map(|job| job.restore(&look.names)).transpose()?;
     look.surroundings = stored.surroundings.map(Cow::into_owned);
     if let Some(limits) = stored.thresholds {

@@ -55,6 +55,24 @@ pub(super) fn find(
     Ok((job, Some(client)))
 }
 
+/// The job of an earlier look, with its links and routes as they are now.
+pub(super) fn again(
+    args: &Args,
+    client: &mut Client,
+    job: &Job,
+    names: &NameMap,
+) -> anyhow::Result<Job> {
+    let job = match args.hosts().filter(|_| args.source.from_sa) {
+        // A refresh would send SMPs.
+        Some(hosts) => Job::with_names(client.run(Discovery::from_sa())?, &hosts, names)?,
+        None => client.run(job.clone().refresh())?,
+    };
+    if args.routes {
+        return Ok(client.run(job.follow_tables())?);
+    }
+    Ok(args.route.load()?.iter().fold(job, Job::follow))
+}
+
 /// Reads the whole fabric twice, a second apart, but only if a link of the job was stalled.
 pub(super) fn surroundings(
     args: &Args,

@@ -1,18 +1,16 @@
 //! What the flags ask to be read of a fabric.
 
-use std::path::Path;
 use std::time::Duration;
-use std::{io, thread};
 
-use ibmad::Client;
-use ibnetdisc::format::{ErrorKind, NameMap};
+use ibnetdisc::Observation;
+use ibnetdisc::format::{NameMap, Thresholds};
 use ibnetdisc::job::Job;
 use ibnetdisc::look::{Look, Source};
-use ibnetdisc::phy::Topic;
-use ibnetdisc::{Discovery, Observation, Survey};
 
+use super::past::Past;
+use super::reader::{Reader, Turn};
 use super::screen::{JobSummary, Origin};
-use super::{Args, job};
+use super::{Args, burn_in, job};
 use crate::flags::announce_saved;
 
 /// What was read, from the fabric or from a file.
@@ -20,26 +18,39 @@ pub(super) struct Taken {
     pub(super) look: Look,
     pub(super) origin: Origin,
     pub(super) job: Option<JobSummary>,
-    /// The time between its two readings.
+    /// The time from its first reading to its last.
     pub(super) interval: Option<Duration>,
+    pub(super) past: Past,
 }
 
-pub(super) fn take(args: &Args, names: &NameMap) -> anyhow::Result<Taken> {
-    let reported = args.state.as_deref().map(last_run).transpose()?.flatten();
-    match (args.source.look()?, args.hosts()) {
+pub(super) fn take(args: &Args, names: &NameMap, thresholds: &Thresholds) -> anyhow::Result<Taken> {
+    let (past, last_look) = Past::load(args)?;
+    let reader = |client, job: Option<Job>| Reader {
+        args,
+        names,
+        thresholds,
+        client,
+        first_job: job.clone(),
+        job,
+    };
+    let (hosts, kept) = match (args.source.look()?, args.hosts()) {
         // A topology only saves a job the discovery. Its links are read now.
-        (Some(look), Some(hosts)) if look.source() == Source::Topology => {
-            of_job(args, &hosts, Some(look), names, reported)
-        }
-        (Some(look), hosts) => of_file(args, look.with_names(names), hosts),
-        (None, Some(hosts)) => of_job(args, &hosts, None, names, reported),
+        (Some(look), Some(hosts)) if look.source() == Source::Topology => (hosts, Some(look)),
+        (Some(look), hosts) => return of_file(args, look.with_names(names), hosts),
+        (None, Some(hosts)) => (hosts, None),
         (None, None) => {
             let routing = args.route.load()?;
-            let client = &mut args.source.connect(&args.common)?;
-            let first = args.source.survey(&args.common, Discovery::new())?;
-            let last = |survey: Survey| survey.routes(args.routes);
-            let look = read(args, client, reported, first, Survey::again, last)?;
-            Ok(live(args, look.with_routing(routing), None))
+            let taken =
+                read(&mut reader(args.source.connect(&args.common)?, None), past, last_look)?;
+            return Ok(Taken { look: taken.look.with_routing(routing), ..taken });
+        }
+    };
+    match job::find(args, &hosts, kept.map(Look::into_fabric), names)? {
+        (job, Some(client)) => of_job(reader(client, Some(job)), past, last_look),
+        (job, None) => {
+            let summary = Some(JobSummary::new(&job, None, names));
+            let look = Look::of_fabric(job.fabric().clone()).with_job(job);
+            Ok(Taken { look, origin: Origin::Live, job: summary, interval: args.interval, past })
         }
     }
 }
@@ -59,79 +70,44 @@ fn of_file(args: &Args, look: Look, hosts: Option<String>) -> anyhow::Result<Tak
         let ranked = look.earlier().map(|earlier| job.rank_saved(earlier, look.observation()));
         JobSummary::new(job, ranked.as_deref(), look.names())
     });
-    Ok(Taken { interval: span(&look), look, origin: Origin::Saved, job })
+    let interval = look.earlier().and_then(|first| look.time()?.duration_since(first.time()).ok());
+    Ok(Taken { interval, look, origin: Origin::Saved, job, past: Past::default() })
 }
 
 fn of_job(
-    args: &Args,
-    hosts: &str,
-    kept: Option<Look>,
-    names: &NameMap,
-    reported: Option<Observation>,
+    mut reader: Reader<'_>,
+    past: Past,
+    last_look: Option<Observation>,
 ) -> anyhow::Result<Taken> {
-    let (job, client) = job::find(args, hosts, kept.map(Look::into_fabric), names)?;
-    let Some(mut client) = client else {
-        let summary = JobSummary::new(&job, None, names);
-        let look = Look::of_fabric(job.fabric().clone()).with_job(job);
-        return Ok(live(args, look, Some(summary)));
-    };
-    let again = |first: &Observation| job.survey_again(first);
-    let look = read(args, &mut client, reported, job.survey(), again, |last| last)?;
-    let (earlier, now) = (look.earlier(), look.observation());
+    let taken = read(&mut reader, past, last_look)?;
+    let Reader { args, names, mut client, job: Some(job), .. } = reader else { return Ok(taken) };
+    let (earlier, now) = (taken.look.earlier(), taken.look.observation());
     let ranked = client.run(earlier.map(|earlier| job.rank(earlier, now)))?;
     let summary = JobSummary::new(&job, ranked.as_deref(), names);
     let surroundings = job::surroundings(args, &mut client, &job, earlier, now)?;
     log::info!("{}", client.stats());
-    Ok(live(args, look.with_job(job).with_surroundings(surroundings), Some(summary)))
+    let look = taken.look.with_job(job).with_surroundings(surroundings);
+    Ok(Taken { look, job: Some(summary), ..taken })
 }
 
-fn live(args: &Args, look: Look, job: Option<JobSummary>) -> Taken {
-    let interval = if look.counts_only_new() { span(&look) } else { args.interval };
-    Taken { look, origin: Origin::Live, job, interval }
-}
-
-fn span(look: &Look) -> Option<Duration> {
-    look.time()?.duration_since(look.earlier()?.time()).ok()
-}
-
-/// A run that read no other node leaves the file alone, or the next would take all errors for new.
-pub(super) fn remember(look: &Look, path: &Path) -> anyhow::Result<()> {
-    let now = look.observation();
-    let local = now.fabric().origin().map(|port| port.node().guid());
-    if now.readings().iter().any(|(port, _)| Some(port.node()) != local) {
-        now.save(path)?;
-    }
-    Ok(())
-}
-
-/// Runs the survey `first`, and with `--interval` another a while later. `last` adds what only
-/// the last of them reads. What an earlier run has `reported` takes the place of the interval.
+/// Makes one look, or with `--interval` many. An earlier run takes the place of the interval.
 fn read(
-    args: &Args,
-    client: &mut Client,
-    reported: Option<Observation>,
-    first: Survey,
-    again: impl FnOnce(&Observation) -> Survey,
-    last: impl FnOnce(Survey) -> Survey,
-) -> anyhow::Result<Look> {
-    let (common, phy) = (&args.common, args.phy.phy);
-    let Some(wait) = args.interval.filter(|_| reported.is_none()) else {
-        let now = common.survey(client, last(first.phy(phy)))?;
-        return Ok(Look::new(now).only_new(reported.is_some()).since(reported));
+    reader: &mut Reader<'_>,
+    mut past: Past,
+    last_look: Option<Observation>,
+) -> anyhow::Result<Taken> {
+    let last_run = past.last_run();
+    let (look, interval) = match reader.args.interval.filter(|_| last_run.is_none()) {
+        Some(length) => {
+            let outcome = burn_in::run(reader, length)?;
+            past.burn_in = Some(outcome.burn_in);
+            (Look::new(outcome.last).since(outcome.first), Some(outcome.length))
+        }
+        None => {
+            let now = reader.look(Turn::Last, None)?;
+            let interval = last_run.and_then(|then| now.time().duration_since(then).ok());
+            (Look::new(now).only_new(last_run.is_some()).since(last_look), interval)
+        }
     };
-    let earlier = common.survey(client, first.phy_topics(phy.then_some(Topic::Errors)))?;
-    thread::sleep(wait);
-    let now = common.survey(client, last(again(&earlier).phy(phy)))?;
-    Ok(Look::new(now).since(earlier))
-}
-
-fn last_run(path: &Path) -> anyhow::Result<Option<Observation>> {
-    // As `mktemp` makes it.
-    if path.metadata().is_ok_and(|file| file.len() == 0) {
-        return Ok(None);
-    }
-    match Observation::load(path) {
-        Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::NotFound) => Ok(None),
-        loaded => Ok(Some(loaded?)),
-    }
+    Ok(Taken { look, origin: Origin::Live, job: None, interval, past })
 }

@@ -1,12 +1,15 @@
 //! Says what is wrong with a fabric or this host, and what to do about it.
 
 pub mod args;
+mod burn_in;
 mod host;
 mod job;
 mod look;
 mod page;
+mod past;
 mod phy;
 mod plan;
+mod reader;
 mod routes;
 pub mod screen;
 
@@ -35,7 +38,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     let (expected, plan) = args.plan.expected.load()?;
     let mut taken = None;
     if !args.host.host {
-        let mut read = look::take(&args, &names)?;
+        let mut read = look::take(&args, &names, &thresholds)?;
         // The thresholds that a look was saved with go before this host's, unless a flag names some.
         let has_own = read.look.thresholds().is_some() && args.thresholds.threshold_file.is_none();
         read.look = (read.look.with_names(&names).with_expected(expected).with_plan(plan))
@@ -44,19 +47,31 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
             .require(args.required());
         taken = Some(read);
     }
-    let look = taken.as_ref().map(|taken| &taken.look);
-    let report = match look {
-        Some(look) => look.checkup().run(),
+    let report = match &mut taken {
+        Some(taken) => taken.past.judge(&taken.look),
         None => host::check_host(&args, &thresholds)?,
     };
+    if let Some(mut read) = taken.take_if(|_| args.save.is_some()) {
+        read.look = read.look.with_memory(read.past.memory().cloned());
+        taken = Some(read);
+    }
+    let look = taken.as_ref().map(|taken| &taken.look);
 
     let fabric = look.map(Look::fabric);
     let summary = match &taken {
-        Some(Taken { interval, job, origin, .. }) => {
-            Summary::of_job(&report, fabric, *interval, job.as_ref()).with_scope(*origin)
+        Some(Taken { interval, job, origin, past, .. }) => {
+            Summary::of_job(&report, fabric, *interval, job.as_ref())
+                .with_burn_in(past.burn_in.as_ref(), args.interval)
+                .with_scope(*origin)
         }
         None => Summary::new(&report, None, args.interval).with_scope(Origin::Host),
     };
+    // Only the page and JSON show it, and only a survey has a time.
+    let recorded =
+        look.filter(|it| it.time().is_some() && (args.common.json || args.html.is_some()));
+    let summary = summary.with_record(recorded.map(|look| {
+        look.checkup().record(look.earlier().unwrap_or(look.observation()), look.observation())
+    }));
     let names = look.map_or(&names, Look::names);
     // Before printing, so that a closed pipe does not cost the page.
     let saved = args.html.as_ref().map(|path| {
@@ -78,8 +93,8 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     }
     // An error becomes old only once it has been reported.
     out.flush()?;
-    if let Some((look, path)) = look.zip(args.state.as_deref()) {
-        look::remember(look, path)?;
+    if let Some(taken) = &mut taken {
+        taken.past.save(&taken.look)?;
     }
     saved.transpose()?;
     kept.transpose()?;

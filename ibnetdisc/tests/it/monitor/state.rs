@@ -157,3 +157,30 @@ fn what_was_not_told_is_offered_again_and_no_acceptance_is_lost() {
     assert_eq!(watcher(&rig, &path).unwrap().look()[0].closes.as_ref().unwrap().id(), third);
     assert!(!folder.path().join("state.accept").exists());
 }
+
+/// The sample is what `ibwatch --once` left after the same changes, and is never edited.
+#[test]
+fn the_second_version_opens_whole() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/monitor-state-v2.json");
+    let memory = StateFile::read(path).unwrap();
+    let mut rig = Rig::new();
+    rig.perform("power-off spine-1-2;set leaf-2-1 2 PortRcvErrors 4;cut leaf-1-2 3");
+    (rig.now, rig.monitor) = (memory.time().unwrap(), Monitor::with_memory(settings(), memory));
+    for _ in 0..2 {
+        assert_eq!(rig.checks(), ["missing-node", "counter-growing"]);
+        assert_eq!(rig.monitor.memory().pending()[0].id(), rig.cable("leaf-1-2", 3));
+        assert_eq!(rig.monitor.memory().history().count(), 3);
+        assert_eq!(rig.lines(""), NOTHING);
+    }
+}
+
+#[test]
+fn an_observation_of_the_first_release_is_a_memory_of_one_look() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/observation-v1.json");
+    let (memory, look) =
+        (StateFile::read(path).unwrap(), ibnetdisc::Observation::load(path).unwrap());
+    assert_eq!(memory.time(), Some(look.time()));
+    for node in look.fabric().switches() {
+        memory.history_of(&node.guid().to_string()).unwrap();
+    }
+}

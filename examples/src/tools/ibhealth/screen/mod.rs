@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use ibnetdisc::Fabric;
 use ibnetdisc::health::{
-    self, Check, Coverage, Finding, Outcome, Place, Report, TestRecord, Verdict,
+    self, BurnIn, Check, Coverage, Finding, Outcome, Place, Report, TestRecord, Verdict,
 };
 use serde::Serialize;
 
@@ -108,6 +108,19 @@ impl<'a> Summary<'a> {
                 .map(|(check, it)| CheckOutcome::new(report, check, it))
                 .collect(),
         }
+    }
+
+    /// Adds to the headline how long a burn-in really ran, if it was stopped before its `length`.
+    #[must_use]
+    pub fn with_burn_in(mut self, burn_in: Option<&BurnIn>, length: Option<Duration>) -> Self {
+        if let (Some(burn_in), Some(length), Some(ran)) = (burn_in, length, self.interval_seconds)
+            && ran < length.as_millis() as f64 / 1e3
+        {
+            let (length, looks) = (length.as_secs_f64(), burn_in.looks());
+            let stop = format!("stopped after {ran:.0} s of {length:.0} s, with {looks} looks");
+            self.headline = format!("{}; {stop}", self.headline);
+        }
+        self
     }
 
     /// Adds to the headline what was not looked at, with the flags that would.
