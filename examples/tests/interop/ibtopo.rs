@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::fs;
 use std::net::TcpListener;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -36,6 +36,57 @@ fn topology() -> String {
     text + &adapters
 }
 
+/// The Slurm that is installed, or else one that is unpacked under this root with its libraries.
+struct Slurm(Option<PathBuf>);
+
+impl Slurm {
+    fn current() -> Self {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("slurm");
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/interop/current-slurm");
+        stdout(Command::new(script).arg(&folder));
+        Self(Some(folder.join("root")))
+    }
+
+    fn libraries(&self) -> Option<PathBuf> {
+        Some(self.0.as_ref()?.join(format!("usr/lib/{}-linux-gnu", std::env::consts::ARCH)))
+    }
+
+    /// `program` is relative to `/usr`, and `folder` has its `slurm.conf`.
+    fn command(&self, program: &str, folder: &Path) -> Command {
+        let mut command = Command::new(Path::new("/usr").join(program));
+        if let Some((root, libraries)) = self.0.as_ref().zip(self.libraries()) {
+            let mut files = fs::read_dir(&libraries).unwrap().map(|file| file.unwrap().path());
+            let loader = files.find(|path| path.to_string_lossy().contains("/ld-linux")).unwrap();
+            let path = format!("{0}:{0}/slurm-wlm", libraries.display());
+            let program = root.join("usr").join(program.replace("slurmctld", "slurmctld-wlm"));
+            command = Command::new(loader);
+            command.args(["--library-path", &path]).arg(program);
+        }
+        command.env("SLURM_CONF", folder.join("slurm.conf"));
+        command
+    }
+
+    /// Has a controller read what `ibtopo` writes into `file`, and gives what `scontrol` shows.
+    fn show(&self, form: &str, file: &str, topology_name: Option<&str>) -> Vec<String> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        fs::write(path("fabric.topo"), topology()).unwrap();
+        let mut ibtopo = Command::new(env!("CARGO_BIN_EXE_ibtopo"));
+        ibtopo.arg(format!("--slurm={form}")).arg("--load-cache").arg(path("fabric.topo"));
+        fs::write(path(file), stdout(&mut ibtopo)).unwrap();
+
+        let plugin = if form == "block" { "block" } else { "tree" };
+        let _controller = Controller::start(self, folder.path(), plugin);
+        let mut scontrol = self.command("bin/scontrol", folder.path());
+        let shown = stdout(scontrol.args(["show", "topology"]).args(topology_name));
+        let log = log(folder.path());
+        assert!(!log.contains("TOPOLOGY") && !log.contains("Invalid"), "{log}");
+        // The GUIDs without their zeros.
+        let short = |line: &str| line.trim().replace(" LinkSpeed=1", "").replace("0000000000000", "");
+        shown.lines().map(short).collect()
+    }
+}
+
 /// A `slurmctld` on loopback, whose nodes all have the address of a socket that never answers.
 struct Controller {
     daemon: Child,
@@ -43,24 +94,27 @@ struct Controller {
 }
 
 impl Controller {
-    fn start(folder: &Path, nodes: &str) -> Self {
+    fn start(slurm: &Slurm, folder: &Path, plugin: &str) -> Self {
         let [free, silent] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [port, node_port] = [&free, &silent].map(|it| it.local_addr().unwrap().port());
         let user = Command::new("id").arg("-un").output().unwrap().stdout;
         let (user, place) = (String::from_utf8(user).unwrap(), folder.display());
         let addresses = ["127.0.0.1"; 12].join(",");
-        let conf = format!(
+        let mut conf = format!(
             "ClusterName=test\nSlurmctldHost=localhost(127.0.0.1)\nSlurmctldPort={port}\n\
              SlurmdPort={node_port}\nCommunicationParameters=NoCtldInAddrAny\nSlurmUser={user}\
              AuthType=auth/none\nCredType=cred/none\nMailProg=/bin/true\nStateSaveLocation={place}\n\
              SlurmctldPidFile={place}/pid\nSlurmctldLogFile={place}/log\n\
-             TopologyPlugin=topology/tree\nNodeName={nodes} NodeAddr={addresses}\n\
+             TopologyPlugin=topology/{plugin}\nNodeName=gpu[7-18] NodeAddr={addresses}\n\
              PartitionName=all Nodes=ALL\n"
         );
+        if let Some(libraries) = slurm.libraries() {
+            writeln!(conf, "PluginDir={}/slurm-wlm", libraries.display()).unwrap();
+        }
         fs::write(folder.join("slurm.conf"), conf).unwrap();
         drop(free);
-        let mut command = Command::new("/usr/sbin/slurmctld");
-        command.arg("-D").env("SLURM_CONF", folder.join("slurm.conf")).stderr(Stdio::null());
+        let mut command = slurm.command("sbin/slurmctld", folder);
+        command.arg("-D").stderr(Stdio::null());
         let controller = Self { daemon: command.spawn().expect(INSTALL), _nodes: silent };
         let start = Instant::now();
         while !log(folder).contains("Running as primary controller") {
@@ -88,29 +142,31 @@ fn stdout(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+const TREE: [&str; 7] = [
+    "SwitchName=leaf-100 Level=0 Nodes=gpu[7-9]",
+    "SwitchName=leaf-102 Level=0 Nodes=gpu[10-12]",
+    "SwitchName=leaf-104 Level=0 Nodes=gpu[13-15]",
+    "SwitchName=leaf-106 Level=0 Nodes=gpu[16-18]",
+    "SwitchName=pod-200 Level=1 Nodes=gpu[7-12] Switches=leaf-100,leaf-102",
+    "SwitchName=pod-202 Level=1 Nodes=gpu[13-18] Switches=leaf-104,leaf-106",
+    "SwitchName=core-300 Level=2 Nodes=gpu[7-18] Switches=pod-200,pod-202",
+];
+
 #[test]
 fn slurmctld_reads_the_tree() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = |name| folder.path().join(name);
-    fs::write(path("fabric.topo"), topology()).unwrap();
-    let mut ibtopo = Command::new(env!("CARGO_BIN_EXE_ibtopo"));
-    let conf = stdout(ibtopo.arg("--slurm").arg("--load-cache").arg(path("fabric.topo")));
-    fs::write(path("topology.conf"), conf).unwrap();
+    assert_eq!(Slurm(None).show("tree", "topology.conf", None), TREE);
+}
 
-    let _controller = Controller::start(folder.path(), "gpu[7-18]");
-    let mut scontrol = Command::new("scontrol");
-    let shown = stdout(scontrol.args(["show", "topology"]).env("SLURM_CONF", path("slurm.conf")));
-    let lines: Vec<_> = shown.lines().map(|line| line.trim().replace(" LinkSpeed=1", "")).collect();
-    let expected = [
-        "SwitchName=leaf1 Level=0 Nodes=gpu[7-9]",
-        "SwitchName=leaf2 Level=0 Nodes=gpu[10-12]",
-        "SwitchName=leaf3 Level=0 Nodes=gpu[13-15]",
-        "SwitchName=leaf4 Level=0 Nodes=gpu[16-18]",
-        "SwitchName=pod1 Level=1 Nodes=gpu[7-12] Switches=leaf[1-2]",
-        "SwitchName=pod2 Level=1 Nodes=gpu[13-18] Switches=leaf[3-4]",
-        "SwitchName=root Level=2 Nodes=gpu[7-18] Switches=pod[1-2]",
-    ];
-    assert_eq!(lines, expected);
-    let log = log(folder.path());
-    assert!(!log.contains("TOPOLOGY") && !log.contains("Invalid"), "{log}");
+#[test]
+#[ignore = "it downloads the Slurm of Debian unstable, which changes from day to day"]
+fn a_current_slurmctld_reads_every_form_and_joins_no_blocks_across_pods() {
+    let slurm = Slurm::current();
+    assert_eq!(slurm.show("tree", "topology.conf", None), TREE);
+    assert_eq!(slurm.show("yaml", "topology.yaml", None), TREE);
+    for (form, file, name) in [("block", "topology.conf", None), ("yaml", "topology.yaml", Some("ib-block"))] {
+        let shown = slurm.show(form, file, name);
+        let nodes = shown.iter().filter_map(|line| line.split_once("Nodes=")?.1.split(' ').next());
+        let blocks = ["gpu[7-9]", "gpu[10-12]", "gpu[13-15]", "gpu[16-18]", "gpu[7-12]", "gpu[13-18]"];
+        assert_eq!(Vec::from_iter(nodes), blocks, "{shown:#?}");
+    }
 }

@@ -100,15 +100,31 @@ fn json_has_the_switches_the_hosts_and_the_missing_cables() {
 fn slurm_gets_a_tree_or_blocks() {
     let scratch = scratch();
     let tree = scratch.stdout("ibtopo --load-cache rails.topo --slurm");
-    assert!(
-        tree.ends_with("leaf2 Nodes=gpu[04-06]\nSwitchName=root Switches=leaf[1-2]\n"),
-        "{tree}"
-    );
+    let pod = "SwitchName=pod-0000000000000201 Switches=leaf-0000000000000101,leaf-0000000000000103";
+    assert!(tree.ends_with(&format!("=leaf-0000000000000103 Nodes=gpu[04-06]\n{pod}\n")), "{tree}");
     let blocks = scratch.stdout("ibtopo --load-cache rails.topo --slurm=block 'gpu[02-03]'");
-    assert!(blocks.ends_with("\nBlockName=block1 Nodes=gpu[02-03]\n"), "{blocks}");
+    assert!(blocks.ends_with("=block-0000000000000101 Nodes=gpu[02-03]\nBlockSizes=2\n"), "{blocks}");
+    let (yaml, warning) = scratch.exits(0, "ibtopo --load-cache rails.topo --slurm=yaml 'gpu[01-04]'");
+    assert!(yaml.contains("block_sizes: [1,2]") && warning.contains("blocks of gpu04 are small"));
     scratch.write("bare.topo", rails().replace("gpu0", "localhost "));
     let (out, error) = scratch.exits(255, "ibtopo --load-cache bare.topo --slurm");
     assert!(out.is_empty() && error.contains("no host with a name"), "{error}");
+}
+
+#[test]
+fn kubernetes_gets_a_command_for_each_host_whose_name_is_safe() {
+    let scratch = scratch();
+    scratch.write("odd.topo", rails().replace("gpu01", "$(reboot)").replace("gpu02", "GPU02"));
+    let (commands, warning) = scratch.exits(0, "ibtopo --load-cache odd.topo --kubernetes");
+    let first = "kubectl label node gpu02 --overwrite \
+        network.topology.nvidia.com/leaf=leaf-0000000000000101 \
+        network.topology.nvidia.com/spine=pod-0000000000000201 \
+        fabric.topograph.run/tier-0=leaf-0000000000000101 \
+        fabric.topograph.run/tier-1=pod-0000000000000201";
+    assert_eq!((commands.lines().count(), commands.lines().next()), (5, Some(first)));
+    assert!(warning.contains("$(reboot) is left out"), "{warning}");
+    let report = scratch.json("ibtopo --load-cache odd.topo --json GPU02");
+    assert_eq!(report["hosts"][0]["groups"][1], "pod-0000000000000201");
 }
 
 #[test]

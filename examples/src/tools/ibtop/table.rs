@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use ibmad::types::{Guid, Rate};
 use ibnetdisc::names::Labels;
-use ibnetdisc::structure::Structure;
+use ibnetdisc::structure::{Level, Structure};
 use ibnetdisc::survey::{CongestionTree, Usage};
 use ibnetdisc::{Link, Node, Port, PortKey};
 
@@ -103,20 +103,9 @@ pub(super) fn rows(update: &Update, group: Group, adapters: Option<&HashSet<Guid
             }
         })),
         Group::Host => {
-            let structure = structure();
-            let named = structure.hosts().iter().map(|host| {
-                (
-                    host.name().to_owned(),
-                    host.adapters().iter().flat_map(|it| it.port().planes()).collect(),
-                )
-            });
-            let unnamed = structure.unnamed_adapters().iter().map(|port| port.node());
-            let hosts =
-                named.chain(unnamed.map(|node| (node.guid().to_string(), node.ports().collect())));
-            let hosts = hosts.filter(|(_, ports): &(_, Vec<Port<'_>>)| {
-                ports.iter().any(|it| is_chosen(it.node()))
-            });
-            hosts.map(|(name, ports)| row(&name, ports)).collect()
+            let mut hosts = structure().ports_by_host();
+            hosts.retain(|(_, ports)| ports.iter().any(|port| is_chosen(port.node())));
+            hosts.into_iter().map(|(name, ports)| row(&name, ports)).collect()
         }
         Group::Switch => {
             let touched: HashSet<_> = links.flatten().map(Port::node).collect();
@@ -124,38 +113,12 @@ pub(super) fn rows(update: &Update, group: Group, adapters: Option<&HashSet<Guid
             switches.map(|switch| row(labels.of(switch.guid()), switch.ports().collect())).collect()
         }
         Group::Tier => {
-            let (structure, mut levels) = (structure(), BTreeMap::<_, Vec<_>>::new());
-            let level = |port: &Port<'_>| match structure.switch(port.node()) {
-                Some(switch) => switch.tier().map_or(Level::Switches, Level::Tier),
-                None => Level::Hosts,
-            };
-            for mut ends in links {
-                ends.sort_by_key(level);
-                levels.entry(ends.each_ref().map(level)).or_default().push(ends[0]);
-            }
+            let levels = structure().links_by_level(links.filter_map(|[end, _]| end.link()));
             let between = |([lower, upper], ports): ([Level; 2], _)| Row {
-                peer: Some(upper.name()),
-                ..row(&lower.name(), ports)
+                peer: Some(upper.to_string()),
+                ..row(&lower.to_string(), ports)
             };
             levels.into_iter().map(between).collect()
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    Hosts,
-    Tier(usize),
-    /// Those of a fabric that is no tree.
-    Switches,
-}
-
-impl Level {
-    fn name(self) -> String {
-        match self {
-            Self::Hosts => "hosts".to_owned(),
-            Self::Tier(tier) => format!("tier {tier}"),
-            Self::Switches => "switches".to_owned(),
         }
     }
 }

@@ -2,19 +2,22 @@
 
 use crate::flags::{Common, Names, Source};
 
-/// Show a fabric's tiers, pods, hosts and rails, or write them for Slurm
+/// Show a fabric's tiers, pods, hosts and rails, or write them for Slurm or Kubernetes
 #[derive(Debug, clap::Parser)]
 #[command(name = "ibtopo")]
 pub struct Args {
     /// A Slurm host list.
     #[arg(value_name = "HOSTS", help = "Show each adapter of these hosts, such as 'gpu[09-24]'")]
     pub hosts: Vec<String>,
-    /// Write Slurm's topology.conf, for all hosts or those given [default: tree]
-    #[arg(long, value_name = "PLUGIN", num_args = 0..=1, require_equals = true)]
+    /// Write Slurm's topology.conf or topology.yaml, for all hosts or those given [default: tree]
+    #[arg(long, value_name = "FORM", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "tree", ignore_case = true, conflicts_with = "json")]
-    pub slurm: Option<Plugin>,
+    pub slurm: Option<Form>,
+    /// Write a kubectl command for each host, which labels it with its leaf, pod and core
+    #[arg(long, conflicts_with_all = ["slurm", "json"])]
+    pub kubernetes: bool,
     /// Write the present cabling as a CSV plan, which ibhealth --expect reads
-    #[arg(long, conflicts_with_all = ["slurm", "json", "hosts"])]
+    #[arg(long, conflicts_with_all = ["slurm", "kubernetes", "json", "hosts"])]
     pub plan: bool,
     /// Where the fabric comes from.
     #[command(flatten)]
@@ -27,11 +30,13 @@ pub struct Args {
     pub common: Common,
 }
 
-/// A topology plugin of Slurm.
+/// A form of Slurm's topology.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Plugin {
+pub enum Form {
     /// Switches within switches
     Tree,
     /// A block for each leaf or rail group
     Block,
+    /// Both, as the topology.yaml of Slurm 25.05 and later
+    Yaml,
 }

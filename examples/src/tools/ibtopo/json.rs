@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use ibmad::types::Guid;
-use ibnetdisc::structure::{Host, Structure, Switch};
+use ibnetdisc::structure::{GroupId, Host, Structure, Switch};
 use ibnetdisc::{Node, Port};
 use serde::Serialize;
 
@@ -43,6 +43,7 @@ struct SwitchEntry<'s> {
 struct HostEntry<'s> {
     name: &'s str,
     rail_group: Option<usize>,
+    groups: Vec<GroupId>,
     adapters: Vec<AdapterEntry<'s>>,
 }
 
@@ -109,9 +110,11 @@ pub(super) fn write<'a>(
             });
         }
     }
+    let groups = structure.groups();
     let hosts = hosts.iter().map(|host| HostEntry {
         name: host.name(),
         rail_group: host.rail_group(),
+        groups: groups.of(host).collect(),
         adapters: host.adapters().iter().map(|it| adapter(it.port(), it.name())).collect(),
     });
     let cables = structure.missing_cables().into_iter().map(|cable| CableEntry {

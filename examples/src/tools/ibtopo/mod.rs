@@ -13,7 +13,7 @@ use ibnetdisc::structure::{Host, Structure};
 use ibnetdisc::{Discovery, plan};
 
 pub use self::args::Args;
-use self::args::Plugin;
+use self::args::Form;
 use crate::app::{self, Stdout};
 
 /// Runs the tool on this command line.
@@ -44,7 +44,12 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         None => structure.hosts().iter().collect(),
     };
     match args.slurm {
-        Some(plugin) => return write_slurm(out, &structure, hosts, plugin),
+        Some(form) => write_slurm(out, &structure, &hosts, form)?,
+        None if args.kubernetes => {
+            let labels = structure.kubernetes(hosts.iter().copied());
+            check_left_out(&structure, &hosts, labels.left_out(), "Kubernetes")?;
+            write!(out, "{labels}")?;
+        }
         None if args.common.json => json::write(out, &structure, &hosts)?,
         None if list.is_some() => screen::write_hosts(out, &structure, &hosts)?,
         None => screen::write_summary(out, &fabric, &structure)?,
@@ -55,20 +60,41 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
 fn write_slurm<'a>(
     out: &mut Stdout,
     structure: &Structure<'a>,
-    hosts: Vec<&Host<'a>>,
-    plugin: Plugin,
+    hosts: &[&Host<'a>],
+    form: Form,
 ) -> anyhow::Result<()> {
-    let (count, unnamed) = (hosts.len(), structure.unnamed_adapters().len());
-    let topology = structure.slurm(hosts);
-    for host in topology.left_out() {
+    let topology = structure.slurm(hosts.iter().copied());
+    check_left_out(structure, hosts, topology.left_out(), "Slurm")?;
+    let small = Vec::from_iter(topology.small_blocks()).join(",");
+    if form != Form::Tree && !small.is_empty() {
         app::warn(format_args!(
-            "{host} is left out: it is on no switch, or Slurm cannot take its name"
+            "the blocks of {small} are small, and set the size of all; a host list leaves them out"
         ));
     }
-    ensure!(topology.left_out().len() < count, "no host with a name hangs on a switch");
-    if unnamed > 0 && count == structure.hosts().len() {
+    let topology = match form {
+        Form::Tree => topology,
+        Form::Block => topology.blocks(),
+        Form::Yaml => topology.yaml(),
+    };
+    Ok(write!(out, "{topology}")?)
+}
+
+/// Warns of the hosts that a scheduler is not told of. It is an error if they are all.
+fn check_left_out(
+    structure: &Structure<'_>,
+    hosts: &[&Host<'_>],
+    left_out: &[String],
+    scheduler: &str,
+) -> anyhow::Result<()> {
+    for host in left_out {
+        app::warn(format_args!(
+            "{host} is left out: it is on no switch, or {scheduler} cannot take its name"
+        ));
+    }
+    ensure!(left_out.len() < hosts.len(), "no host with a name hangs on a switch");
+    let unnamed = structure.unnamed_adapters().len();
+    if unnamed > 0 && hosts.len() == structure.hosts().len() {
         app::warn(format_args!("adapters that name no host are left out: {unnamed}"));
     }
-    let topology = if plugin == Plugin::Block { topology.blocks() } else { topology };
-    Ok(write!(out, "{topology}")?)
+    Ok(())
 }

@@ -1,11 +1,13 @@
 //! Finding hosts, and writing them for Slurm.
 
+use std::collections::BTreeMap;
+
 use ibnetdisc::format::NameMap;
 use ibnetdisc::names::HostListErrorKind;
-use ibnetdisc::structure::Structure;
+use ibnetdisc::structure::{GroupId, Structure};
 
 use super::plain;
-use super::site::{Design, FACTORY_NAME, Site};
+use super::site::{Design, FACTORY_NAME, FIRST_UPLINK, Site};
 
 #[test]
 fn hosts_are_found_in_any_case_and_domain() {
@@ -44,43 +46,119 @@ fn the_name_map_names_a_host() {
     assert_eq!((host.name(), host.adapters()[0].name()), ("nas", Some("HCA-1")));
 }
 
+/// Slurm's lines without comments, and with a count from 1 in place of each GUID.
+fn numbered(text: impl ToString) -> Vec<String> {
+    let text = text.to_string();
+    let mut lines = Vec::from_iter(text.lines().filter(|it| !it.starts_with('#')).map(str::to_owned));
+    let mut counts = BTreeMap::new();
+    for name in text.lines().filter_map(|line| line.split_once("Name=")?.1.split(' ').next()) {
+        let kind = name.split('-').next().unwrap();
+        let count = counts.entry(kind).and_modify(|count| *count += 1).or_insert(1);
+        lines.iter_mut().for_each(|line| *line = line.replace(name, &format!("{kind}{count}")));
+    }
+    lines
+}
+
+fn tree(site: &Site) -> Vec<String> {
+    let fabric = site.build();
+    let structure = Structure::of(&fabric);
+    numbered(structure.slurm(structure.hosts()))
+}
+
+fn ids(site: &Site) -> BTreeMap<String, Vec<GroupId>> {
+    let fabric = site.build();
+    let structure = Structure::of(&fabric);
+    let groups = structure.groups();
+    structure.hosts().iter().map(|host| (host.name().to_owned(), groups.of(host).collect())).collect()
+}
+
+const TWO_PODS: Design = Design { pods: 2, units: 2, rails: 2, adapters: 2, ..Design::SMALL };
+
 #[test]
 fn slurm_gets_each_host_once() {
-    let mut site = plain(Design { pods: 2, units: 2, rails: 2, adapters: 2, ..Design::SMALL });
+    let mut site = plain(TWO_PODS);
     site.plug("ufm.example mlx5_0", (site.pods[0].1[0], 60));
     site.plug("a=b[1] mlx5_0", (site.units[0][0], 20));
     site.devices[site.units[0][1]].name = "zed\nSwitchName=x \\".into();
     let fabric = site.build();
     let structure = Structure::of(&fabric);
     let slurm = structure.slurm(structure.hosts());
-    let tree = "\
-# topology.conf for TopologyPlugin=topology/tree
-# leaf-1-1, zed SwitchName=x /
-SwitchName=leaf1 Nodes=gpu[01-08]
-# leaf-2-1, leaf-2-2
-SwitchName=leaf2 Nodes=gpu[09-16]
-# leaf-3-1, leaf-3-2
-SwitchName=leaf3 Nodes=gpu[17-24]
-# leaf-4-1, leaf-4-2
-SwitchName=leaf4 Nodes=gpu[25-32]
-# spine-1
-SwitchName=leaf5 Nodes=ufm
-SwitchName=pod1 Switches=leaf[1-2]
-SwitchName=pod2 Switches=leaf[3-4]
-SwitchName=root Switches=leaf5,pod[1-2]
-";
-    assert_eq!(slurm.to_string(), tree);
+    let tree = [
+        "SwitchName=leaf1 Nodes=gpu[01-08]",
+        "SwitchName=leaf2 Nodes=gpu[09-16]",
+        "SwitchName=leaf3 Nodes=ufm",
+        "SwitchName=leaf4 Nodes=gpu[17-24]",
+        "SwitchName=leaf5 Nodes=gpu[25-32]",
+        "SwitchName=pod1 Switches=leaf1,leaf2,leaf3",
+        "SwitchName=pod2 Switches=leaf4,leaf5",
+        "SwitchName=core1 Switches=pod1,pod2",
+    ];
+    assert!(slurm.to_string().contains("\n# leaf-1-1, zed SwitchName=x /\n"), "{slurm}");
+    assert_eq!(numbered(slurm.to_string().replace("SwitchName=x", "")), tree);
     assert_eq!(slurm.left_out(), ["a=b[1]"]);
+}
 
-    let blocks = structure.slurm(structure.find_hosts("gpu[15-17]").unwrap()).blocks().to_string();
-    let lines: Vec<_> = blocks.lines().filter(|line| !line.starts_with('#')).collect();
-    assert_eq!(lines, ["BlockName=block1 Nodes=gpu[15-16]", "BlockName=block2 Nodes=gpu17"]);
+#[test]
+fn no_run_of_blocks_crosses_from_one_pod_to_the_next() {
+    let fabric = plain(Design { units: 4, ..TWO_PODS }).build();
+    let structure = Structure::of(&fabric);
+    for (list, sizes) in [
+        ("gpu[01-64]", &[8, 32][..]),
+        ("gpu[01-40]", &[8, 32]),
+        ("gpu[17-64]", &[8, 16]),
+        ("gpu[09-64]", &[8]),
+        ("gpu[03-24]", &[6, 24]),
+    ] {
+        assert_eq!(structure.slurm(structure.find_hosts(list).unwrap()).block_sizes(), sizes, "{list}");
+    }
+    let blocks = numbered(structure.slurm(structure.find_hosts("gpu[15-17]").unwrap()).blocks());
+    assert_eq!(blocks, ["BlockName=block1 Nodes=gpu[15-16]", "BlockName=block2 Nodes=gpu17", "BlockSizes=1,2"]);
 }
 
 #[test]
 fn the_pods_of_one_host_s_rails_are_one_for_slurm() {
-    let fabric = plain(Design { pods: 4, pod_by_rail: true, ..Design::SMALL }).build();
-    let structure = Structure::of(&fabric);
-    let tree = structure.slurm(structure.hosts()).to_string();
-    assert!(tree.ends_with("gpu[25-32]\nSwitchName=pod1 Switches=leaf[1-4]\n"), "{tree}");
+    let tree = tree(&plain(Design { pods: 4, pod_by_rail: true, ..Design::SMALL }));
+    assert_eq!(tree[4], "SwitchName=pod1 Switches=leaf1,leaf2,leaf3,leaf4");
+}
+
+#[test]
+fn ids_stay_while_hosts_come_and_go() {
+    for design in [Design::SMALL, TWO_PODS, Design { rails: 1, adapters: 1, ..TWO_PODS }] {
+        let mut site = plain(design);
+        let before = ids(&site);
+        site.plug("admin mlx5_0", (site.pods[0].1[0], 60));
+        site.plug("aaa mlx5_0", (*site.units.last().unwrap().first().unwrap(), 30));
+        // A whole unit, and all but one host of the next.
+        for machine in site.machines.clone().iter().take(2 * design.hosts - 1) {
+            machine.adapters.iter().for_each(|&(device, _)| site.switch_off(device));
+        }
+        for (host, now) in ids(&site).iter().filter(|(host, _)| host.starts_with("gpu")) {
+            assert_eq!(*now, before[host], "{host} in {design:?}");
+        }
+    }
+}
+
+#[test]
+fn a_storage_leaf_that_all_hosts_share_merges_no_leaves() {
+    for (rails, adapter) in [(1, "mlx5_9"), (1, "HCA-1"), (2, "mlx5_9"), (4, "mlx5_9")] {
+        let mut site = plain(Design { units: 3, rails, adapters: rails, ..Design::SMALL });
+        let alone = tree(&site);
+        let storage = site.add(1, "a-storage-leaf");
+        for (spine, port) in site.pods[0].1.clone().into_iter().zip(FIRST_UPLINK..) {
+            site.cables.push([(storage, port), (spine, 63)]);
+        }
+        for (machine, port) in site.machines.clone().iter().zip(1..) {
+            site.plug(&format!("{} {adapter}", machine.name), (storage, port));
+        }
+        assert_eq!(tree(&site), alone, "{rails} rails, {adapter}");
+    }
+}
+
+#[test]
+fn two_subnets_have_no_common_root() {
+    let mut site = plain(TWO_PODS);
+    let is_core = Vec::from_iter(site.devices.iter().map(|device| device.tier == 3));
+    site.cables.retain(|ends| ends.iter().all(|end| !is_core[end.0]));
+    let pods = ["SwitchName=pod1 Switches=leaf1,leaf2", "SwitchName=pod2 Switches=leaf3,leaf4"];
+    assert_eq!(tree(&site)[4..], pods);
 }
