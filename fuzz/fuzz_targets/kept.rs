@@ -16,6 +16,8 @@ use ibnetdisc::survey::Observation;
 
 fn use_plan(plan: Plan) {
     check(&Checkup::new(&SAMPLE).plan(&plan));
+    let stored: Plan = serde_json::from_str(&serde_json::to_string(&plan).unwrap()).unwrap();
+    assert_eq!(stored.len(), plan.len());
 }
 
 fn use_observation(observation: Observation) {
@@ -58,6 +60,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [kind, content @ ..] = input else { return };
     with_file(content, |file| match kind {
         b'p' => accept(Plan::load(file).map(use_plan)),
+        b's' => serde_json::from_slice(content).ok().map(use_plan),
         b'o' => accept(Observation::load(file).map(use_observation)),
         b'h' => accept(HostState::load(file).map(use_host_state)),
         b'r' => serde_json::from_slice(content).ok().map(use_phy),

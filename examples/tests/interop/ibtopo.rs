@@ -82,7 +82,8 @@ impl Slurm {
         let log = log(folder.path());
         assert!(!log.contains("TOPOLOGY") && !log.contains("Invalid"), "{log}");
         // The GUIDs without their zeros.
-        let short = |line: &str| line.trim().replace(" LinkSpeed=1", "").replace("0000000000000", "");
+        let short =
+            |line: &str| line.trim().replace(" LinkSpeed=1", "").replace("0000000000000", "");
         shown.lines().map(short).collect()
     }
 }
@@ -163,10 +164,13 @@ fn a_current_slurmctld_reads_every_form_and_joins_no_blocks_across_pods() {
     let slurm = Slurm::current();
     assert_eq!(slurm.show("tree", "topology.conf", None), TREE);
     assert_eq!(slurm.show("yaml", "topology.yaml", None), TREE);
-    for (form, file, name) in [("block", "topology.conf", None), ("yaml", "topology.yaml", Some("ib-block"))] {
+    for (form, file, name) in
+        [("block", "topology.conf", None), ("yaml", "topology.yaml", Some("ib-block"))]
+    {
         let shown = slurm.show(form, file, name);
         let nodes = shown.iter().filter_map(|line| line.split_once("Nodes=")?.1.split(' ').next());
-        let blocks = ["gpu[7-9]", "gpu[10-12]", "gpu[13-15]", "gpu[16-18]", "gpu[7-12]", "gpu[13-18]"];
+        let blocks =
+            ["gpu[7-9]", "gpu[10-12]", "gpu[13-15]", "gpu[16-18]", "gpu[7-12]", "gpu[13-18]"];
         assert_eq!(Vec::from_iter(nodes), blocks, "{shown:#?}");
     }
 }

@@ -100,11 +100,16 @@ fn json_has_the_switches_the_hosts_and_the_missing_cables() {
 fn slurm_gets_a_tree_or_blocks() {
     let scratch = scratch();
     let tree = scratch.stdout("ibtopo --load-cache rails.topo --slurm");
-    let pod = "SwitchName=pod-0000000000000201 Switches=leaf-0000000000000101,leaf-0000000000000103";
+    let pod =
+        "SwitchName=pod-0000000000000201 Switches=leaf-0000000000000101,leaf-0000000000000103";
     assert!(tree.ends_with(&format!("=leaf-0000000000000103 Nodes=gpu[04-06]\n{pod}\n")), "{tree}");
     let blocks = scratch.stdout("ibtopo --load-cache rails.topo --slurm=block 'gpu[02-03]'");
-    assert!(blocks.ends_with("=block-0000000000000101 Nodes=gpu[02-03]\nBlockSizes=2\n"), "{blocks}");
-    let (yaml, warning) = scratch.exits(0, "ibtopo --load-cache rails.topo --slurm=yaml 'gpu[01-04]'");
+    assert!(
+        blocks.ends_with("=block-0000000000000101 Nodes=gpu[02-03]\nBlockSizes=2\n"),
+        "{blocks}"
+    );
+    let (yaml, warning) =
+        scratch.exits(0, "ibtopo --load-cache rails.topo --slurm=yaml 'gpu[01-04]'");
     assert!(yaml.contains("block_sizes: [1,2]") && warning.contains("blocks of gpu04 are small"));
     scratch.write("bare.topo", rails().replace("gpu0", "localhost "));
     let (out, error) = scratch.exits(255, "ibtopo --load-cache bare.topo --slurm");

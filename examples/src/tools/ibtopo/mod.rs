@@ -33,7 +33,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         return Ok(plan::write_csv(&fabric, &names, out)?);
     }
     let structure = Structure::with_names(&fabric, &names);
-    let hosts = match &list {
+    let hosts: Vec<_> = match &list {
         Some(list) => {
             let hosts = structure.find_hosts(list)?;
             if let Some(warning) = hosts.warning() {

@@ -212,7 +212,11 @@ fn cable(mut line: Scanner<'_>) -> Result<Cable<&str>, Error> {
     let (number, label) = port(&mut line)?;
     let peer = quoted_id(&mut line)?;
     let (peer_number, peer_label) = port(&mut line)?;
-    let comment = comment(comment_text(line)?)?;
+    // ibsim takes a rate such as `4xDDR` without the `#`.
+    let first_word = line.0.trim_start().split([' ', '\t', '#']).next().unwrap_or_default();
+    let bare_rate = Some(first_word).filter(|word| split_rate(word).is_some() && line.eat(word));
+    let mut comment = comment(comment_text(line)?)?;
+    comment.add_facts(bare_rate.unwrap_or_default())?;
     Ok(Cable { number, label, peer, peer_number, peer_label, comment })
 }
 

@@ -121,3 +121,16 @@ fn twins_that_are_joined_port_to_like_port_have_no_loopback_plugs() {
     let ends: Vec<_> = fabric.links().map(|link| link.ends()).collect();
     assert!(matches!(ends[..], [[a, b]] if a.node() != b.node()), "{ends:?}");
 }
+
+#[test]
+fn ibsim_may_give_a_rate_without_a_comment() {
+    let read = |rest: &str| {
+        let text = format!("Switch 8 \"sw\"\n[1] \"n1\"[1]{rest}\n\nHca 1 \"n1\"\n");
+        let fabric = Reader::new().assign_guids(true).read(text.as_bytes())?;
+        Ok::<_, ibnetdisc::format::Error>(fabric.links().next().unwrap().rate())
+    };
+    for rest in [" 4xDDR", "\t4XDDR # to rack 2", " 4xDDR#"] {
+        assert_eq!(read(rest).unwrap().unwrap().to_string(), "20 Gb/s", "{rest}");
+    }
+    assert!(read(" 4xDDR fast").is_err() && read(" fast").is_err());
+}

@@ -49,7 +49,8 @@ fn the_name_map_names_a_host() {
 /// Slurm's lines without comments, and with a count from 1 in place of each GUID.
 fn numbered(text: impl ToString) -> Vec<String> {
     let text = text.to_string();
-    let mut lines = Vec::from_iter(text.lines().filter(|it| !it.starts_with('#')).map(str::to_owned));
+    let mut lines =
+        Vec::from_iter(text.lines().filter(|it| !it.starts_with('#')).map(str::to_owned));
     let mut counts = BTreeMap::new();
     for name in text.lines().filter_map(|line| line.split_once("Name=")?.1.split(' ').next()) {
         let kind = name.split('-').next().unwrap();
@@ -69,7 +70,11 @@ fn ids(site: &Site) -> BTreeMap<String, Vec<GroupId>> {
     let fabric = site.build();
     let structure = Structure::of(&fabric);
     let groups = structure.groups();
-    structure.hosts().iter().map(|host| (host.name().to_owned(), groups.of(host).collect())).collect()
+    structure
+        .hosts()
+        .iter()
+        .map(|host| (host.name().to_owned(), groups.of(host).collect()))
+        .collect()
 }
 
 const TWO_PODS: Design = Design { pods: 2, units: 2, rails: 2, adapters: 2, ..Design::SMALL };
@@ -109,10 +114,17 @@ fn no_run_of_blocks_crosses_from_one_pod_to_the_next() {
         ("gpu[09-64]", &[8]),
         ("gpu[03-24]", &[6, 24]),
     ] {
-        assert_eq!(structure.slurm(structure.find_hosts(list).unwrap()).block_sizes(), sizes, "{list}");
+        assert_eq!(
+            structure.slurm(structure.find_hosts(list).unwrap()).block_sizes(),
+            sizes,
+            "{list}"
+        );
     }
     let blocks = numbered(structure.slurm(structure.find_hosts("gpu[15-17]").unwrap()).blocks());
-    assert_eq!(blocks, ["BlockName=block1 Nodes=gpu[15-16]", "BlockName=block2 Nodes=gpu17", "BlockSizes=1,2"]);
+    assert_eq!(
+        blocks,
+        ["BlockName=block1 Nodes=gpu[15-16]", "BlockName=block2 Nodes=gpu17", "BlockSizes=1,2"]
+    );
 }
 
 #[test]
