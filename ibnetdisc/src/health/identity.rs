@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::symptom::IdentitySymptom;
 use super::{Check, Exam, Finding, Severity};
 use crate::job::Job;
-pub(super) use crate::names::host_name;
 use crate::types::{Guid, Lid};
 use crate::{Fabric, Node, Port, PortKey, ProblemKind};
 
@@ -97,8 +96,9 @@ impl<'a> Exam<'a> {
         self.tally.cover(&[Check::DuplicateDescription], is_seen, "adapter", lack);
         let mut users: BTreeMap<String, Vec<Node<'_>>> = BTreeMap::new();
         for node in fabric.cas().filter(|&node| !twins.contains(&node.guid())) {
-            if let Some(description) = node.description().filter(|_| host_name(node).is_some()) {
-                users.entry(description.to_string().trim().to_owned()).or_default().push(node);
+            // Namesakes that the map tells apart mislead no report.
+            if given.name_map().host(node).is_some() {
+                users.entry(given.name_map().short_name(node)).or_default().push(node);
             }
         }
         users.retain(|_, nodes| nodes.iter().any(|node| given.covers(node.guid())));

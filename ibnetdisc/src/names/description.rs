@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use crate::Node;
-
 /// Words of the descriptions that adapters have until their host sets one.
 const FACTORY_WORDS: [&str; 9] = [
     "mellanox",
@@ -83,11 +81,6 @@ pub fn host_and_adapter(description: &str) -> Option<(&str, Option<&str>)> {
         || strip_prefix(host, "infinipath_").is_some()
         || is_factory_text(first, rest);
     (!is_default).then_some((host, Some(adapter).filter(|adapter| !adapter.is_empty())))
-}
-
-/// The host that a node's description names, in lower case. Only an adapter has one.
-pub(crate) fn host_name(node: Node<'_>) -> Option<String> {
-    Some(super::NameMap::new().host(node)?.key())
 }
 
 /// Splits `gpu09/mlx5_0` and its like.

@@ -30,7 +30,7 @@ mod selection;
 pub(crate) mod spelling;
 mod target;
 
-pub(crate) use description::{SwitchName, host_name};
+pub(crate) use description::SwitchName;
 pub use description::{host_and_adapter, short_name};
 pub use directory::{Directory, NamedNode};
 pub use host::HostName;
