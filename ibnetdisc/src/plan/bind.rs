@@ -273,11 +273,7 @@ impl<'a> Binding<'a> {
             }
         }
         hosts.retain(|&device, ends| match *self.identity(device as usize) {
-            Identity::Found(adapter, _) => {
-                let has_planes = adapter.ports().any(|port| port.plane().is_some());
-                let ports = if has_planes { 1 } else { adapter.port_count() };
-                ends.iter().any(|&(_, number)| number > ports)
-            }
+            Identity::Found(adapter, _) => !self.are_ports_of(adapter, ends),
             _ => true,
         });
         let mut hosts = Vec::from_iter(hosts);
@@ -306,6 +302,17 @@ impl<'a> Binding<'a> {
                 self.cables[end.cable()][end.side()] = (adapter, Label::Unstated);
             }
         }
+    }
+
+    /// Whether the numbers of these ends can all be ports of one adapter.
+    fn are_ports_of(&self, adapter: Node<'a>, ends: &[(EndId, u8)]) -> bool {
+        if adapter.ports().all(|port| port.plane().is_none()) {
+            return ends.iter().all(|&(_, number)| number <= adapter.port_count());
+        }
+        // The ports of an XDR adapter are the planes of one cable, so they lead to one socket.
+        let far = |&(end, _): &(EndId, u8)| self.port(end.far()).ok().flatten().map(socket);
+        let are_planes = ends.len() > 1 && ends.iter().all(|end| far(end) == far(&ends[0]));
+        are_planes || ends.iter().all(|&(_, number)| number == 1)
     }
 
     /// Whether a device is named as a whole host, whose adapters have names of their own.

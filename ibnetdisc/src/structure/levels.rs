@@ -54,7 +54,10 @@ impl<'a> Structure<'a> {
     /// assert!(uplinks.iter().all(|port| port.node().is_switch()));
     /// # Ok::<(), ibnetdisc::ibmad::Error>(())
     /// ```
-    pub fn links_by_level(&self, links: impl IntoIterator<Item = Link<'a>>) -> BTreeMap<[Level; 2], Vec<Port<'a>>> {
+    pub fn links_by_level(
+        &self,
+        links: impl IntoIterator<Item = Link<'a>>,
+    ) -> BTreeMap<[Level; 2], Vec<Port<'a>>> {
         let level = |port: &Port<'a>| match self.switch(port.node()) {
             Some(switch) => switch.tier().map_or(Level::Switches, Level::Tier),
             None => Level::Hosts,

@@ -132,7 +132,8 @@ impl<'a> Groups<'_, 'a> {
             Some(own) if own == tier + 1 => switches[switch].serves,
             _ => None,
         };
-        let sets_of = |group: usize| Vec::from_iter(self.groups[group].switches.iter().filter_map(set_of));
+        let sets_of =
+            |group: usize| Vec::from_iter(self.groups[group].switches.iter().filter_map(set_of));
 
         // Where each rail has spines of its own, a rail group joins their sets. Each set points at
         // one that it was joined to, and the first of all at none.
@@ -160,7 +161,8 @@ impl<'a> Groups<'_, 'a> {
         let plane_of = |group: usize| switches[self.groups[group].switches[0]].plane;
         let sizes = counts(switches.iter().map(|switch| switch.plane));
         for (plane, children) in grouped(self.tops().into_iter().map(|it| (plane_of(it), it))) {
-            let highest = children.iter().map(|&child| self.groups[child].id.level).max().unwrap_or(1);
+            let highest =
+                children.iter().map(|&child| self.groups[child].id.level).max().unwrap_or(1);
             // A lone leaf gets one too, so that its ids stay when other leaves get hosts.
             if children.len() > 1 || (highest == 1 && sizes[&plane] > 1) {
                 let members = (0..switches.len()).filter(|&it| switches[it].plane == plane);
@@ -169,7 +171,13 @@ impl<'a> Groups<'_, 'a> {
         }
     }
 
-    fn add_parent(&mut self, children: &[usize], switches: Vec<usize>, level: usize, is_root: bool) {
+    fn add_parent(
+        &mut self,
+        children: &[usize],
+        switches: Vec<usize>,
+        level: usize,
+        is_root: bool,
+    ) {
         let guids = switches.iter().map(|&switch| self.structure.switches[switch].node().guid());
         let Some(switch) = guids.min() else { return };
         for &child in children {

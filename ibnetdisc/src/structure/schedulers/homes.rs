@@ -18,7 +18,8 @@ pub(super) struct Homes {
 impl Homes {
     pub(super) fn of(structure: &Structure<'_>) -> Self {
         let load = Load::of(structure);
-        let is_shared = Vec::from_iter((0..structure.switches.len()).map(|leaf| load.is_shared(leaf)));
+        let is_shared =
+            Vec::from_iter((0..structure.switches.len()).map(|leaf| load.is_shared(leaf)));
 
         // Each switch points at the first of its home.
         let mut firsts = Vec::from_iter(0..structure.switches.len());
@@ -28,7 +29,8 @@ impl Homes {
             let mut starts: Vec<usize> = Vec::new();
             for leaf in group.present().filter(|&leaf| !is_shared[leaf]) {
                 // A shared leaf may be all that made one group of several.
-                let known = starts.iter().find(|&&first| !is_split || load.have_same_hosts(first, leaf));
+                let known =
+                    starts.iter().find(|&&first| !is_split || load.have_same_hosts(first, leaf));
                 firsts[leaf] = known.copied().unwrap_or(leaf);
                 if firsts[leaf] == leaf {
                     starts.push(leaf);
@@ -45,7 +47,8 @@ impl Homes {
             let adapters = counts(own.iter().copied());
             own.into_iter().rev().max_by_key(|first| adapters[first])
         };
-        let placed = structure.hosts.iter().zip(0..).filter_map(|(host, at)| Some((first_of(host)?, at)));
+        let placed =
+            structure.hosts.iter().zip(0..).filter_map(|(host, at)| Some((first_of(host)?, at)));
         let mut homes = Self { switches: Vec::new(), of_hosts: vec![None; structure.hosts.len()] };
         for (first, hosts) in grouped(placed) {
             for host in hosts {
@@ -89,9 +92,12 @@ impl Load {
     /// Whether a leaf takes a further adapter of hosts whose own leaves differ, as one for storage
     /// does. It says nothing of which hosts are close.
     fn is_shared(&self, leaf: usize) -> bool {
-        let is_within = |&other: &usize| other != leaf && 2 * self.on_both(leaf, other) > self.hosts(other);
+        let is_within =
+            |&other: &usize| other != leaf && 2 * self.on_both(leaf, other) > self.hosts(other);
         let within = Vec::from_iter(self.0[leaf].keys().copied().filter(is_within));
-        let Some(&largest) = within.iter().max_by_key(|&&other| self.hosts(other)) else { return false };
+        let Some(&largest) = within.iter().max_by_key(|&&other| self.hosts(other)) else {
+            return false;
+        };
         // A few servers with a leg on a rail's leaf do not make that one shared.
         let has_many_more = 4 * self.hosts(leaf) >= 5 * self.hosts(largest);
         has_many_more && within.iter().any(|&other| !self.have_same_hosts(largest, other))

@@ -33,7 +33,10 @@ pub struct KubernetesLabels {
 
 impl<'a> Structure<'a> {
     /// The labels for these of its hosts.
-    pub fn kubernetes<'s>(&'s self, hosts: impl IntoIterator<Item = &'s Host<'a>>) -> KubernetesLabels {
+    pub fn kubernetes<'s>(
+        &'s self,
+        hosts: impl IntoIterator<Item = &'s Host<'a>>,
+    ) -> KubernetesLabels {
         let groups = self.groups();
         let mut labels = KubernetesLabels { nodes: Vec::new(), left_out: Vec::new() };
         for host in in_order(hosts) {
@@ -52,7 +55,9 @@ impl<'a> Structure<'a> {
 fn is_valid(name: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric();
     let is_part = |part: &str| {
-        part.starts_with(is_plain) && part.ends_with(is_plain) && part.chars().all(|c| is_plain(c) || c == '-')
+        part.starts_with(is_plain)
+            && part.ends_with(is_plain)
+            && part.chars().all(|c| is_plain(c) || c == '-')
     };
     name.split('.').all(is_part)
 }
@@ -70,7 +75,9 @@ impl KubernetesLabels {
                     labels.push((format!("network.topology.nvidia.com/{level}"), id));
                 }
             }
-            labels.extend(ids.iter().map(|&id| (format!("fabric.topograph.run/tier-{}", id.level() - 1), id)));
+            labels.extend(
+                ids.iter().map(|&id| (format!("fabric.topograph.run/tier-{}", id.level() - 1), id)),
+            );
             (name.as_str(), labels)
         })
     }

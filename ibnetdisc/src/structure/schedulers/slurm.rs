@@ -127,8 +127,11 @@ impl SlurmTopology {
     /// Slurm joins blocks by their order alone, in powers of two. So the second size is the largest
     /// such run that never crosses from one pod to the next, and there is none if that is 1.
     pub fn block_sizes(&self) -> Vec<usize> {
-        let Some(base) = self.leaves.iter().map(|leaf| leaf.host_count).min() else { return Vec::new() };
-        let pods = Vec::from_iter(self.leaves.chunk_by(|a, b| a.parent.is_some() && a.parent == b.parent));
+        let Some(base) = self.leaves.iter().map(|leaf| leaf.host_count).min() else {
+            return Vec::new();
+        };
+        let pods =
+            Vec::from_iter(self.leaves.chunk_by(|a, b| a.parent.is_some() && a.parent == b.parent));
         // The last pod may stop short of a whole run.
         let run = match pods[..pods.len() - 1].iter().map(|pod| pod.len().trailing_zeros()).min() {
             Some(zeros) => 1 << zeros,
@@ -169,7 +172,11 @@ impl SlurmTopology {
         for leaf in &self.leaves {
             writeln!(f, "# {}\nBlockName={} Nodes={}", leaf.comment, leaf.block(), leaf.hosts)?;
         }
-        if self.leaves.is_empty() { Ok(()) } else { writeln!(f, "BlockSizes={}", listed(&self.block_sizes())) }
+        if self.leaves.is_empty() {
+            Ok(())
+        } else {
+            writeln!(f, "BlockSizes={}", listed(&self.block_sizes()))
+        }
     }
 
     /// The real switches go unnamed, as YAML does not allow every character in a comment.

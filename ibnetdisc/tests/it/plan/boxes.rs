@@ -85,6 +85,17 @@ fn an_xdr_cable_is_one_row() {
 }
 
 #[test]
+fn the_planes_of_a_hosts_only_adapter_are_no_further_adapters() {
+    let by_host = include_str!("../../data/plan-xdr-v1.csv").replace(" mlx5_0", "");
+    assert_findings(&checkup(&whole(XDR)).plan(&Plan::parse(&by_host).unwrap()).run(), &[]);
+    let second = plan(&format!("{}leaf,3,gpu-1,2", XDR.replace(" mlx5_0", "")));
+    assert_findings(
+        &checkup(&whole(XDR)).plan(&second).run(),
+        &["gpu-1 mlx5_1 is not in the fabric"],
+    );
+}
+
+#[test]
 fn two_swapped_xdr_plugs_are_one_finding_and_two_rows() {
     let swapped = whole(&XDR.replace(",73,", ",x,").replace(",74,", ",73,").replace(",x,", ",74,"));
     for report in three_ways(&swapped) {
