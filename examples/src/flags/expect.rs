@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use ibnetdisc::Fabric;
+use ibnetdisc::look::Look;
 use ibnetdisc::plan::{Expected, Plan};
 
 use crate::app::{problems, warn};
@@ -22,7 +23,9 @@ impl Expect {
         let (mut saved, mut plans) = (None, Plan::new());
         for path in &self.expect {
             let name = path.display();
-            match Expected::load(path)? {
+            // What only the reader of looks can open is a saved fabric too.
+            let as_look = |error| Look::load(path).map(Look::into_fabric).map_err(|_| error);
+            match Expected::load(path).or_else(|error| as_look(error).map(Expected::Fabric))? {
                 Expected::Plan(plan) => plans = plans.join(plan)?,
                 Expected::Fabric(fabric) => {
                     problems(&fabric).for_each(|it| warn(format_args!("{name}: {it}")));

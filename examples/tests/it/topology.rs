@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 
 use crate::scratch::{MIXED, Scratch, streams};
 
+mod looks;
+
 /// `mixed.topo` with gpu-1 moved from port 1 to port 6 of its switch.
 fn moved() -> String {
     MIXED

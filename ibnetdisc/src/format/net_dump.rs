@@ -34,7 +34,9 @@ pub(super) fn is_header(line: &str) -> bool {
 }
 
 pub(super) fn parse(text: &str) -> Result<Fabric, Error> {
-    let dump = Dump::read(text)?;
+    // A web page or a mail keeps the padding as no-break spaces.
+    let text = text.replace('\u{a0}', " ");
+    let dump = Dump::read(&text)?;
     let mut ends = Vec::new();
     for row in &dump.rows {
         let Some((peer, label)) = row.peer else {

@@ -62,7 +62,7 @@ impl PhyReadings {
                 of_module(|it| it.revision.clone()).or(of_box(|it| it.revision.clone())),
                 of_module(|it| Some(it.kind.to_string()))
                     .or(of_box(|it| is_labelled(it).then(|| "switch".to_owned()))),
-                of_module(|it| Some(it.form.to_string())),
+                of_module(|it| (it.form != super::UNKNOWN_FORM).then(|| it.form.to_string())),
                 of_module(|it| it.technology.clone()),
                 of_module(|it| it.length_metres.map(|metres| metres.to_string())),
                 of_module(|it| it.firmware.clone()),

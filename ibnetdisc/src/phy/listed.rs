@@ -6,6 +6,9 @@ use super::{Module, PortPhy};
 #[cfg(feature = "look")]
 use crate::{Port, PortKey};
 
+/// The form of a module of which a file does not tell it. No firmware has this code.
+pub(crate) const UNKNOWN_FORM: super::FormFactor = super::FormFactor::new(u8::MAX);
+
 impl PhyReadings {
     /// Readings that have nothing but the module in each of these ports.
     #[cfg(feature = "look")]

@@ -62,6 +62,7 @@ pub use errors::{
 };
 pub use history::{ErrorHistory, Trend};
 pub use ibmad::wire::register::{Blame, CableType, DownReason, FecMode, FormFactor};
+pub(crate) use listed::UNKNOWN_FORM;
 #[cfg(feature = "look")]
 pub(crate) use module::PlainModule;
 pub use module::{Gauge, Lane, Module, ModuleModel, dbm};

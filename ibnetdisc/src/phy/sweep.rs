@@ -152,7 +152,7 @@ impl PhySweep {
 
     /// Whether to make sure that each LID still belongs to its port, as
     /// [`Sweep::check_identity`] does. Turn it on for a fabric that was saved or kept. It takes
-    /// three MADs for each LID.
+    /// one more MAD than that for each LID.
     pub fn check_identity(self, check: bool) -> Self {
         Self { checks_identity: check, ..self }
     }

@@ -3,6 +3,9 @@
 //!
 //! No one way of asking always works. A directed route ends at a switch that has died since, SMPs
 //! by LID may not work on XDR fabrics, neither works without the M_Key, and the SA may be away.
+//!
+//! Asking whoever answers at the kept LID comes first. It takes one SMP where a route takes two,
+//! and it is the better proof, since the requests for counters will go the same way.
 
 use std::collections::VecDeque;
 
@@ -36,6 +39,8 @@ enum Witness {
 pub(super) struct Trust {
     /// How often each has failed since it last helped.
     failures: [u8; 3],
+    /// Whether the fabric has XDR links, so that an SMP by LID is not worth the first try.
+    pub(super) prefers_routes: bool,
     sa_open: u8,
     sa_silences: u8,
 }
@@ -74,11 +79,14 @@ enum Question {
 impl Inquiry {
     pub(super) fn new(agent: &Agent, trust: &Trust) -> Self {
         // Of two ports that claim a LID, only a packet to it can tell which one gets it.
-        let able = [
-            (Witness::Route, agent.route.is_some() && !agent.is_lid_shared),
+        let mut able = [
             (Witness::Lid, agent.lid.is_some()),
+            (Witness::Route, agent.route.is_some() && !agent.is_lid_shared),
             (Witness::Manager, agent.port_guid.is_some() && !agent.is_lid_shared),
         ];
+        if trust.prefers_routes {
+            able.swap(0, 1);
+        }
         let mut witnesses: Vec<_> = able.iter().filter(|w| w.1).map(|w| w.0).collect();
         witnesses.sort_by_key(|&witness| trust.failures[witness as usize] >= DISTRUST_AFTER);
         let (witnesses, question) = (witnesses.into(), Question::Who);

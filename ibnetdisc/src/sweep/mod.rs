@@ -22,7 +22,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ibmad::types::{Counter, Guid, Lid};
+use ibmad::types::{Counter, Guid, Lid, LinkSpeed};
 use ibmad::{Error, ErrorKind};
 
 use crate::format::Thresholds;
@@ -85,7 +85,8 @@ impl Sweep {
     }
 
     /// Whether to make sure that each LID still belongs to its port. Turn it on for a fabric that
-    /// was saved or kept, or one port's counts may pass for another's. It takes two SMPs for each LID.
+    /// was saved or kept, or one port's counts may pass for another's. It takes one SMP for each LID,
+    /// or two on a fabric with XDR links.
     ///
     /// A port that has [moved](Readings::moved) is read at its new LID, or else is a failure. A sweep
     /// that clears always checks, and so does any sweep where the fabric has two ports on one LID.
@@ -160,7 +161,10 @@ impl Sweep {
         let mut firsts: HashMap<Guid, Node<'a>> = HashMap::new();
         let mut seen = HashSet::new();
         for node in nodes.into_iter().filter(|&node| seen.insert(node)) {
-            let shared_lids = shared_lids.get_or_insert_with(|| SharedLids::of(node.fabric()));
+            let shared_lids = shared_lids.get_or_insert_with(|| {
+                self.run.trust.prefers_routes |= has_xdr(node.fabric());
+                SharedLids::of(node.fabric())
+            });
             let is_first = *firsts.entry(node.guid()).or_insert(node) == node;
             for agent in Agent::of(node, shared_lids).into_iter().filter_map(&narrow) {
                 if is_first {
@@ -189,4 +193,10 @@ impl Sweep {
     pub(crate) fn forget(&mut self, node: Guid) {
         self.readings.by_guid.remove(&node);
     }
+}
+
+/// Planes show it too, where a file has no speeds.
+fn has_xdr(fabric: &Fabric) -> bool {
+    fabric.ports().any(|port| port.speed() >= Some(LinkSpeed::XDR))
+        || fabric.cas().any(|adapter| adapter.port(1).and_then(Port::plane).is_some())
 }

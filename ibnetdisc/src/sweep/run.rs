@@ -54,7 +54,7 @@ pub(super) struct Run {
     /// Each with the index of its node, which may yet be forgotten.
     failures: Vec<(usize, Failure)>,
     local: LocalPort,
-    trust: Trust,
+    pub(super) trust: Trust,
 }
 
 impl Operation for Sweep {
@@ -63,6 +63,7 @@ impl Operation for Sweep {
 
     fn start(&mut self, local: &LocalPort) {
         self.run.local = *local;
+        self.run.trust.prefers_routes |= local.multi_plane;
     }
 
     fn poll_request(&mut self) -> Option<(Token, Request)> {

@@ -22,7 +22,7 @@ use crate::fabric::{NodeId, NodeMut};
 use crate::format::maybe::Maybe;
 use crate::format::{self, Error, text};
 use crate::health::Check;
-use crate::phy::{CableType, FormFactor, Gauge, Module, PhyReadings, PlainModule};
+use crate::phy::{CableType, Gauge, Module, PhyReadings, PlainModule, UNKNOWN_FORM};
 use crate::{Fabric, FabricBuilder, Port, PortKey, Problem, ProblemKind, Readings};
 
 /// The first three are the fabric.
@@ -254,8 +254,7 @@ fn cables(header: &Header) -> Result<RowReader<Database>, Error> {
             revision: text(revision),
             firmware: text(firmware),
             kind: CableType::UNIDENTIFIED,
-            // The code of no form.
-            form: FormFactor::new(u8::MAX),
+            form: UNKNOWN_FORM,
             technology: None,
             length_metres: None,
             wavelength_nm: None,

@@ -219,8 +219,13 @@ impl<T> Frame<'_, T> {
     /// Takes a line that is in no section.
     fn begin(&mut self, line: &str) -> Result<(), Error> {
         let Some(name) = marker(line, "START_") else {
-            // A title may stand above the first section.
-            return if self.has_begun { Err(Error::expected("`START_`", line)) } else { Ok(()) };
+            // Other text may stand around the sections. But this is what a cut leaves of a start,
+            // or the end of a section that lost its own.
+            let is_cut = self.has_begun && "START_".starts_with(&line.to_ascii_uppercase());
+            if is_cut || marker(line, "END_").is_some() {
+                return Err(Error::expected("`START_` and a name", line));
+            }
+            return Ok(());
         };
         let mut stage = Stage::Unwanted;
         if let Some(&(name, section)) =

@@ -74,7 +74,7 @@ fn a_database_as_a_spreadsheet_saves_it_gives_the_same() {
         DATABASE.replace(',', ";"),
         DATABASE.replace(',', "\t"),
         DATABASE.replace("NodeGuid", "NODEGUID").replace("START_", "start_"),
-        format!("\u{feff}Last night's run\n{DATABASE}"),
+        format!("\u{feff}Last night's run\n{DATABASE}See you\n"),
         sections.join("\n"),
     ] {
         assert_eq!(conclusions(&read(&text).unwrap().checkup().run()), clean, "{text:.200}");

@@ -169,3 +169,34 @@ fn a_report_is_not_written_over_a_look() {
     Look::new(client(&sim).run(Survey::new()).unwrap()).save(file.path()).unwrap();
     assert!(format::holds_fabric(file.path()));
 }
+
+#[test]
+fn random_damage_never_panics_or_reaches_a_terminal() {
+    let sim = Simulator::new(Look::read(ibdiagnet::DATABASE.as_bytes()).unwrap().fabric());
+    let look = Look::new(client(&sim).run(Survey::new().phy(true).routes(true)).unwrap());
+    let json = std::io::read_to_string(flate2::read::GzDecoder::new(&bytes_of(&look)[..])).unwrap();
+    let mut rng = fastrand::Rng::with_seed(1);
+    for clean in [ibdiagnet::DATABASE, ibdiagnet::NET_DUMP, &json] {
+        let (mut judged, mut refused) = (0, 0);
+        let digits = Vec::from_iter(clean.match_indices(char::is_numeric).map(|(at, _)| at));
+        for round in 0..200 {
+            let mut bytes = clean.as_bytes().to_vec();
+            for _ in 0..rng.usize(1..4) {
+                // Other digits get past the syntax, and so reach the checks.
+                if round % 2 == 0 {
+                    bytes[*rng.choice(&digits).unwrap()] = rng.u8(b'0'..=b'9');
+                } else {
+                    bytes[rng.usize(..clean.len())] = *rng.choice(b"\0\x1b\xff\n\",:#x ").unwrap();
+                }
+            }
+            match Look::read(&bytes[..]) {
+                Ok(look) => judged += usize::from(look.checkup().run().outcomes().count() > 0),
+                Err(error) => {
+                    assert!(!error.to_string().contains(char::is_control), "{error:?}");
+                    refused += 1;
+                }
+            }
+        }
+        assert!(judged > 10 && refused > 10, "{judged} judged, {refused} refused");
+    }
+}

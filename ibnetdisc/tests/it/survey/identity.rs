@@ -111,12 +111,25 @@ fn of_two_ports_on_one_lid_only_the_one_that_answers_is_read() {
 }
 
 #[test]
-fn the_check_takes_two_smps_for_each_lid_and_none_by_lid() {
-    let sim = Simulator::demo();
-    let kept = client(&sim).run(Survey::new()).unwrap();
-    let (_, answers) = watched(&sim, Survey::again(&kept).managers(false));
-    assert_eq!(count(&answers, Class::SUBNET_DIRECTED), 2 * 35);
-    assert_eq!(count(&answers, Class::SUBNET), 0);
+fn the_check_takes_one_smp_for_each_lid_and_on_xdr_none_by_lid() {
+    let smps = |sim: &Simulator| {
+        let kept = client(sim).run(Survey::new()).unwrap();
+        let (_, answers) = watched(sim, Survey::again(&kept).managers(false));
+        [Class::SUBNET, Class::SUBNET_DIRECTED].map(|class| count(&answers, class))
+    };
+    assert_eq!(smps(&Simulator::demo()), [35, 0]);
+    assert_eq!(smps(&Simulator::new(&planes())), [0, 2 * 3]);
+}
+
+#[test]
+fn where_no_smp_travels_by_lid_the_check_soon_stops_trying() {
+    let sim = tree();
+    let mut client = client(&sim);
+    let kept = client.run(Survey::new()).unwrap();
+    sim.apply(Change::LidRoutedSmps(false)).unwrap();
+    let found = client.run(Survey::again(&kept)).unwrap();
+    assert_eq!(found.readings().iter().count(), kept.readings().iter().count());
+    assert!(client.stats().timeouts < 200, "{:?}", client.stats());
 }
 
 /// Host 1, leaf 2, spines 3 and 4, then leaves 5 to 7 with 200 hosts each.
