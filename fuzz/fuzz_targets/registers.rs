@@ -97,6 +97,23 @@ fn decode(client: &mut Client, number: u8, device: Device, local: u16) -> Option
         13 => inspect(read(client, Pcam::read(device))?.has(Feature::new(local as u8))),
         14 => inspect(read(client, Mtmp::read(device, local))?.celsius()),
         15 => show(read(client, Mgir::read(device))?.psid()),
+        18 => inspect(read(client, Mcam::read(device))?.has_register::<Msps>()),
+        19 => {
+            let label = read(client, Msgi::read(device))?;
+            [label.serial(), label.part(), label.revision(), label.product()]
+                .into_iter()
+                .for_each(show);
+        }
+        20 => inspect(read(client, Mfcr::read(device))?.tachometers().count()),
+        21 => inspect(read(client, Mfsm::read(device, local as u8))),
+        22 => inspect(read(client, Mfsl::read(device, local as u8))),
+        23 => inspect(read(client, Fore::read(device))?.too_slow()),
+        24 => inspect(read(client, Mtcap::read(device))?.sensors().count()),
+        25 => inspect(read(client, Mtwe::read(device))?.warns_of(local as u8)),
+        26 => {
+            let supplies = read(client, Msps::read(device))?.supplies();
+            inspect(supplies.map(|supply| (supply.has_power(), supply.watts())));
+        }
         _ => {
             let info = accept(client.run(GeneralInfo::get(LID))).inspect(dump)?;
             inspect((show(info.psid()), info.software(), Device::new(LID, &info)));
@@ -124,10 +141,10 @@ fn ask_simulator(form: u8, lid: u8, rest: &[u8]) {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let &[number, form, high, low, ref rest @ ..] = input else { return };
-    if number % 18 == 17 {
+    if number % 27 == 17 {
         return ask_simulator(form, low, rest);
     }
     let form = [Form::BySize, Form::Block, Form::VendorTlv, Form::Smp][usize::from(form % 4)];
     let local = u16::from_be_bytes([high, low]);
-    decode(&mut client(rest), number % 18, Device::with_form(LID, form), local);
+    decode(&mut client(rest), number % 27, Device::with_form(LID, form), local);
 });

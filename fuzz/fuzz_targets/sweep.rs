@@ -11,10 +11,10 @@ use ibmad::Client;
 use ibmad::types::{Counter, Lid};
 use ibnetdisc::format::{NameMap, Thresholds};
 use ibnetdisc::health::Checkup;
-use ibnetdisc::survey::Managers;
-use ibnetdisc::phy::{PhyReadings, PhySweep};
+use ibnetdisc::phy::{ErrorHistory, PhyReadings, PhySweep};
 use ibnetdisc::routes::{ForwardingTables, ReadTables, Routing, Traces, identify};
 use ibnetdisc::sim::{Shape, Simulator};
+use ibnetdisc::survey::Managers;
 use ibnetdisc::{Discovery, Sweep};
 
 const GROUP: Lid = Lid::new(0xc000);
@@ -50,7 +50,10 @@ fn registers(edits: &[u8]) -> Option<()> {
     let again = PhySweep::new(&fabric).remembering(&earlier).check_identity(true);
     let phy = accept(client.run(again))?;
     phy.failures().for_each(|(_, error)| show(error));
-    check(&Checkup::new(&fabric).phy(&phy).phy_since(&earlier));
+    let mut history = ErrorHistory::default();
+    history.take(&earlier);
+    history.take(&phy);
+    check(&Checkup::new(&fabric).phy(&phy).phy_since(&earlier).phy_history(&history));
     let mut csv = Vec::new();
     phy.write_inventory(&fabric, &NameMap::new(), &mut csv).unwrap();
     str::from_utf8(&csv).unwrap().lines().for_each(show);

@@ -1,6 +1,7 @@
 //! Rates against their own past.
 
-use ibnetdisc::health::{Check, Checkup, Report, Severity};
+use ibnetdisc::Survey;
+use ibnetdisc::health::{Check, Checkup, Memory, Report, Severity};
 use ibnetdisc::phy::{ErrorHistory, Stage};
 
 use super::checks::found;
@@ -134,4 +135,45 @@ fn the_record_is_bounded_and_comes_back_from_its_stored_form() {
         format!("{:.6}", history.trend(watched.site.key("leaf-1-2", 3)).unwrap().factor)
     };
     assert_eq!(factor(&back), factor(&watched.history));
+}
+
+/// The sample is what a release wrote into the state of a monitor, and is never edited.
+#[test]
+fn the_pinned_history_loads_whole() {
+    let text = include_str!("../../data/bit-errors-v1.json");
+    let history: ErrorHistory = serde_json::from_str(text).unwrap();
+    let pinned: serde_json::Value = serde_json::from_str(text).unwrap();
+    assert_eq!(serde_json::to_value(&history).unwrap(), pinned);
+    let [risen, mended] = [1, 2].map(|port| PortKey::new(0x0002_c903_00a0_0010.into(), port));
+    let trend = history.trend(risen).unwrap();
+    assert_eq!(
+        (trend.has_risen, trend.factor.round(), history.is_accepted(mended)),
+        (true, 459.0, true)
+    );
+}
+
+#[test]
+fn a_memory_keeps_the_record_and_ends_the_fault_of_a_cable_that_is_accepted() {
+    let (site, mut memory) = (Site::new(), Memory::new());
+    let look = |memory: &mut Memory| {
+        site.sim.advance(HOUR);
+        let seen = client(&site.sim).run(Survey::new().phy(true)).unwrap();
+        let (report, _) = memory.judge(Checkup::of(&seen), seen.time());
+        *memory = serde_json::from_str(&serde_json::to_string(&memory).unwrap()).unwrap();
+        found(&report)
+    };
+    assert_eq!(look(&mut memory), []);
+    site.sim.perform("error-rates leaf-1-2 3 3e-6 0 0").unwrap();
+    assert_eq!(look(&mut memory), RISING);
+
+    let high = [(Check::HighBer, Severity::Critical)];
+    site.sim.perform("error-rates leaf-1-2 3 3e-6 1e-10 1e-11").unwrap();
+    assert_eq!(look(&mut memory), high);
+    site.sim.perform("error-rates leaf-1-2 3 0 0 0").unwrap();
+    assert_eq!(look(&mut memory), high);
+    let id = memory.faults()[0].id().to_owned();
+    assert!(memory.accept(&id));
+    assert_eq!([(); 2].map(|()| look(&mut memory)), [[], []]);
+    site.sim.perform("error-rates leaf-1-2 3 0 1e-10 1e-11").unwrap();
+    assert_eq!(look(&mut memory), high);
 }
