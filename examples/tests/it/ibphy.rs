@@ -158,3 +158,34 @@ fn the_switches_are_a_table_with_the_worst_first() {
     assert!(scratch.stdout("ibphy --sim --csv").contains(&row), "{row}");
     assert!(scratch.exits(255, "ibphy --sim --switches gpu-1").1.contains("needs a switch"));
 }
+
+#[test]
+fn a_state_ranks_the_links_by_how_far_they_have_risen() {
+    let scratch = Scratch::new();
+    let tools = std::path::Path::new(env!("CARGO_BIN_EXE_ibphy")).parent().unwrap().display();
+    // The first link is the worse one, and has always been so.
+    let script = format!(
+        "PATH='{tools}'; set -e
+        ibphy --state state >first
+        ibsimulate --do 'error-rates leaf-1-2 3 9e-6 0 0'
+        ibsimulate --do 'error-rates leaf-1-3 1 2e-7 0 0'
+        ibphy --state state >/dev/null
+        ibphy --state state"
+    );
+    scratch.write("script", &script);
+    let subnet = "ibsimulate --fat-tree 11 --radix 8 --do 'error-rates leaf-1-1 2 2e-5 0 0'";
+    let screen = scratch.stdout(&format!("{subnet} -- sh script"));
+    let rows = Vec::from_iter(screen.lines().skip(4));
+    assert!(
+        rows[0].contains("leaf-1-2 port 3") && rows[0].ends_with("info ber-rising"),
+        "{screen}"
+    );
+    assert!(rows[1].contains("leaf-1-3 port 1") && !rows[1].contains("rising"), "{screen}");
+    let first = scratch.read("first");
+    assert!(first.lines().nth(4).unwrap().starts_with("leaf-1-1 port 2"), "{first}");
+    assert!(first.contains("Not judged by ber-rising: the bit errors were read only once"));
+
+    scratch.write("notes", "not a state");
+    assert!(scratch.exits(255, "ibphy --sim --state notes").1.contains("cannot use --state"));
+    assert_eq!(scratch.read("notes"), "not a state");
+}

@@ -14,7 +14,7 @@ impl<'a> Limits<'a> {
         port: PortKey,
         link: Option<(LinkWidth, LinkSpeed)>,
     ) -> Self {
-        let (_, registers) = (port, None);
+        let registers = look.phy.now.and_then(|phy| phy.port(port));
         Self { thresholds: look.thresholds, link, registers }
     }
 }

@@ -1,5 +1,6 @@
 //! The flags of `ibphy`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use ibmad::types::parse_integer;
@@ -27,6 +28,9 @@ pub struct Args {
     /// Show the part, temperature, fans and power supplies of each switch, worst first
     #[arg(long, conflicts_with_all = ["csv", "interval", "port"])]
     pub switches: bool,
+    /// Remember the bit errors in this file, and rank the links by how far their rates have risen
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["csv", "switches"])]
+    pub state: Option<PathBuf>,
     /// Where the fabric comes from.
     #[command(flatten)]
     pub source: Source,

@@ -3,6 +3,7 @@
 pub mod args;
 mod detail;
 mod json;
+mod state;
 mod switches;
 mod table;
 mod target;
@@ -13,6 +14,7 @@ use std::thread;
 
 use anyhow::{Context, ensure};
 use ibnetdisc::format::NameMap;
+use ibnetdisc::health::Memory;
 use ibnetdisc::look::{Look, Source};
 use ibnetdisc::phy::Topic;
 use ibnetdisc::{Discovery, Observation, Survey};
@@ -52,7 +54,12 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let chosen = chosen.transpose()?;
     let phy = look.observation().phy().context("no PHY registers were read")?;
 
-    let view = View::new(fabric, names, phy, look.earlier().and_then(Observation::phy), None);
+    let earlier = look.earlier().and_then(Observation::phy);
+    let memory =
+        args.state.as_deref().map(|path| state::remember(path, earlier.into_iter().chain([phy])));
+    let memory = memory.transpose()?;
+
+    let view = View::new(fabric, names, phy, earlier, memory.as_ref().map(Memory::bit_errors));
     warn_of_failures(&view);
     if args.switches {
         let chosen = chosen.map(|ports| target::switches(&ports).len());
