@@ -7,7 +7,7 @@ use crate::health::symptom::Figures;
 use crate::health::{Check, Finding, Place};
 
 /// The checks whose findings are about the past, or about a loss.
-const ACCEPTABLE: [Check; 11] = [
+const ACCEPTABLE: [Check; 12] = [
     Check::MissingNode,
     Check::MissingCable,
     Check::MissingSwitch,
@@ -17,6 +17,7 @@ const ACCEPTABLE: [Check; 11] = [
     Check::NoStandbySm,
     Check::SwitchRebooting,
     Check::LinkFlap,
+    Check::HighBer,
     Check::CounterGrowing,
     Check::CounterThreshold,
 ];
@@ -60,6 +61,9 @@ impl Memory {
             has_accepted |= forgive(&mut link.downs.flaps);
             for counts in &mut link.counts {
                 has_accepted |= counts.accept();
+            }
+            for end in link.ends {
+                has_accepted |= self.bit_errors.accept(end);
             }
         }
         has_accepted

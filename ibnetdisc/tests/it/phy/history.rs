@@ -3,6 +3,7 @@
 use ibnetdisc::Survey;
 use ibnetdisc::health::{Check, Checkup, Memory, Report, Severity};
 use ibnetdisc::phy::{ErrorHistory, Stage};
+use ibnetdisc::types::Guid;
 
 use super::checks::found;
 use super::*;
@@ -144,7 +145,7 @@ fn the_pinned_history_loads_whole() {
     let history: ErrorHistory = serde_json::from_str(text).unwrap();
     let pinned: serde_json::Value = serde_json::from_str(text).unwrap();
     assert_eq!(serde_json::to_value(&history).unwrap(), pinned);
-    let [risen, mended] = [1, 2].map(|port| PortKey::new(0x0002_c903_00a0_0010.into(), port));
+    let [risen, mended] = [1, 2].map(|port| PortKey::new(Guid::new(0x0002_c903_00a0_0010), port));
     let trend = history.trend(risen).unwrap();
     assert_eq!(
         (trend.has_risen, trend.factor.round(), history.is_accepted(mended)),
