@@ -38,7 +38,17 @@ pub struct Cable<'a>([Port<'a>; 2]);
 impl<'a> Cable<'a> {
     /// `link` must be of the kind [`LinkKind::Cable`].
     pub(super) fn of(link: Link<'a>) -> Self {
-        Self(planes_of(link.switch_first()).next().unwrap_or(link).switch_first())
+        let cable = Self(link.switch_first());
+        if cable.is_one_link() {
+            cable
+        } else {
+            Self(cable.links().next().unwrap_or(link).switch_first())
+        }
+    }
+
+    /// A quick test that holds for all cables but those of XDR.
+    fn is_one_link(self) -> bool {
+        !self.0.iter().any(|end| end.may_share_plug())
     }
 
     /// The two ports of its first link, in the order of [`Link::switch_first`].
@@ -63,7 +73,7 @@ impl<'a> Cable<'a> {
 
     /// The nominal data rate: the sum over its links, if each is known.
     pub fn rate(self) -> Option<Rate> {
-        self.links().map(Link::rate).sum()
+        if self.is_one_link() { self.link().rate() } else { self.links().map(Link::rate).sum() }
     }
 
     /// Whether it joins two switches.

@@ -35,7 +35,10 @@ impl<'a> Port<'a> {
     /// The first of the [ports that one plug serves](Self::connector_ports), which stands for all.
     pub fn connector(self) -> Self {
         let node = self.node();
-        if node.is_switch() || !may_have_planes(node) {
+        if !self.may_share_plug() {
+            return self;
+        }
+        if node.is_switch() {
             return self.connector_ports().next().unwrap_or(self);
         }
         // A plane that is down was never asked for its GUID, so nothing is known of it.
@@ -46,6 +49,12 @@ impl<'a> Port<'a> {
         }
         let is_unseen = |port: Self| port.guid().is_none() && port.peer().is_none();
         node.ports().find(|&port| port.is_plane_with(self) || is_unseen(port)).unwrap_or(self)
+    }
+
+    /// Whether its node is of a kind that has planes.
+    pub(super) fn may_share_plug(self) -> bool {
+        let node = self.node();
+        if node.is_switch() { node.chassis().has_planes() } else { may_have_planes(node) }
     }
 
     /// The cage that this port shares with its neighbour, on a switch that has such cages.

@@ -35,7 +35,8 @@ struct Neighbours(Vec<Vec<u32>>);
 impl Neighbours {
     fn of(fabric: &Fabric) -> Self {
         let of = |node: Node<'_>| {
-            let mut ranks: Vec<_> = trunks(node).map(|(_, far)| far.node().rank() as u32).collect();
+            let mut ranks: Vec<_> =
+                trunks(node).map(|(_, far)| far.node().index() as u32).collect();
             ranks.sort_unstable();
             ranks.dedup();
             ranks
@@ -63,13 +64,13 @@ impl Neighbours {
 
 /// The cables from a switch to switches.
 fn trunks(node: Node<'_>) -> impl Iterator<Item = (Port<'_>, Port<'_>)> {
-    let cables = node.ports().filter_map(|port| Some((port, port.peer()?)));
-    cables.filter(move |(_, far)| node.is_switch() && far.node().is_switch())
+    let ports = node.ports().filter(|port| port.link().is_some_and(|link| link.is_trunk()));
+    ports.filter_map(|port| Some((port, port.peer()?)))
 }
 
 /// It takes one search for each source, not for each pair.
 pub(super) fn shortest(fabric: &Fabric, sources: &[Source]) -> Shortest {
-    let placed = |source: &Source| Some((fabric.node(source.leaf)?.rank(), *source));
+    let placed = |source: &Source| Some((fabric.node(source.leaf)?.index(), *source));
     let sources: Vec<_> = sources.iter().filter_map(placed).collect();
     let neighbours = Neighbours::of(fabric);
     let mut is_used: Vec<_> = neighbours.0.iter().map(|all| vec![false; all.len()]).collect();
@@ -98,7 +99,7 @@ pub(super) fn shortest(fabric: &Fabric, sources: &[Source]) -> Shortest {
     }
     for ((node, ranks), is_used) in fabric.nodes().zip(&neighbours.0).zip(&is_used) {
         for (near, far) in trunks(node) {
-            if ranks.binary_search(&(far.node().rank() as u32)).is_ok_and(|at| is_used[at]) {
+            if ranks.binary_search(&(far.node().index() as u32)).is_ok_and(|at| is_used[at]) {
                 found.ports.extend([near.key(), far.key()]);
             }
         }
@@ -113,8 +114,8 @@ pub(super) fn way(from: Port<'_>, switches: impl IntoIterator<Item = Guid>) -> K
     let mut ports: Keys = [from.key(), first.key()].into_iter().collect();
     let neighbours = Neighbours::of(fabric);
     let mut distances = vec![UNREACHED; neighbours.0.len()];
-    neighbours.spread(first.node().rank(), &mut distances);
-    let distance = |node: Node<'_>| distances[node.rank()];
+    neighbours.spread(first.node().index(), &mut distances);
+    let distance = |node: Node<'_>| distances[node.index()];
     for mut node in switches.into_iter().filter_map(|guid| fabric.node(guid)) {
         while let Some((near, far)) =
             trunks(node).find(|(_, far)| distance(far.node()) < distance(node))

@@ -103,10 +103,10 @@ impl Job {
                     walks += 1;
                     let mut at = leaf;
                     let is_sound = loop {
-                        if passed[at.rank()] > before {
-                            break passed[at.rank()] != walks;
+                        if passed[at.index()] > before {
+                            break passed[at.index()] != walks;
                         }
-                        passed[at.rank()] = walks;
+                        passed[at.index()] = walks;
                         let Some((exit, entry)) = hop(tables, at, lid) else { break false };
                         if !entry.node().is_switch() {
                             break entry.lid() == port.lid();

@@ -50,12 +50,12 @@ impl<'a> Grid<'a> {
         let mut by_rank = vec![NONE; fabric.nodes().count()];
         let (mut ports, mut first) = (Vec::new(), vec![0]);
         for (switch, index) in switches.iter().zip(0..) {
-            by_rank[switch.rank()] = index;
+            by_rank[switch.index()] = index;
             ports.extend(switch.end_ports().chain(switch.ports()));
             first.push(ports.len() as u32);
         }
         let far =
-            |&port: &Port<'a>| walk::across(port).map_or(NONE, |peer| by_rank[peer.node().rank()]);
+            |&port: &Port<'a>| walk::across(port).map_or(NONE, |peer| by_rank[peer.node().index()]);
         let far_for_data = |port: &Port<'a>| {
             let is_ring = port.link().is_some_and(|link| link.kind() == LinkKind::ManagementRing);
             if is_ring { NONE } else { far(port) }
@@ -95,12 +95,12 @@ impl<'a> Grid<'a> {
     }
 
     pub(super) fn switch(&self, node: Node<'_>) -> Option<usize> {
-        some(*self.by_rank.get(node.rank())?)
+        some(*self.by_rank.get(node.index())?)
     }
 
     /// The switch that a channel leaves.
     pub(super) fn near(&self, channel: usize) -> usize {
-        self.by_rank[self.ports[channel].node().rank()] as usize
+        self.by_rank[self.ports[channel].node().index()] as usize
     }
 
     /// The switch that a channel leads to.

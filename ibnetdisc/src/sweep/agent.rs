@@ -67,8 +67,7 @@ impl Agent {
 
     /// The agents of a node's ports on this subnet.
     pub(crate) fn of(node: Node<'_>, shared_lids: &SharedLids) -> Vec<Self> {
-        let is_here =
-            |port: &Port<'_>| node.is_switch() || port.peer().is_some() || port.lid().is_some();
+        let is_here = |port: &Port<'_>| port.is_on_subnet();
         let agent = |port: Port<'_>| {
             let planes = port.planes().filter(is_here);
             if planes.clone().min_by_key(|plane| plane.lid().is_none()) != Some(port) {
@@ -80,7 +79,7 @@ impl Agent {
                 agent.ports.reverse();
             }
             Some(Self {
-                twin: (node.fabric().node(node.guid()) != Some(node)).then(|| node.rank()),
+                twin: (node.fabric().node(node.guid()) != Some(node)).then(|| node.index()),
                 route: port.route(),
                 is_lid_shared: shared_lids.0.contains(&port.key()),
                 ..agent

@@ -62,10 +62,8 @@ pub(super) fn rows(update: &Update, group: Group, adapters: Option<&HashSet<Guid
     let (Some(earlier), None) = (&update.earlier, &update.failure) else { return Vec::new() };
     let (now, fabric) = (&update.now, update.now.fabric());
     let is_chosen = |node: Node<'_>| adapters.is_none_or(|chosen| chosen.contains(&node.guid()));
-    let links = fabric.links().map(Link::ends).filter(|ends| {
-        ends.iter().any(|end| is_chosen(end.node()))
-            && !ends.iter().any(|end| end.node().is_aggregation_node())
-    });
+    let links = fabric.links().filter(|link| link.carries_data()).map(Link::ends);
+    let links = links.filter(|ends| ends.iter().any(|end| is_chosen(end.node())));
     let mut roots = BTreeMap::new();
     // Stalled roots come first, and go before a full one in the other direction.
     for tree in CongestionTree::all(fabric, earlier.readings(), now.readings()) {

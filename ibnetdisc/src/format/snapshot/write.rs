@@ -79,5 +79,5 @@ fn port_object(fabric: &Fabric, port: Port<'_>) -> PortObject {
 pub(super) fn port_ref(fabric: &Fabric, port: Port<'_>) -> PortRef {
     let node = port.node();
     let is_twin = fabric.node(node.guid()) != Some(node);
-    PortRef { node: node.guid(), port: port.number(), index: is_twin.then(|| node.rank()) }
+    PortRef { node: node.guid(), port: port.number(), index: is_twin.then(|| node.index()) }
 }

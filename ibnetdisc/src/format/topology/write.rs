@@ -151,7 +151,7 @@ fn take_chassis<'a>(nodes: &mut Vec<Node<'a>>) -> Vec<(Guid, Vec<Node<'a>>)> {
     groups.retain(|_, members| members.len() > 1);
     nodes.retain(|&node| image(node).is_none_or(|guid| !groups.contains_key(&guid)));
     let mut chassis = Vec::from_iter(groups);
-    chassis.sort_by_key(|(_, members)| std::cmp::Reverse(members[0].rank()));
+    chassis.sort_by_key(|(_, members)| std::cmp::Reverse(members[0].index()));
     chassis
 }
 

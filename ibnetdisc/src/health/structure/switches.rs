@@ -67,7 +67,7 @@ impl<'a> Exam<'a> {
             switches: sure.len(),
             in_doubt: lost.len() - sure.len(),
             cables: counted.iter().map(|it| it.ports().count()).sum(),
-            rate: total(counted.iter().flat_map(|it| it.ports().map(|_| it.rate))),
+            rate: total(counted.iter().filter(|it| it.ports().next().is_some()).map(|it| it.rate)),
             whole_rail: Some(groups) == all_groups && sure.len() == groups,
         };
 
@@ -96,8 +96,11 @@ impl<'a> Exam<'a> {
             ports: lost.ports().map(|port| self.label_port(structure, port)).collect(),
             is_sure: is_sure(lost),
         });
-        let is_told = lost.len() <= MOST_TOLD && !ports.is_empty();
-        finding = if is_told { finding.with(each) } else { finding.with_details(each) };
+        for (symptom, one) in each.zip(lost) {
+            let is_told = lost.len() <= MOST_TOLD && one.ports().next().is_some();
+            finding =
+                if is_told { finding.with([symptom]) } else { finding.with_details([symptom]) };
+        }
         if lost.iter().any(|it| it.doubt == Some(Doubt::TierAbove)) {
             finding.push(StructureSymptom::MayBeAbove {});
         }

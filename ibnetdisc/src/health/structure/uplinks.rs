@@ -99,6 +99,7 @@ impl<'a> Exam<'a> {
         // A twin cable that is pulled empties a cage at both ends, and one of them says enough.
         let lower = Vec::from_iter(cables().filter_map(|cable| cable.lower.port));
         let mut modules = given.dead_modules(structure, &lower);
+        let lower = foldhash::HashSet::from_iter(lower);
         let is_in_dead_cage =
             |port: Port<'a>| port.cage().is_some_and(|it| it.ports().all(|it| lower.contains(&it)));
         let others = cables().filter(|cable| !cable.lower.port.is_some_and(is_in_dead_cage));

@@ -12,7 +12,28 @@ use crate::structure::usual::{counts, grouped, median};
 
 impl<'a> Inquiry<'_, 'a> {
     /// Joins each dark uplink to a dark port of a switch above that it has too few cables to.
-    pub(super) fn pair_cables(&mut self, pattern: &Pattern<'_, '_, 'a>) {
+    /// `models` are the patterns of the switches that share those above them.
+    pub(super) fn pair_cables(&mut self, models: &[Pattern<'_, '_, 'a>]) {
+        let peers = Vec::from_iter(models.iter().flat_map(|pattern| pattern.peers));
+        if peers.iter().all(|own| self.down[own.index].dark.is_empty()) {
+            return;
+        }
+        let uppers = self.candidate_uppers(&peers);
+        let dark_above =
+            BTreeMap::from_iter(uppers.map(|it| (it, self.dark_downlinks(it).count())));
+        let are_all_cables = self.are_all_cables(&peers, &dark_above);
+        for pattern in models {
+            self.pair_cables_of(pattern, &dark_above, are_all_cables);
+        }
+    }
+
+    /// `dark_above` has the number of dark downlinks of each switch above, before any was paired.
+    fn pair_cables_of(
+        &mut self,
+        pattern: &Pattern<'_, '_, 'a>,
+        dark_above: &BTreeMap<usize, usize>,
+        are_all_cables: bool,
+    ) {
         let peers = pattern.peers;
         let may_be_up = |port: &DarkPort<'_>| !matches!(port.role, Role::Host | Role::Down);
         let (damaged, intact): (Vec<_>, Vec<_>) =
@@ -22,10 +43,7 @@ impl<'a> Inquiry<'_, 'a> {
         }
         let usual_total = median(intact.iter().map(|own| own.total()));
         let usual_total = usual_total.filter(|_| intact.len() >= damaged.len());
-        let uppers = self.candidate_uppers(pattern);
-        let dark_above =
-            BTreeMap::from_iter(uppers.map(|it| (it, self.dark_downlinks(it).count())));
-        let are_all_cables = self.are_all_cables(pattern, &dark_above);
+
         let dark_slots = damaged.iter().flat_map(|own| &self.down[own.index].dark);
         let dark_slots = counts(dark_slots.map(|port| port.slot));
 
@@ -96,11 +114,10 @@ impl<'a> Inquiry<'_, 'a> {
     }
 
     /// The switches that these peers hang on or, if they have no uplink left, could have.
-    fn candidate_uppers(&self, pattern: &Pattern<'_, '_, 'a>) -> impl Iterator<Item = usize> {
-        let mut uppers =
-            Vec::from_iter(pattern.peers.iter().flat_map(|own| own.uppers.keys().copied()));
+    fn candidate_uppers(&self, peers: &[&Profile<'_, 'a>]) -> impl Iterator<Item = usize> {
+        let mut uppers = Vec::from_iter(peers.iter().flat_map(|own| own.uppers.keys().copied()));
         if uppers.is_empty() {
-            let above = pattern.peers[0].switch.tier.map(|tier| tier + 1);
+            let above = peers[0].switch.tier.map(|tier| tier + 1);
             uppers.extend((0..self.down.len()).filter(|&it| self.switch(it).tier == above));
         }
         counts(uppers).into_keys()
@@ -108,13 +125,9 @@ impl<'a> Inquiry<'_, 'a> {
 
     /// Whether the peers have about as many dark uplinks as the switches above have dark downlinks.
     /// Then they are the two ends of cables, even where all peers are short alike and show no gap.
-    fn are_all_cables(
-        &self,
-        pattern: &Pattern<'_, '_, 'a>,
-        above: &BTreeMap<usize, usize>,
-    ) -> bool {
+    fn are_all_cables(&self, peers: &[&Profile<'_, 'a>], above: &BTreeMap<usize, usize>) -> bool {
         let (mut sure, mut possible, mut lost_a_switch) = (0, 0, 0);
-        for own in pattern.peers {
+        for own in peers {
             let [up, either] =
                 [Role::Up, Role::Either].map(|role| self.down[own.index].count(role));
             sure += up;
@@ -129,7 +142,7 @@ impl<'a> Inquiry<'_, 'a> {
         let is_about_as_many =
             (sure - sure / 4..=possible + sure / 4).contains(&above.values().sum());
         let may_lack_a_leaf = above.values().all(|&dark| dark > 0);
-        is_about_as_many && !(may_lack_a_leaf && 2 * lost_a_switch > pattern.peers.len())
+        is_about_as_many && !(may_lack_a_leaf && 2 * lost_a_switch > peers.len())
     }
 
     /// Takes the dark port of `upper` that a cable of `own` ended in. It is given only if it is sure.
@@ -188,10 +201,13 @@ impl<'a> Inquiry<'_, 'a> {
                     short -= 1;
                     self.take(own.index, |it| it.slot == port.slot);
                     let upper = pattern.upper_at(port.slot).filter(|it| gaps.contains_key(it));
-                    let upper = upper.map(|upper| self.switch(upper));
-                    let far = upper.and_then(|upper| pattern.far_port(own, port.slot, upper));
-                    let far = far.filter(|far| far.peer().is_none());
-                    self.add_missing(own, port.port, upper.map(|it| End::new(it, far)), pattern);
+                    let upper = upper.map(|upper| {
+                        let far = pattern.far_port(own, port.slot, self.switch(upper));
+                        let far = far.filter(|far| far.peer().is_none());
+                        self.take(upper, |it| Some(it.port) == far);
+                        End::new(self.switch(upper), far)
+                    });
+                    self.add_missing(own, port.port, upper, pattern);
                 }
             }
         }

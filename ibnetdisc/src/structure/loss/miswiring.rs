@@ -156,7 +156,10 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         if short == 0 || short > 1 && 4 * short > pattern.total {
             return;
         }
-        if self.has_accounted_uplink(own) {
+        // So was one that gave a host the same port towards every spine.
+        let is_evenly_thinner =
+            short > 1 && is_even(&own.uppers) && own.uppers.len() == pattern.uppers.len();
+        if is_evenly_thinner || self.has_accounted_uplink(own) {
             return;
         }
         let switch = self.switch(own.index);

@@ -78,7 +78,8 @@ impl Losses<'_, '_> {
     /// Whether the switches of this one's tier and pod have lost a quarter of their uplinks.
     pub(crate) fn is_heavy_at(&self, switch: &Switch<'_>) -> bool {
         let (up, lost) = self.uplinks.get(&(switch.tier, switch.pod)).copied().unwrap_or_default();
-        lost > 0 && 4 * lost >= up + lost
+        // To the nearest percent, as a few of the cables to one spine of four were never laid.
+        lost > 0 && 200 * lost >= 49 * (up + lost)
     }
 }
 
@@ -137,17 +138,23 @@ impl<'a> Structure<'a> {
 
         let below_top = |tier: &usize| *tier < self.tiers.len();
         let lowers = self.switches.iter().zip(0..).filter_map(|(switch, index)| {
-            Some(((switch.tier.filter(below_top)?, switch.peers), self.profile(index)))
+            Some((
+                (switch.tier.filter(below_top)?, switch.peers, switch.size()),
+                self.profile(index),
+            ))
         });
         let groups = grouped(lowers);
         let patterns = Vec::from_iter(groups.values().map(|peers| Pattern::of(peers, 0)));
-        for pattern in &patterns {
-            inquiry.pair_cables(pattern);
+        // Leaves of different models have different patterns, but share their spines.
+        let group = |it: &Pattern<'_, '_, '_>| (it.peers[0].switch.tier, it.peers[0].switch.peers);
+        let pods = Vec::from_iter(patterns.chunk_by(|a, b| group(a) == group(b)));
+        for models in &pods {
+            inquiry.pair_cables(models);
         }
-        for pattern in &patterns {
-            inquiry.blame_line_cards(pattern);
-            inquiry.find_lost_uppers(pattern);
-            inquiry.find_single_cables(pattern);
+        for models in pods {
+            models.iter().for_each(|pattern| inquiry.blame_line_cards(pattern));
+            inquiry.find_lost_uppers(models);
+            models.iter().for_each(|pattern| inquiry.find_single_cables(pattern));
         }
         inquiry.add_unlaid_cables();
         inquiry.find_lost_lowers();

@@ -32,10 +32,7 @@ impl<'s, 'a> Inquiry<'s, 'a> {
                     others.extend(lacks);
                     continue;
                 }
-                None => {
-                    self.losses.switches.push(LostSwitch::new(1, pod));
-                    self.losses.switches.len() - 1
-                }
+                None => self.add_leaf(pod),
             };
             let lost = &mut self.losses.switches[position];
             (lost.rail_group, lost.rail, lost.adapter) = (group, rail, lacks[0].name);
@@ -64,16 +61,24 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             let lacking = group.leaves.len().next_power_of_two() - group.leaves.len();
             gaps.extend(std::iter::repeat_n((group, number), lacking));
         }
-        if gaps.len() > self.unplaced_leaves().count() {
+        // The spines must bear that out, though a leaf or two may have gone without a trace.
+        if 3 * gaps.len() > 4 * self.unplaced_leaves().count() {
             return;
         }
         for (group, number) in gaps {
-            let Some(position) = self.unplaced_leaf(self.pod_of_group(number)) else { return };
+            let pod = self.pod_of_group(number);
+            let position = self.unplaced_leaf(pod).unwrap_or_else(|| self.add_leaf(pod));
             let hosts = group.hosts.iter().map(|&host| &structure.hosts[host]);
             let lost = &mut self.losses.switches[position];
             lost.hosts = hosts.filter(|host| host.stem == group.stem).collect();
             (lost.rail_group, lost.doubt) = (Some(number), None);
         }
+    }
+
+    /// Adds a lost leaf that no port tells of, and gives its position.
+    fn add_leaf(&mut self, pod: Option<usize>) -> usize {
+        self.losses.switches.push(LostSwitch::new(1, pod));
+        self.losses.switches.len() - 1
     }
 
     /// The positions of the lost leaves whose rail group is not known.

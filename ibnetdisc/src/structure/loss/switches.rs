@@ -24,7 +24,7 @@ pub(crate) struct LostSwitch<'s, 'a> {
     /// The ports of the tier below that led to it, and those of the tier above.
     pub(crate) below: Vec<Port<'a>>,
     pub(crate) above: Vec<Port<'a>>,
-    /// That of each of those cables.
+    /// That of all those cables together.
     pub(crate) rate: Option<Rate>,
     /// The hosts that are left without their adapter on it, and what they call that.
     pub(crate) hosts: Vec<&'s Host<'a>>,
@@ -66,6 +66,11 @@ fn deal<'a>(neighbours: &[Vec<Port<'a>>], count: usize) -> Vec<Vec<Port<'a>>> {
     hands
 }
 
+/// Whether a port was an uplink, and the peers reach no switch from that slot.
+fn is_orphan_uplink(port: &DarkPort<'_>, pattern: &Pattern<'_, '_, '_>) -> bool {
+    port.role == Role::Up && pattern.upper_at(port.slot).is_none()
+}
+
 fn rounded(dividend: usize, divisor: usize) -> usize {
     (2 * dividend + divisor) / (2 * divisor.max(1))
 }
@@ -82,12 +87,14 @@ fn uppers_for(own: &Profile<'_, '_>, uplinks: usize) -> usize {
 impl<'s, 'a> Inquiry<'s, 'a> {
     /// Finds the switches that are gone from above some peers: most of them have dark uplinks that
     /// lead to none of the switches that are left.
-    pub(super) fn find_lost_uppers(&mut self, pattern: &Pattern<'_, '_, 'a>) {
-        let peers =
-            Vec::from_iter(pattern.peers.iter().filter(|it| !self.down[it.index].is_unread));
-        let is_orphan =
-            |port: &DarkPort<'_>| port.role == Role::Up && pattern.upper_at(port.slot).is_none();
-        let with_orphans = peers.iter().filter(|it| self.down[it.index].dark.iter().any(is_orphan));
+    pub(super) fn find_lost_uppers(&mut self, models: &[Pattern<'_, '_, 'a>]) {
+        let all =
+            models.iter().flat_map(|pattern| pattern.peers.iter().map(move |own| (own, pattern)));
+        let (peers, patterns): (Vec<_>, Vec<_>) =
+            all.filter(|(own, _)| !self.down[own.index].is_unread).unzip();
+        let with_orphans = peers.iter().zip(&patterns).filter(|(own, pattern)| {
+            self.down[own.index].dark.iter().any(|port| is_orphan_uplink(port, pattern))
+        });
         let mut sure = 0;
         if 2 * with_orphans.count() > peers.len() {
             let lost =
@@ -100,27 +107,14 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         }
         let has_doubt = possible > 0 && !self.is_too_thin_otherwise(&peers);
 
-        let widest = pattern.uppers.values().max().copied().unwrap_or(1);
         let (mut sure_ports, mut possible_ports) = (Vec::new(), Vec::new());
-        for own in &peers {
-            let mut ports = if sure > 0 { self.take(own.index, is_orphan) } else { Vec::new() };
-            // On a thin leaf, or where uplinks are dealt unevenly, a slot may have led to another
-            // spine than on the peers.
-            let is_uneven = pattern.takes_turns;
-            let has_own_slots = is_uneven || own.uppers.values().all(|&it| it < widest);
-            let own_widest = own.uppers.values().max().copied().filter(|_| !is_uneven);
-            let width = own_widest.unwrap_or(widest);
-            if has_own_slots {
-                let room = (sure * width).saturating_sub(ports.len());
-                ports.extend(self.take_nearest(own, &[Role::Up], room));
-            }
-            let roles: &[Role] =
-                if has_own_slots { &[Role::Up, Role::Either] } else { &[Role::Either] };
-            let mut more = self.take_nearest(own, roles, possible * width);
+        for (own, pattern) in peers.iter().zip(&patterns) {
+            let [mut ports, mut more] = self.take_uplinks(own, pattern, sure, possible);
             if !has_doubt {
                 ports.append(&mut more);
             }
             ports.sort_by_key(|port| port.number());
+            more.sort_by_key(|port| port.number());
             self.down[own.index].lost_with_upper += ports.len();
             self.down[own.index].maybe_lost += more.len();
             sure_ports.push(ports);
@@ -128,12 +122,36 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         }
 
         let lower = peers[0];
-        let rate = pattern.rate.or(self.trunk_rate(lower.index));
         let (sure, possible) = if has_doubt { (sure, possible) } else { (sure + possible, 0) };
-        self.add_uppers(lower.index, deal(&sure_ports, sure), rate, None);
+        self.add_uppers(lower.index, deal(&sure_ports, sure), None);
         // Spines have no hosts to be off, but a switch is gone either way.
         let doubt = Some(Doubt::HostsAreOff).filter(|_| lower.switch.tier == Some(1));
-        self.add_uppers(lower.index, deal(&possible_ports, possible), rate, doubt);
+        self.add_uppers(lower.index, deal(&possible_ports, possible), doubt);
+    }
+
+    /// Takes the ports of `own` that led to so many `sure` switches, and to so many `possible` ones.
+    fn take_uplinks(
+        &mut self,
+        own: &Profile<'_, 'a>,
+        pattern: &Pattern<'_, '_, 'a>,
+        sure: usize,
+        possible: usize,
+    ) -> [Vec<Port<'a>>; 2] {
+        let mut ports = self.take(own.index, |port| sure > 0 && is_orphan_uplink(port, pattern));
+        let widest = pattern.uppers.values().max().copied().unwrap_or(1);
+        let own_widest = own.uppers.values().max().copied().unwrap_or(widest);
+        let width = if pattern.takes_turns { widest } else { own_widest };
+        // On a thin leaf, or where uplinks are dealt unevenly, a slot may have led to another spine
+        // than on the peers.
+        if !pattern.takes_turns && own_widest >= widest {
+            return [ports, self.take_nearest(own, &[Role::Either], possible * width)];
+        }
+        ports.extend(self.take_nearest(
+            own,
+            &[Role::Up],
+            (sure * width).saturating_sub(ports.len()),
+        ));
+        [ports, self.take_nearest(own, &[Role::Up, Role::Either], possible * width)]
     }
 
     /// How many more switches would be gone, if the ports between uplinks and hosts were uplinks.
@@ -206,20 +224,15 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             self.down[*lower].lost_with_upper += cables.len();
             ports.push(cables.iter().filter_map(|cable| cable.lower.port).collect());
         }
-        self.add_uppers(*first, deal(&ports, count), cables[0].rate, None);
+        self.add_uppers(*first, deal(&ports, count), None);
     }
 
-    fn add_uppers(
-        &mut self,
-        lower: usize,
-        ports: Vec<Vec<Port<'a>>>,
-        rate: Option<Rate>,
-        doubt: Option<Doubt>,
-    ) {
+    fn add_uppers(&mut self, lower: usize, ports: Vec<Vec<Port<'a>>>, doubt: Option<Doubt>) {
         let lower = self.switch(lower);
         let tier = lower.tier.unwrap_or(1) + 1;
         for below in ports {
             let lost = LostSwitch::new(tier, lower.pod.filter(|_| tier == 2));
+            let rate = self.rate_of(&below);
             self.losses.switches.push(LostSwitch { below, rate, doubt, ..lost });
         }
     }
@@ -346,14 +359,15 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             2 => self.pod_reached_from(above[0]),
             _ => None,
         };
+        let rate = self.rate_of(&above);
         let is_same = |lost: &&mut LostSwitch<'_, '_>| {
             lost.tier == tier && lost.above.is_empty() && (pod.is_none() || lost.pod == pod)
         };
         if let Some(lost) = self.losses.switches.iter_mut().find(is_same) {
+            lost.rate = [lost.rate, rate].into_iter().sum();
             lost.above = above;
             lost.doubt = lost.doubt.and(doubt);
         } else {
-            let rate = self.trunk_rate(index);
             self.losses.switches.push(LostSwitch {
                 above,
                 rate,
@@ -361,6 +375,16 @@ impl<'s, 'a> Inquiry<'s, 'a> {
                 ..LostSwitch::new(tier, pod)
             });
         }
+    }
+
+    /// What these ports carried together, going by the other trunks of their switches.
+    fn rate_of(&self, ports: &[Port<'a>]) -> Option<Rate> {
+        let mut rates = Vec::new();
+        for ports in ports.chunk_by(|a, b| a.node() == b.node()) {
+            let rate = self.trunk_rate(self.structure.switch_index(ports[0].node())?)?;
+            rates.extend(std::iter::repeat_n(rate, ports.len()));
+        }
+        Some(rates.into_iter().sum())
     }
 
     /// The pod that nearly all cores reach from the port with this number.

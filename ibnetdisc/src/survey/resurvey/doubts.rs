@@ -6,7 +6,7 @@
 use ibmad::types::{Count, Counter, Counters, PortState};
 
 use crate::discover::refresh::{Picture, Question};
-use crate::{Fabric, Link, Node, Port, Readings};
+use crate::{Fabric, Node, Port, Readings};
 
 /// A link that recovers from errors may come back narrower, without going down.
 const RETRAINING: [Counter; 2] = [Counter::LINK_ERROR_RECOVERIES, Counter::SYMBOL_ERRORS];
@@ -74,10 +74,7 @@ impl TwoSweeps<'_> {
 
 /// The ports of a node that have a LID on this subnet, or should.
 pub(super) fn addressable(node: Node<'_>) -> impl Iterator<Item = Port<'_>> {
-    let is_here = move |port: &Port<'_>| {
-        node.is_switch() || port.peer().is_some() || node.fabric().origin() == Some(*port)
-    };
-    node.end_ports().filter(is_here)
+    node.end_ports().filter(|port| port.is_on_subnet())
 }
 
 /// Doubts what failed last time, and the links that are on their way up.
@@ -107,13 +104,11 @@ impl RoundRobin {
     /// Doubts the next facts, as many as keep a look within a quarter of a discovery, of which
     /// `spent` SMPs go to other things than LIDs.
     pub(super) fn doubt_next(&mut self, fabric: &Fabric, spent: usize, picture: &mut Picture) {
-        let is_trunk = |link: &Link<'_>| link.ends().iter().all(|end| end.node().is_switch());
         let (mut empty, mut trunks, mut rest) = (Vec::new(), Vec::new(), Vec::new());
         for link in fabric.links() {
-            let mut ends = link.ends();
-            ends.sort_by_key(|end| !end.node().is_switch());
+            let ends = link.switch_first();
             let [near, far] = ends.map(Port::key);
-            if is_trunk(&link) {
+            if link.is_trunk() {
                 trunks.push(Question::Port(far));
             }
             rest.extend([Question::Port(near), Question::Behind(near)]);

@@ -231,7 +231,7 @@ fn missed_uplinks<'a>(fabric: &'a Fabric, seen: &'a Subnet) -> Vec<Labels<'a, 8>
 /// Whether `--lean` keeps a count. What one end of a link sends, the other receives.
 fn is_lean(port: Port<'_>, counter: Counter, value: u64) -> bool {
     let peer = port.peer().map(Port::node);
-    let is_trunk = port.node().is_switch() && peer.is_some_and(Node::is_switch);
+    let is_trunk = port.link().is_some_and(|link| link.is_trunk());
     match counter {
         Counter::XMIT_DATA | Counter::XMIT_WAIT => peer.is_some(),
         // Without its 0, `increase` would miss the first flap.

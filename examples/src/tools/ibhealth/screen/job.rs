@@ -97,8 +97,7 @@ impl JobSummary {
 impl Row {
     fn new(used: &LinkUse<'_>, labels: &Labels) -> Self {
         let end = |port: Port<'_>| Place::new(labels, port.key());
-        let mut ends = used.link().ends();
-        ends.sort_by_key(|end| !end.node().is_switch());
+        let ends = used.link().switch_first();
         Self {
             ends: ends.map(end),
             rate_gbps: used.link().rate().map(Rate::gigabits_per_second),

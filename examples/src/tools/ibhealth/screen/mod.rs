@@ -159,13 +159,10 @@ fn counted(count: usize, one: &str, many: &str) -> String {
 impl Size {
     /// Aggregation nodes are part of their switch.
     fn of(fabric: &Fabric) -> Self {
-        let is_cable = |link: &ibnetdisc::Link<'_>| {
-            !link.ends().iter().any(|end| end.node().is_aggregation_node())
-        };
         Self {
             switches: fabric.switches().count(),
-            adapters: fabric.cas().filter(|node| !node.is_aggregation_node()).count(),
-            links: fabric.links().filter(is_cable).count(),
+            adapters: fabric.nodes().filter(|node| node.is_adapter()).count(),
+            links: fabric.links().filter(|link| link.carries_data()).count(),
         }
     }
 }

@@ -18,6 +18,8 @@ pub(super) enum Build {
     Rails,
     /// Two hosts for each uplink, and a thinner leaf for storage.
     Tapered,
+    /// Leaves of two models, with different numbers of uplinks.
+    TwoModels,
     /// Three pods under cores.
     Pods,
     /// Two directors are the spines, and cables reach any line card.
@@ -29,7 +31,7 @@ pub(super) enum Build {
 }
 
 impl Build {
-    pub(super) const ALL: [Self; 7] = [
+    pub(super) const ALL: [Self; 8] = [
         Self::OneUnit,
         Self::Rails,
         Self::Tapered,
@@ -37,6 +39,7 @@ impl Build {
         Self::Directors,
         Self::Uneven,
         Self::Xdr,
+        Self::TwoModels,
     ];
 }
 
@@ -89,6 +92,7 @@ impl Site {
             Build::Rails => site.rail_groups(4, &[8, 8, 4], 8, 4),
             Build::Xdr => site.rail_groups(2, &[6, 6], 6, 3),
             Build::Tapered => site.tapered(),
+            Build::TwoModels => site.two_models(),
             Build::Pods => site.pods(),
             Build::Directors => site.directors(),
             Build::Uneven => site.uneven(),
@@ -121,6 +125,18 @@ impl Site {
             self.join(self.socket(storage, slot), (server, 1));
         }
         self.add_uplinks(storage, 21, spines.iter().flat_map(|&it| [it; 2]));
+    }
+
+    fn two_models(&mut self) {
+        let spines = self.add_spines(3, 20);
+        for _ in 0..4 {
+            let leaf = self.add_rack(18, 9);
+            self.add_uplinks(leaf, 9, spines.iter().flat_map(|&it| [it; 3]));
+        }
+        for _ in 0..3 {
+            let leaf = self.add_rack(16, 10);
+            self.add_uplinks(leaf, 10, spines.iter().flat_map(|&it| [it; 2]));
+        }
     }
 
     fn pods(&mut self) {
