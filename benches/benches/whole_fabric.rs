@@ -36,12 +36,13 @@ const HOSTS: u32 = 1_850;
 /// Set in a copy of this program that is to act as a tool. It names the file for the heap's peak.
 const AS_TOOL: &str = "WHOLE_FABRIC_TOOL";
 
-/// They run in this order in one folder, so a later one may read what an earlier one wrote.
+/// They run in this order in one folder, so a later one may read what an earlier one wrote. A filter
+/// must keep both.
 const TOOLS: &[&str] = &[
-    "ibnetdiscover --sim=fabric --cache cache",
+    "ibnetdiscover --sim=fabric",
     "ibnetdiscover --sim=fabric --from-sa",
-    "ibnetdiscover --sim=fabric --diff cache",
-    "ibnetdiscover --load-cache cache --json",
+    "ibnetdiscover --sim=fabric --diff fabric",
+    "ibnetdiscover --load-cache fabric --json",
     "ibnodes --sim=fabric",
     "iblinkinfo --sim=fabric",
     "ibqueryerrors --sim=fabric",
@@ -50,7 +51,7 @@ const TOOLS: &[&str] = &[
     "saquery --sim=fabric",
     "dump_fts --sim=fabric",
     "dump_fts --sim=fabric -n",
-    "check_lft_balance --sim=fabric",
+    "ibroute --sim=fabric 1",
     "ibtracert --sim=fabric --ports-file lids",
     "ibtracert --sim=fabric --ports-file names",
     "ibtopo --sim=fabric",
@@ -64,6 +65,9 @@ const TOOLS: &[&str] = &[
     "ibhealth --sim=fabric --html page.html",
     "ibhealth --sim=fabric --routes",
     "ibhealth --sim=fabric --phy",
+    "ibhealth --sim=fabric --phy --routes --save look",
+    "ibhealth --load-cache look",
+    "ibhealth --sim=look --phy",
     "ibwatch --sim=fabric --once",
     "ibtop --sim=fabric -n 1 --interval 0.1",
     "ibexporter --sim=fabric --once --no-host",
@@ -158,8 +162,7 @@ impl Column<'_> {
         let folder = tempfile::tempdir()?;
         write_inputs(fabric, folder.path())?;
         let [report, errors] = ["peak", "errors"].map(|name| folder.path().join(name));
-        // The first line writes the cache that others read.
-        for line in TOOLS.iter().filter(|&line| *line == TOOLS[0] || line.contains(self.filter)) {
+        for line in TOOLS.iter().filter(|line| line.contains(self.filter)) {
             let mut tool = Command::new(env::current_exe()?);
             tool.args(line.split(' ')).env(AS_TOOL, &report).current_dir(&folder);
             tool.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&errors)?);

@@ -23,6 +23,8 @@ pub(super) struct Graph {
     has_hosts: Vec<bool>,
     /// For each switch, the hops between it and every switch.
     distances: Vec<OnceCell<Vec<u16>>>,
+    /// The hops from each switch to the nearest that has hosts.
+    tiers: OnceCell<Vec<u16>>,
     strides: OnceCell<Vec<u32>>,
     roots: OnceCell<Vec<NodeId>>,
     recent: RefCell<Vec<Ways>>,
@@ -51,6 +53,7 @@ impl Graph {
             exits: Vec::new(),
             has_hosts: vec![false; subnet.switch_count],
             distances: vec![OnceCell::new(); subnet.switch_count],
+            tiers: OnceCell::new(),
             strides: OnceCell::new(),
             roots: OnceCell::new(),
             recent: RefCell::new(vec![Ways::default(); REMEMBERED]),
@@ -106,6 +109,12 @@ impl Graph {
             ways.between = Some([switch, goal]);
             ways.nearer.clear();
             ways.nearer.extend(neighbours.filter(|next| distances[next.switch as usize] < here));
+            // Two line cards of a director are as near through a leaf as through a spine board. A path
+            // that goes down and then up again can deadlock, so only the highest neighbours count.
+            let tiers = self.tiers();
+            let tier = |next: &Neighbour| tiers[next.switch as usize];
+            let highest = ways.nearer.iter().map(tier).max();
+            ways.nearer.retain(|next| Some(tier(next)) == highest);
         }
         let choices = ways.nearer.len() as u32;
         let turn = turn / self.strides.get_or_init(|| self.find_strides())[switch.0 as usize];
@@ -136,11 +145,15 @@ impl Graph {
         distances
     }
 
+    fn tiers(&self) -> &[u16] {
+        let leaves = (0..self.neighbours.len()).filter(|&switch| self.has_hosts[switch]);
+        self.tiers.get_or_init(|| self.search(leaves))
+    }
+
     /// A leaf has the stride 1. Above it, the stride grows by the number of switches to choose from.
     fn find_strides(&self) -> Vec<u32> {
-        let switches = 0..self.neighbours.len();
-        let tiers = self.search(switches.clone().filter(|&switch| self.has_hosts[switch]));
-        let mut upwards = Vec::from_iter(switches);
+        let tiers = self.tiers();
+        let mut upwards = Vec::from_iter(0..tiers.len());
         upwards.sort_by_key(|&switch| tiers[switch]);
         let mut strides = vec![1u32; upwards.len()];
         for switch in upwards {

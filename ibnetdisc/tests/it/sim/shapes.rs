@@ -132,6 +132,33 @@ fn every_generated_fabric_has_sound_and_balanced_routes() {
 }
 
 #[test]
+fn no_route_between_the_line_cards_of_a_director_goes_through_a_leaf() {
+    use ibnetdisc::FabricBuilder;
+    use ibnetdisc::types::{Guid, NodeType};
+
+    // Five cards under one board. Each leaf hangs on two neighbouring cards, and has four hosts.
+    let mut builder = FabricBuilder::new();
+    let mut switch = |guid| builder.add_node(Guid::new(guid), NodeType::SWITCH, 8).unwrap();
+    let board = switch(1);
+    let (cards, leaves) = ([2, 3, 4, 5, 6].map(&mut switch), [7, 8, 9, 10, 11].map(&mut switch));
+    for n in 0..5 {
+        builder.link((cards[n], 3), (board, n as u8 + 1)).unwrap();
+        builder.link((leaves[n], 5), (cards[n], 1)).unwrap();
+        builder.link((leaves[n], 6), (cards[(n + 1) % 5], 2)).unwrap();
+        for port in 1..=4 {
+            let guid = Guid::new(0x100 * (n as u64 + 1) + 16 * u64::from(port));
+            let host = builder.add_node(guid, NodeType::CA, 1).unwrap();
+            builder.link((host, 1), (leaves[n], port)).unwrap();
+        }
+    }
+    let mut client = Client::new(Simulator::new(&builder.build()).attach_origin().unwrap());
+    let fabric = client.run(Discovery::new()).unwrap();
+    let routing = client.run(Routing::read(&fabric)).unwrap();
+    let audit = routing.audit(&fabric);
+    assert!(audit.credit_loop().is_none() && audit.cut_off_pairs() == 0, "{audit:?}");
+}
+
+#[test]
 fn the_name_of_an_xdr_box_means_all_its_planes() {
     let sim = Simulator::new(&Shape::fat_tree(3).radix(8).speed(LinkSpeed::XDR).build().unwrap());
     let mut client = Client::new(sim.attach_origin().unwrap());
