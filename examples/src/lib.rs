@@ -62,6 +62,7 @@ pub const TOOLS: &[Tool] = table![
     iblinkinfo,
     ibnetdiscover,
     ibnodes,
+    ibpartitions,
     ibphy,
     ibping,
     ibportstate,

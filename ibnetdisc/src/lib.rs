@@ -55,6 +55,7 @@
 //! | [`sweep`] | Counters, and their changes between two sweeps |
 //! | [`routes`] | Forwarding tables, and the path between two LIDs |
 //! | [`phy`] | Bit error rates, cables and firmware, from NVIDIA's registers |
+//! | [`partitions`] | Who can talk to whom, and what guards that |
 //! | [`structure`] | Tiers, pods, hosts and rails |
 //! | [`job`] | The links that some hosts use, ranked by errors, waiting and load |
 //! | [`impact`] | Who is cut off or slowed without some cables or switches |
@@ -84,6 +85,7 @@ pub mod job;
 pub mod look;
 pub mod monitor;
 pub mod names;
+pub mod partitions;
 pub mod phy;
 pub mod plan;
 pub mod routes;

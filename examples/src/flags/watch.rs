@@ -11,6 +11,9 @@ use ibnetdisc::sim::Simulator;
 
 use super::{Common, Expect, Names, ThresholdFile, time};
 
+/// Reading every port's partitions takes about as many SMPs as a discovery.
+const SECURITY_INTERVAL: Duration = Duration::from_secs(5 * 60);
+
 /// The flags of the tools that keep watching a fabric.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
@@ -88,6 +91,9 @@ pub struct Judging {
     /// What the cabling should be.
     #[command(flatten)]
     pub expected: Expect,
+    /// Keys and partitions.
+    #[command(flatten)]
+    pub security: super::Security,
     /// The checks that are off.
     #[command(flatten)]
     pub checks: Ignore,
@@ -109,6 +115,8 @@ impl Judging {
             .thresholds(self.thresholds.load()?)
             .expected(saved)
             .plan(plan)
+            .security_interval(self.security.is_wanted().then_some(SECURITY_INTERVAL))
+            .partition_file(self.security.load()?)
             .ignore(self.checks.ignore.iter().copied()))
     }
 }

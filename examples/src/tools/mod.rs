@@ -15,6 +15,7 @@ pub mod ibidsverify;
 pub mod ibimpact;
 pub mod iblinkinfo;
 pub mod ibnetdiscover;
+pub mod ibpartitions;
 pub mod ibphy;
 pub mod ibping;
 pub mod ibportstate;

@@ -170,3 +170,21 @@ fn the_documented_prolog_drains_a_broken_node_and_no_other() {
         "update|NodeName=gpu-1|State=DRAIN|Reason=CRITICAL: missing-port mlx5_7/1 (Down)|"
     );
 }
+
+#[test]
+fn a_prolog_checks_its_own_partitions() {
+    let host = host(2);
+    let line = format!("{CHECK} --ignore counter-threshold --expect-pkey");
+    let check = |status, keys: &str| host.exits(status, &format!("{line} {keys}")).0;
+    assert!(check(3, "0x8010").starts_with("UNKNOWN"), "the tables cannot be read");
+    for (device, tenant) in [(0, "0x8010"), (1, "0x0010")] {
+        for (index, key) in ["0x7fff", "0x0000", tenant].into_iter().enumerate() {
+            set(&host, device, &format!("pkeys/{index}"), key);
+        }
+    }
+    check(0, "0x10");
+    let limited = check(2, "0x8010");
+    assert!(limited.contains("mlx5_1") && !limited.contains("mlx5_0"), "{limited}");
+    check(0, "0x8010 --expect-devices mlx5_0");
+    assert!(check(2, "0x10,0x20").contains("partition-mismatch"));
+}

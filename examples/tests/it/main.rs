@@ -7,6 +7,7 @@ mod ibexporter;
 mod ibhealth;
 mod ibhealth_host;
 mod ibimpact;
+mod ibpartitions;
 mod ibphy;
 mod ibqueryerrors;
 mod ibsimulate;

@@ -80,6 +80,8 @@ checks! {
     SeveralMasterSms, "several-master-sms", "several subnet managers are master";
     DuplicateGuid, "duplicate-guid", "two nodes or ports have one GUID";
     DuplicateLid, "duplicate-lid", "two ports answer to one LID";
+    TenantsJoined, "tenants-joined", "tenants reach each other through the default partition";
+    PartitionMismatch, "partition-mismatch", "a port has other partitions than expected";
     RouteLoop, "route-loop", "packets go round in a circle";
     RouteUnreachable, "route-unreachable", "a switch cannot reach a LID";
     CreditLoop, "credit-loop", "the routes can deadlock";
@@ -118,6 +120,10 @@ checks! {
     CongestionRoot, "congestion-root", "a port stalls although it carries little, and holds up others";
     BerRising, "ber-rising", "a link's bit error rate has risen a hundredfold";
     AdaptiveRouting, "adaptive-routing", "switches differ in adaptive routing, or have it off";
+    MixedTenants, "mixed-tenants", "a host's adapters are in different tenants";
+    PartitionUnenforced, "partition-unenforced", "a switch port does not hold its host to its partitions";
+    WeakMKey, "weak-m-key", "a port has no M_Key, or answers without it";
+    KeyViolations, "key-violations", "packets with a wrong key are arriving";
     RouteImbalance, "route-imbalance", "routes crowd on some links, or take detours";
     MovedCable, "moved-cable", "a cable is in another port than expected";
     ExtraCable, "extra-cable", "a cable or node is not expected";

@@ -49,6 +49,7 @@ mod record;
 mod remembered;
 mod report;
 mod routing;
+mod security;
 mod silence;
 mod structure;
 pub mod symptom;
@@ -104,6 +105,7 @@ pub struct Checkup<'a> {
     only_new: bool,
     thresholds: Option<&'a Thresholds>,
     phy: phy::Given<'a>,
+    security: security::Given<'a>,
     managers: Option<&'a Managers>,
     expected: Option<&'a Fabric>,
     plan: Option<&'a crate::plan::Plan>,
@@ -131,6 +133,7 @@ impl<'a> Checkup<'a> {
             only_new: false,
             thresholds: None,
             phy: phy::Given::default(),
+            security: security::Given::default(),
             managers: None,
             expected: None,
             plan: None,
@@ -157,6 +160,7 @@ impl<'a> Checkup<'a> {
             .managers(observation.managers())
             .phy(observation.phy())
             .routing(observation.routing())
+            .partitions(observation.partitions())
     }
 
     /// Also checks these counters, and ranks congestion.
@@ -266,6 +270,7 @@ impl<'a> Checkup<'a> {
         exam.check_congestion();
         exam.check_limits();
         exam.merge_planes();
+        exam.check_security();
         match self.job {
             Some(job) => exam.check_job_routes(job),
             None => exam.check_routes(),

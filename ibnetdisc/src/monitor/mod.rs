@@ -54,6 +54,7 @@ pub use crate::health::{Event, EventKind, Fault};
 use crate::structure::SharedStructure;
 use crate::survey::resurvey::{Resurvey, Resurveyed, RoundRobin, Scope, Wanted};
 use crate::{Fabric, Observation, PortKey};
+use look::Audit;
 pub use look::{Look, Sight};
 use notices::Notices;
 use phy::Phy;
@@ -77,6 +78,8 @@ pub struct Monitor {
     swept: Option<(SystemTime, SystemTime)>,
     /// When the fabric was discovered, unless a look has failed since.
     discovered: Option<SystemTime>,
+    /// When the partitions of all ports were last asked for.
+    audited: Option<SystemTime>,
     has_new_master: bool,
     discoveries: Attempts,
     sweeps: Attempts,
@@ -143,6 +146,7 @@ impl Monitor {
             begun: None,
             swept: None,
             discovered: None,
+            audited: None,
             has_new_master: false,
             discoveries: Attempts::default(),
             sweeps: Attempts::default(),
@@ -185,9 +189,10 @@ impl Monitor {
             self.notices = Notices::default();
         }
         self.begun = Some((now, purpose));
+        let audit = self.audit(now, purpose);
         let seen = self.seen.as_ref();
         let fabric = seen.map(|seen| seen.observation.fabric());
-        Look(Resurvey::new(Wanted {
+        let resurvey = Resurvey::new(Wanted {
             counters: self.settings.counters.clone(),
             uses_levels: self.settings.asks_levels,
             asks_vendor: self.settings.asks_vendor,
@@ -199,7 +204,21 @@ impl Monitor {
             levelled: seen.map(|seen| seen.levelled.clone()).unwrap_or_default(),
             vacant: fabric.map(|it| self.vacant_ports(it)).unwrap_or_default(),
             nameless: fabric.map(|it| self.nameless_adapters(it)).unwrap_or_default(),
-        }))
+        });
+        Look::new(resurvey, audit)
+    }
+
+    /// All ports are read at each interval, and in between only those that are new.
+    fn audit(&mut self, now: SystemTime, purpose: Purpose) -> Option<Audit> {
+        let interval = self.settings.security_interval?;
+        let is_old = self.audited.is_none_or(|then| then > now || age(then, now) >= interval);
+        if purpose == Purpose::Discovery || (purpose == Purpose::Sweep && is_old) {
+            self.audited = Some(now);
+            return Some(Audit { kept: None });
+        }
+        Some(Audit {
+            kept: self.seen.as_ref().and_then(|it| it.observation.parts.partitions.clone()),
+        })
     }
 
     /// For each link that is gone, a port at which its return would show.
@@ -294,6 +313,7 @@ impl Monitor {
             .thresholds(&settings.thresholds)
             .expected(settings.expected.as_deref())
             .plan(settings.plan.as_deref())
+            .partition_file(settings.partition_file.as_deref())
             .ignore(settings.ignored.iter().copied())
             .with_findings(&own_findings);
         let (report, events) = self.memory.judge_fresh(checkup, now, fresh);

@@ -6,6 +6,7 @@ use ibmad::types::Counter;
 
 use crate::format::{NameMap, Thresholds};
 use crate::health::{Check, Finding, Rules};
+use crate::partitions::PartitionFile;
 use crate::plan::Plan;
 use crate::{Fabric, Observation};
 
@@ -20,6 +21,8 @@ pub struct Settings {
     pub(super) interval: Duration,
     pub(super) discovery_interval: Option<Duration>,
     pub(super) phy_interval: Option<Duration>,
+    pub(super) security_interval: Option<Duration>,
+    pub(super) partition_file: Option<Arc<PartitionFile>>,
     pub(super) rules: Rules,
     pub(super) counters: Vec<Counter>,
     pub(super) asks_levels: bool,
@@ -39,6 +42,8 @@ impl Settings {
             interval: Duration::from_secs(30),
             discovery_interval: Some(HOUR),
             phy_interval: None,
+            security_interval: None,
+            partition_file: None,
             rules: Rules::new(),
             counters: Counter::all().filter(|counter| counter.detail_of().is_none()).collect(),
             asks_levels: true,
@@ -69,6 +74,17 @@ impl Settings {
     /// [`Monitor::phy_sweep`](super::Monitor::phy_sweep).
     pub fn phy_interval(self, interval: impl Into<Option<Duration>>) -> Self {
         Self { phy_interval: interval.into(), ..self }
+    }
+
+    /// How often to read and judge the [partitions](crate::partitions) of all ports: never. A port
+    /// that is new is read at once. `None` changes nothing.
+    pub fn security_interval(self, interval: impl Into<Option<Duration>>) -> Self {
+        Self { security_interval: interval.into().or(self.security_interval), ..self }
+    }
+
+    /// Also compares those partitions with this file. `None` changes nothing.
+    pub fn partition_file(self, file: impl Into<Option<PartitionFile>>) -> Self {
+        Self { partition_file: file.into().map(Arc::new).or(self.partition_file), ..self }
     }
 
     /// How it judges what comes and goes: by [`Rules::new`].

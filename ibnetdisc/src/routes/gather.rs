@@ -44,7 +44,7 @@ impl Routing {
         let tables = ReadTables::new(&fabric).join(ReadTables::new(&fabric).multicast());
         let tables = tables.join(AdaptiveRouting::read(&fabric));
         let members = McMemberRecord::query().timeout_at_least(MEMBER_TABLE_TIMEOUT);
-        tables.join(members.allow_partial()).and_then(move |(tables, members)| {
+        tables.join(members.allow_partial().optional()).and_then(move |(tables, members)| {
             let (tables, adaptive) = tables?;
             let (unicast, multicast) = tables?;
             let mut routing = Self { adaptive: adaptive?, ..Self::default() };

@@ -106,6 +106,9 @@ impl Attachment {
         let arrival =
             delivery::carry(&world.subnet, self.port, to.lid()?, header.class(), &mut mad)?;
         let entry = arrival.entry;
+        if !header.class().is_smp() {
+            world.subnet.pass_partitions(self.port, to.pkey_index().unwrap_or(0), entry)?;
+        }
         if let Some(listener) = world.post.listener(entry, &mad) {
             let asker = *self.asker.get_or_insert_with(|| world.post.enrol(&self.mailbox));
             let id = u64::from(asker) << 32 | u64::from(header.transaction_id() as u32);
@@ -223,6 +226,7 @@ impl Transport for Attachment {
         local.number = Some(port.number);
         local.lid = subnet.lid(self.port);
         local.gid = Some(Gid::from_parts(port.info.gid_prefix(), port.guid));
+        local.default_pkey = subnet.default_pkey(self.port);
         local.subnet_manager =
             manager.map(|lid| Address::from(lid).with_sl(port.info.master_sm_sl()));
         local

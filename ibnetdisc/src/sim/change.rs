@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ibmad::types::{Counter, Guid, Lid, LinkSpeed, LinkWidth, Rate};
+use ibmad::types::{Counter, Guid, Lid, LinkSpeed, LinkWidth, PKey, Rate};
 use ibmad::wire::Key;
 use ibmad::wire::register::{Ber, FirmwareVersion};
 use ibmad::{Error, ErrorKind};
@@ -50,6 +50,17 @@ pub enum Change {
     /// Gives a node an M_Key and protection bits. Without the key, no Set is answered; at 1 a Get
     /// does not show the key, and at 2 or 3 it is not answered either. Key 0 ends the protection.
     Protect(Guid, Key, u8),
+    /// Gives the M_Key of a node a lease of so many seconds, or with 0 none. A wrong key starts it
+    /// and the right one ends it. If it runs out, the protection drops to 0.
+    Lease(Guid, u16),
+    /// Makes an end port a full or a limited member of a partition, in place of what it was there.
+    /// As under a subnet manager, its switch port gets the key too.
+    Join(PortKey, PKey),
+    /// Takes an end port and its switch port out of a partition.
+    Leave(PortKey, PKey),
+    /// Whether a switch's port checks the P_Keys of packets, as those with a host on them do at
+    /// first.
+    Enforce(PortKey, bool),
     /// Whether SMPs can travel by LID anywhere in the subnet. On XDR fabrics they may not.
     LidRoutedSmps(bool),
     /// Gives a port's receiver this symbol error rate, as if since the link came up. The effective
@@ -100,6 +111,9 @@ impl Change {
             | Self::Light(port, _)
             | Self::Heat(port, _)
             | Self::Unhealthy(port, _)
+            | Self::Join(port, _)
+            | Self::Leave(port, _)
+            | Self::Enforce(port, _)
             | Self::MoveLid(port, _) => subnet.find_port(port).map(drop),
             Self::SwapLids(one, other) => {
                 subnet.find_port(one).and(subnet.find_port(other)).map(drop)
@@ -113,6 +127,7 @@ impl Change {
             | Self::Firmware(node, _)
             | Self::Registers(node, _)
             | Self::VendorKey(node, _)
+            | Self::Lease(node, _)
             | Self::Protect(node, ..) => subnet.find_node(node).map(drop),
             Self::Fan(node, fan, _) => {
                 part_of_switch(subnet, node, FANS.contains(&fan), "fans 1 to 12")
@@ -173,6 +188,19 @@ impl Change {
                 subnet.move_lid(other, lids[1]);
             }
             Self::Protect(node, key, level) => protect(subnet, node, key, level)?,
+            Self::Lease(node, seconds) => {
+                for port in subnet.physical_ports(subnet.find_node(node)?) {
+                    let port = subnet.end_port(port);
+                    subnet[port].info.set_m_key_lease_period(seconds);
+                }
+            }
+            Self::Join(port, key) => {
+                subnet.set_pkey(subnet.find_port(port)?, key.partition(), key)?
+            }
+            Self::Leave(port, key) => {
+                subnet.set_pkey(subnet.find_port(port)?, key.partition(), PKey::new(0))?
+            }
+            Self::Enforce(port, is_on) => subnet.enforce(subnet.find_port(port)?, is_on),
             Self::LidRoutedSmps(work) => subnet.drops_lid_routed_smps = !work,
             Self::BitErrors(port, rate) => subnet.set_bit_errors(subnet.find_link(port)?, rate),
             Self::ErrorRates(port, rates) => subnet.set_error_rates(subnet.find_link(port)?, rates),
@@ -235,6 +263,7 @@ fn protect(subnet: &mut Subnet, node: Guid, key: Key, level: u8) -> Result<(), E
     for port in subnet.physical_ports(subnet.find_node(node)?) {
         let port = subnet.end_port(port);
         subnet[port].info.set_m_key(key);
+        subnet.end_lease(port);
         fitting(|| subnet[port].info.set_m_key_protect_bits(level));
     }
     Ok(())

@@ -71,6 +71,8 @@ impl Simulator {
     /// | `traffic NODE PORT GBPS`, `congest NODE PORT GBPS` | [`Traffic`](Change::Traffic), [`Congest`](Change::Congest) |
     /// | `move-lid NODE PORT LID`, `swap-lids NODE PORT and NODE PORT` | [`MoveLid`](Change::MoveLid), [`SwapLids`](Change::SwapLids) |
     /// | `protect NODE KEY LEVEL` | [`Protect`](Change::Protect) |
+    /// | `lease NODE 60s`, `enforce NODE off` | [`Lease`](Change::Lease), [`Enforce`](Change::Enforce) |
+    /// | `join NODE 0x8010`, `leave NODE 0x10` | [`Join`](Change::Join), [`Leave`](Change::Leave) |
     /// | `lid-routed-smps on`, or `off` | [`LidRoutedSmps`](Change::LidRoutedSmps) |
     /// | `bit-errors NODE PORT 1e-12`, `light NODE PORT -14dBm`, `heat NODE PORT CELSIUS` | [`BitErrors`](Change::BitErrors), [`Light`](Change::Light), [`Heat`](Change::Heat) |
     /// | `firmware NODE 28.39.1002`, `registers NODE off`, `vendor-key NODE KEY` | [`Firmware`](Change::Firmware), [`Registers`](Change::Registers), [`VendorKey`](Change::VendorKey) |

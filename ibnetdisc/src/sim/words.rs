@@ -33,6 +33,10 @@ const FORMS: &[&str] = &[
     "move-lid NODE PORT LID",
     "swap-lids NODE PORT and NODE PORT",
     "protect NODE KEY LEVEL",
+    "lease NODE 60s",
+    "join NODE[/PORT] PKEY",
+    "leave NODE[/PORT] PKEY",
+    "enforce NODE[/PORT] on|off",
     "lid-routed-smps on|off",
     "bit-errors NODE PORT 1e-12",
     "error-rates NODE PORT RAW EFFECTIVE SYMBOL",
@@ -112,6 +116,23 @@ impl<'a> Arguments<'a> {
                 let levels = levels(self.word()?)?;
                 self.for_each_node(|node| Change::AdaptiveRouting(node, levels))
             }
+            "lease" => {
+                let seconds = self.amount("s", 0.0..=65_535.0, "from 0 to 65535 seconds")? as u16;
+                self.for_each_node(|node| Change::Lease(node, seconds))
+            }
+            "join" | "leave" => {
+                let key = parse(self.word()?)?;
+                let change = if verb == "join" { Change::Join } else { Change::Leave };
+                Ok(self.port_or_all()?.into_iter().map(|port| change(port, key)).collect())
+            }
+            "enforce" => {
+                let is_on = is_on(self.word()?)?;
+                Ok(self
+                    .port_or_all()?
+                    .into_iter()
+                    .map(|port| Change::Enforce(port, is_on))
+                    .collect())
+            }
             "registers" => {
                 let has = is_on(self.word()?)?;
                 self.for_each_node(|node| Change::Registers(node, has))
@@ -131,7 +152,22 @@ impl<'a> Arguments<'a> {
         Ok(changes)
     }
 
-    fn for_each_node(self, change: impl Fn(Guid) -> Change) -> Result<Vec<Change>, Error> {
+    /// The port of `NODE/PORT`, or else every port of the nodes.
+    fn port_or_all(self) -> Result<Vec<PortKey>, Error> {
+        let (subnet, name) = (self.subnet, self.words.join(" "));
+        if let Some((node, number)) = split_port(&name) {
+            return Ok(vec![PortKey::new(self.named(node)?, number)]);
+        }
+        let nodes = self.for_each_node(|node| subnet.find_node(node))?;
+        let nodes = nodes.into_iter().collect::<Result<Vec<_>, _>>()?;
+        Ok(nodes
+            .iter()
+            .flat_map(|&node| subnet.physical_ports(node))
+            .map(|it| subnet.key(it))
+            .collect())
+    }
+
+    fn for_each_node<T>(self, change: impl Fn(Guid) -> T) -> Result<Vec<T>, Error> {
         let name = self.words.join(" ");
         if let Some(guid) = simulated_guid(self.subnet, &name) {
             return Ok(vec![change(guid)]);

@@ -11,6 +11,7 @@ use ibmad::{Error, Operation};
 use super::run::Found;
 use super::{Observation, Survey};
 use crate::PortKey;
+use crate::partitions::Partitions;
 use crate::phy::{PhyReadings, PhySweep, Topic};
 use crate::routes::Routing;
 
@@ -24,6 +25,7 @@ pub(super) struct Wanted {
     /// Ports whose registers are read beside those of the [chosen](Survey::ports) ones.
     phy_ports: Vec<PortKey>,
     routes: bool,
+    partitions: bool,
     /// What the survey before this one read, which may save requests.
     pub(super) earlier: Parts,
 }
@@ -36,6 +38,8 @@ pub(crate) struct Parts {
     pub(crate) phy: Option<Arc<PhyReadings>>,
     #[cfg_attr(feature = "snapshot", serde(default, with = "shared"))]
     pub(crate) routing: Option<Arc<Routing>>,
+    #[cfg_attr(feature = "snapshot", serde(default, with = "shared"))]
+    pub(crate) partitions: Option<Arc<Partitions>>,
 }
 
 impl Survey {
@@ -57,6 +61,12 @@ impl Survey {
         self
     }
 
+    /// Whether to read the [partitions](crate::partitions) and the protection of every port too.
+    pub fn partitions(mut self, read: bool) -> Self {
+        self.parts.partitions = read;
+        self
+    }
+
     /// Reads the registers of these ports too, although their counters were not chosen.
     pub(crate) fn phy_also_at(mut self, ports: impl IntoIterator<Item = PortKey>) -> Self {
         self.parts.phy_ports = ports.into_iter().collect();
@@ -73,6 +83,11 @@ impl Observation {
     /// The forwarding tables, if they were [asked for](Survey::routes).
     pub fn routing(&self) -> Option<&Routing> {
         self.parts.routing.as_deref()
+    }
+
+    /// The partitions, if they were [asked for](Survey::partitions).
+    pub fn partitions(&self) -> Option<&Partitions> {
+        self.parts.partitions.as_deref()
     }
 
     /// Adds routes from elsewhere, such as OpenSM's dumps. They [take the place](Routing::join) of
@@ -98,9 +113,14 @@ impl Wanted {
     pub(super) fn read(self, found: Found) -> Boxed<'static, Observation> {
         let phy = self.phy_sweep(&found);
         let routes = self.routes.then(|| Routing::gather(found.observation.shared_fabric()));
+        let fabric = found.observation.fabric();
+        let partitions =
+            self.partitions.then(|| Partitions::read(fabric).check_identity(found.is_kept));
 
         let reading = add(found.observation, phy, |parts| &mut parts.phy);
         let reading = reading.and_then(|so_far| Ok(add(so_far, routes, |it| &mut it.routing)));
+        let reading =
+            reading.and_then(|so_far| Ok(add(so_far, partitions, |it| &mut it.partitions)));
         reading.boxed()
     }
 

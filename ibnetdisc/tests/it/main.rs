@@ -15,6 +15,7 @@ mod job;
 mod look;
 mod monitor;
 mod names;
+mod partitions;
 mod phy;
 mod plan;
 mod routes;

@@ -10,7 +10,7 @@ use super::host::HostFlags;
 use super::phy::PhyFlags;
 use super::plan::PlanFlags;
 use super::routes::RouteFlags;
-use crate::flags::{Common, Ignore, Names, Source, ThresholdFile, pause};
+use crate::flags::{Common, Ignore, Names, Security, Source, ThresholdFile, pause};
 
 const STATUSES: &str = "Exit status: 0 healthy, 1 warning, 2 critical, 3 could not check";
 
@@ -20,7 +20,7 @@ const STATUSES: &str = "Exit status: 0 healthy, 1 warning, 2 critical, 3 could n
 pub struct Args {
     /// Check only these hosts, such as 'gpu[09-24]', and the links between them; with
     /// --load-cache, nothing else is discovered
-    #[arg(long, value_name = "HOSTS", conflicts_with_all = ["host", "expect"])]
+    #[arg(long, value_name = "HOSTS", conflicts_with_all = ["security", "partitions", "host", "expect"])]
     pub nodes: Vec<String>,
     /// Read the counters twice, so many seconds apart, to see what is going wrong now
     #[arg(long, value_name = "SECONDS", value_parser = pause)]
@@ -46,6 +46,9 @@ pub struct Args {
     /// The registers of NVIDIA's devices.
     #[command(flatten)]
     pub phy: PhyFlags,
+    /// Keys and partitions.
+    #[command(flatten)]
+    pub security: Security,
     /// What the fabric should be.
     #[command(flatten)]
     pub plan: PlanFlags,
@@ -94,7 +97,11 @@ impl Args {
         let interval = self.interval.map(|_| Check::CounterGrowing);
         let interval = interval.into_iter().chain(self.phy.required());
         let counters = self.hosts().map(|_| Check::CounterThreshold);
-        interval.chain(counters).chain(self.routes.then_some(Check::RouteUnreachable))
+        let security = self.security.is_wanted().then_some(Check::TenantsJoined);
+        interval
+            .chain(security)
+            .chain(counters)
+            .chain(self.routes.then_some(Check::RouteUnreachable))
     }
 }
 

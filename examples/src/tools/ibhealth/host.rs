@@ -6,7 +6,7 @@ use std::thread;
 use anyhow::Context;
 use ibnetdisc::format::Thresholds;
 use ibnetdisc::health::{HostCheckup, HostState, Report, Verdict};
-use ibnetdisc::types::{Rate, parse_integer};
+use ibnetdisc::types::{PKey, Rate, parse_integer};
 use ibsysfs::{Device, Port, Snapshot};
 
 use super::Args;
@@ -14,7 +14,17 @@ use crate::app;
 use crate::flags::Host;
 
 const HOST: &str = "This host alone";
-const FABRIC_FLAGS: [&str; 6] = ["load_cache", "from_sa", "sim", "expect", "routes", "pcap"];
+const FABRIC_FLAGS: [&str; 9] = [
+    "load_cache",
+    "from_sa",
+    "sim",
+    "expect",
+    "routes",
+    "pcap",
+    "replay",
+    "security",
+    "partitions",
+];
 
 /// `--host`, and the flags that need it.
 #[derive(Debug, clap::Args)]
@@ -35,6 +45,10 @@ pub struct HostFlags {
     #[arg(long, value_name = "RATE", value_parser = rate, requires = "host", help_heading = HOST)]
     #[arg(conflicts_with_all = FABRIC_FLAGS)]
     pub expect_rate: Option<Rate>,
+    /// Expect them to hold these P_Keys; one with the top bit, as 0x8010, asks for a full member
+    #[arg(long, value_name = "KEY", value_delimiter = ',', value_parser = pkey, requires = "host")]
+    #[arg(conflicts_with_all = FABRIC_FLAGS, help_heading = HOST)]
+    pub expect_pkey: Vec<PKey>,
     /// Read this copy of sysfs: the folder that holds class/
     #[arg(long = "sysfs", value_name = "ROOT", requires = "host", help_heading = HOST)]
     #[arg(conflicts_with_all = FABRIC_FLAGS)]
@@ -54,6 +68,7 @@ pub(super) fn check_host(args: &Args, thresholds: &Thresholds) -> anyhow::Result
     let mut checkup =
         HostCheckup::new(&now).thresholds(thresholds).ignore(args.checks.ignore.clone());
     checkup = checkup.only_new(state.is_some() || first.is_some());
+    checkup = checkup.expect_pkeys(args.host.expect_pkey.iter().copied());
     for (name, port) in &args.host.expect_devices {
         checkup = checkup.expect_device(name, *port);
     }
@@ -83,7 +98,11 @@ fn read(args: &Args) -> anyhow::Result<Snapshot> {
             && (is_expected || (is_chosen.unwrap_or(is_adapter) && !is_other()))
     };
     let snapshot = sysfs.adapter_snapshot_where(is_wanted).context("cannot list the devices")?;
-    Ok(narrow(snapshot, args))
+    let mut snapshot = narrow(snapshot, args);
+    if !args.host.expect_pkey.is_empty() {
+        sysfs.add_pkeys(&mut snapshot);
+    }
+    Ok(snapshot)
 }
 
 /// Keeps to `-C` and `-P`.
@@ -98,6 +117,11 @@ fn narrow(mut snapshot: Snapshot, args: &Args) -> Snapshot {
             && (is_unreadable || !device.ports.is_empty())
     });
     snapshot
+}
+
+fn pkey(text: &str) -> Result<PKey, &'static str> {
+    let key = text.parse::<PKey>().ok().filter(|key| key.partition() != 0);
+    key.ok_or("expected a P_Key such as 0x8010")
 }
 
 fn device(text: &str) -> Result<(String, Option<u8>), &'static str> {

@@ -54,6 +54,7 @@ impl Reader<'_> {
             (None, Some(before)) => Survey::again(before)
                 .discovery(common.discovery(args.source.or_sa(Discovery::new()))?),
         };
+        let survey = survey.partitions(args.security.is_wanted() && turn != Turn::Between);
         match turn {
             Turn::First => common
                 .survey(&mut self.client, survey.phy_topics(args.phy.phy.then_some(Topic::Errors))),

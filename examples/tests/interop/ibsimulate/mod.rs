@@ -4,6 +4,7 @@ mod congestion;
 mod from_sa;
 mod isolation;
 mod notices;
+mod partitions;
 mod small_tools;
 mod subnet;
 mod vendstat;

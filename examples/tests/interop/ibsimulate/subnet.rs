@@ -41,6 +41,10 @@ impl Subnet {
         self.place = self.place.at(node).unwrap();
     }
 
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
     pub(super) fn write(&self, name: &str, content: &str) {
         fs::write(self.folder.path().join(name), content).unwrap();
     }

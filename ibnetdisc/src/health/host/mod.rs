@@ -3,6 +3,7 @@
 mod counters;
 mod devices;
 mod pcie;
+mod pkeys;
 mod ports;
 mod scope;
 #[cfg(feature = "snapshot")]
@@ -18,9 +19,9 @@ use self::scope::{LocalPort, Named};
 use super::tally::Tally;
 use super::{Check, Place, Report, symptoms};
 use crate::format::Thresholds;
-use crate::types::Rate;
+use crate::types::{PKey, Rate};
 
-const CHECKS: [Check; 8] = [
+const CHECKS: [Check; 9] = [
     Check::MissingDevice,
     Check::MissingPort,
     Check::UnreadableDevice,
@@ -29,6 +30,7 @@ const CHECKS: [Check; 8] = [
     Check::SlowerThanExpected,
     Check::PcieDegraded,
     Check::FirmwareMismatch,
+    Check::PartitionMismatch,
 ];
 
 /// The checks of the local host's InfiniBand adapters.
@@ -56,6 +58,7 @@ pub struct HostCheckup<'a> {
     ports: Option<usize>,
     rate: Option<Rate>,
     named: Vec<Named>,
+    pkeys: Vec<PKey>,
     only_new: bool,
     ignored: BTreeSet<Check>,
     required: BTreeSet<Check>,
@@ -71,6 +74,7 @@ impl<'a> HostCheckup<'a> {
             ports: None,
             rate: None,
             named: Vec::new(),
+            pkeys: Vec::new(),
             only_new: false,
             ignored: BTreeSet::new(),
             required: BTreeSet::new(),
@@ -97,6 +101,14 @@ impl<'a> HostCheckup<'a> {
     /// ports, or those that are expected.
     pub fn expect_rate(self, rate: impl Into<Option<Rate>>) -> Self {
         Self { rate: rate.into().or(self.rate), ..self }
+    }
+
+    /// Also checks that active ports hold these keys: all, or those that are expected. The key of
+    /// a limited member is satisfied by that of a full one. The snapshot must
+    /// [have the tables](ibsysfs::Sysfs::add_pkeys).
+    pub fn expect_pkeys(mut self, keys: impl IntoIterator<Item = PKey>) -> Self {
+        self.pkeys.extend(keys);
+        self
     }
 
     /// Also checks how the counters grew since this earlier snapshot, and what went down, slowed
@@ -150,6 +162,7 @@ impl<'a> HostCheckup<'a> {
         exam.check_down_ports();
         exam.check_states();
         exam.check_rates();
+        exam.check_pkeys();
         exam.check_pcie();
         exam.check_firmware();
         exam.check_counters();

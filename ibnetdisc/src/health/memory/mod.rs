@@ -28,6 +28,7 @@ mod state_file;
 mod stored;
 mod telling;
 pub(crate) mod time;
+mod violations;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -53,6 +54,7 @@ pub use rules::Rules;
 #[cfg(feature = "snapshot")]
 pub use state_file::StateFile;
 use time::Clock;
+pub(super) use violations::{Counted, PortHistory, ViolationHistory};
 
 /// What earlier looks at a fabric saw: its nodes and cables, their counters, and its faults.
 ///
@@ -89,6 +91,7 @@ pub struct Memory {
     managers: KnownManagers,
     faults: Faults,
     history: History,
+    pub(super) violations: ViolationHistory,
     bit_errors: ErrorHistory,
     /// Whether there has been a look after the first.
     has_compared: bool,
@@ -190,6 +193,9 @@ impl Memory {
         }
         if let Some(registers) = look.phy.now {
             self.take_bit_errors(registers);
+        }
+        if let Some(partitions) = look.security.now {
+            self.violations.take(partitions, self.clock.now(), self.rules.hold);
         }
         let mut told = self.tell(&changes);
         told.append(&mut managers);

@@ -12,7 +12,7 @@ use super::history::History;
 use super::known::{Known, KnownLink, KnownNode};
 use super::managers::{KnownManagers, Master};
 use super::time::{Clock, Moment};
-use super::{Fault, Memory, Rules};
+use super::{Fault, Memory, Rules, ViolationHistory};
 use crate::PortKey;
 use crate::format::stored::{Form, Name, Version};
 use crate::health::Finding;
@@ -48,6 +48,8 @@ struct Stored<'a> {
     retired: Cow<'a, BTreeSet<PortKey>>,
     #[serde(default)]
     history: Cow<'a, History>,
+    #[serde(default, skip_serializing_if = "ViolationHistory::is_empty")]
+    violations: Cow<'a, ViolationHistory>,
     #[serde(default, skip_serializing_if = "ErrorHistory::is_empty")]
     bit_errors: Cow<'a, ErrorHistory>,
     /// Only in version 1, which has no counters.
@@ -80,6 +82,7 @@ impl Serialize for Memory {
             cables: self.known.links.values().map(Cow::Borrowed).collect(),
             retired: Cow::Borrowed(&self.retired),
             history: Cow::Borrowed(&self.history),
+            violations: Cow::Borrowed(&self.violations),
             bit_errors: Cow::Borrowed(&self.bit_errors),
             bursts: BTreeMap::new(),
         };
@@ -120,6 +123,7 @@ impl<'de> Deserialize<'de> for Memory {
                 pending: stored.pending.into_owned(),
             },
             history: stored.history.into_owned(),
+            violations: stored.violations.into_owned(),
             bit_errors: stored.bit_errors.into_owned(),
             has_compared: stored.has_compared,
             is_between_sweeps: false,

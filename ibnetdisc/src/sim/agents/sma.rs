@@ -150,15 +150,17 @@ fn sm_info(subnet: &mut Subnet, entry: PortId) -> Result<SmInfo, Refusal> {
 /// Drops and counts a request that the M_Key forbids. Otherwise, tells whether its sender may see the key.
 fn check_key(subnet: &mut Subnet, call: &Call, is_set: bool) -> Result<bool, Refusal> {
     let port = subnet.end_port(call.entry);
-    let own = &mut subnet[port].info;
+    subnet.review_lease(port);
+    let (own, level) = (subnet[port].info.m_key(), subnet[port].info.m_key_protect_bits());
     let given = Smp::from_bytes(call.mad).map_err(|_| Refusal::Silence)?.m_key();
-    match own.m_key_protect_bits() {
-        _ if own.m_key() == given || own.m_key() == Key::default() => Ok(true),
-        level @ (0 | 1) if !is_set => Ok(level == 0),
-        _ => {
-            own.set_m_key_violations(own.m_key_violations().saturating_add(1));
-            Err(Refusal::Silence)
-        }
+    if own == given || own == Key::default() {
+        subnet.end_lease(port);
+        Ok(true)
+    } else if level < 2 && !is_set {
+        Ok(level == 0)
+    } else {
+        subnet.note_wrong_m_key(port);
+        Err(Refusal::Silence)
     }
 }
 

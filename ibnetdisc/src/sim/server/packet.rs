@@ -1,8 +1,7 @@
 //! A MAD on the wire, from the record that one program writes to the one that another reads.
 
-use ibmad::types::{Gid, Lid, PKey};
+use ibmad::types::{Gid, Lid};
 use ibmad::wire::sa::{RmppHeader, RmppType};
-use ibmad::wire::smp::PKeyTable;
 use ibmad::wire::{Class, DirectedSmp, Layout, MAD_SIZE, MadHeader, Method};
 use rustix::io::Errno;
 
@@ -118,26 +117,11 @@ impl Outgoing {
         packet.source_bits = record[RecordHeader::PATH_BITS];
         packet.has_grh = record[RecordHeader::HAS_GRH] != 0;
         if !is_smp {
-            let key = pkeys(subnet, self.source).nth(pkey_index.into())?;
-            let admits = |own: PKey| {
-                own.partition() == key.partition() && (own.is_full_member() || key.is_full_member())
-            };
-            let found = pkeys(subnet, packet.arrival.entry).position(admits);
-            let Some(index) = found.filter(|_| key.partition() != 0) else {
-                let info = &mut subnet[packet.arrival.entry].info;
-                info.set_pkey_violations(info.pkey_violations().saturating_add(1));
-                return None;
-            };
-            (packet.source_pkey_index, packet.pkey_index) = (pkey_index, index as u16);
+            let index = subnet.pass_partitions(self.source, pkey_index, packet.arrival.entry)?;
+            (packet.source_pkey_index, packet.pkey_index) = (pkey_index, index);
         }
         Some(packet)
     }
-}
-
-fn pkeys(subnet: &Subnet, port: PortId) -> impl Iterator<Item = PKey> {
-    (0..=0x7ff)
-        .map_while(move |block| subnet.block::<PKeyTable>(port, block).ok())
-        .flat_map(|block| block.pkeys())
 }
 
 /// Whether a directed route starts by the port that it is written to.

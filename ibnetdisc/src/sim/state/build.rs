@@ -156,6 +156,8 @@ fn switch_info(node: crate::Node<'_>) -> SwitchInfo {
         info.set_multicast_fdb_cap(1024);
         info.set_multicast_fdb_top(BROADCAST);
         info.set_partition_enforcement_cap(32);
+        info.set_inbound_enforcement_cap(true);
+        info.set_outbound_enforcement_cap(true);
         info.set_enhanced_port0(node.enhanced_port0().unwrap_or(true));
         info
     })
@@ -194,6 +196,11 @@ fn configure(port: &mut Port, known: crate::Port<'_>, fastest: LinkSpeed) {
     }
 
     let info = &mut port.info;
+    // As OpenSM leaves them.
+    let faces_host =
+        known.node().is_switch() && known.peer().is_some_and(|it| !it.node().is_switch());
+    info.set_partition_enforcement_inbound(faces_host);
+    info.set_partition_enforcement_outbound(faces_host);
     info.set_vl_arbitration_high_cap(8);
     info.set_vl_arbitration_low_cap(8);
     fitting(|| {

@@ -10,6 +10,7 @@ mod physical;
 mod reset;
 mod routing;
 mod saved;
+mod security;
 mod stall;
 mod tables;
 
@@ -122,6 +123,8 @@ pub(crate) struct Subnet {
     pub(crate) saved_phy: Option<Arc<PhyReadings>>,
     /// Likewise the ports whose counters it could not read, and whether that was for a timeout.
     pub(crate) unread_counters: HashMap<PortId, bool>,
+    /// When the M_Key leases that are running will end.
+    leases: HashMap<PortId, Duration>,
     /// Where each end of a cut cable led.
     pulled: HashMap<PortId, PortId>,
     flows: HashMap<PortId, Flow>,

@@ -35,6 +35,8 @@ impl Subnet {
         for port in self.physical_ports(node).chain([zero]) {
             let stays_active = has_base_port && port == zero;
             let is_end = self.end_port(port) == port;
+            self.enforce(port, false);
+            self.end_lease(port);
             let info = &mut self[port].info;
             info.set_lid(Lid::new(0));
             info.set_master_sm_lid(Lid::new(0));

@@ -48,6 +48,7 @@ impl Subnet {
     fn path(&self, (from, slid): (PortId, Lid), (to, dlid): (PortId, Lid)) -> Option<PathRecord> {
         let rate = self.rate(from).into_iter().chain(self.rate(to)).min();
         let mtu = self[from].info.mtu_cap().min(self[to].info.mtu_cap());
+        let pkey = self.shared_pkey(from, to)?;
         (self.is_active(from) && self.is_active(to)).then(|| {
             filled(|path: &mut PathRecord| {
                 path.set_sgid(self.gid(from));
@@ -55,7 +56,7 @@ impl Subnet {
                 path.set_slid(slid);
                 path.set_dlid(dlid);
                 path.set_reversible(true);
-                path.set_pkey(PKey::DEFAULT);
+                path.set_pkey(pkey);
                 fitting(|| {
                     path.set_mtu_selector(Selector::EXACTLY)?;
                     path.set_mtu(mtu)?;

@@ -178,14 +178,17 @@ pub(super) fn pkeys<'a>(
     question: &mut Question<PKeyTableRecord>,
 ) -> Found<'a, PKeyTableRecord> {
     by_lid(subnet, question, PKeyTableRecord::LID, move |end, lid| {
-        subnet.ports_at(end).filter_map(move |port| {
+        subnet.ports_at(end).flat_map(move |port| {
             let number = subnet[port].number;
-            let table = subnet.block(end, u32::from(number) << 16).ok()?;
-            Some(filled(|record: &mut PKeyTableRecord| {
-                record.set_lid(lid);
-                record.set_port_num(number);
-                record.set_table(&table);
-            }))
+            (0..=u16::MAX).map_while(move |block| {
+                let table = subnet.block(end, u32::from(number) << 16 | u32::from(block)).ok()?;
+                Some(filled(|record: &mut PKeyTableRecord| {
+                    record.set_lid(lid);
+                    record.set_port_num(number);
+                    record.set_block_num(block);
+                    record.set_table(&table);
+                }))
+            })
         })
     })
 }
