@@ -152,6 +152,19 @@ fn a_look_that_is_cut_short_or_of_a_later_version_is_refused() {
     assert_eq!(Look::read(later.as_bytes()).unwrap_err().kind(), ErrorKind::Unsupported);
 }
 
+/// Never edit the sample: a new version gets a new file.
+#[test]
+fn a_look_of_version_1_opens_whole() {
+    let look = Look::read(&include_bytes!("../../data/look-v1.json.gz")[..]).unwrap();
+    let (now, earlier) = (look.observation(), look.earlier().unwrap());
+    assert!(now.phy().is_some() && now.routing().is_some() && earlier.phy().is_some());
+    assert_eq!(look.thresholds().unwrap().get(Counter::SYMBOL_ERRORS), 100);
+    assert_eq!(look.names().iter().next().unwrap().1, "rack-1");
+    let report = look.checkup().run();
+    let ids = Vec::from_iter(report.findings().iter().map(|it| it.id().to_string()));
+    assert_eq!(ids, ["high-ber:0x0002c90300100010/1", "moved-cable:0x0002c90300100020/1"]);
+}
+
 #[test]
 fn an_observation_and_a_saved_fabric_load_as_looks() {
     let data = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data");
