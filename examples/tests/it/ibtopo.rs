@@ -144,3 +144,14 @@ fn the_written_plan_shows_a_cable_that_was_pulled_since() {
     let (report, _) = scratch.exits(2, &format!("ibhealth --load-cache pulled.topo {check}"));
     assert!(report.contains("missing-cable"), "{report}");
 }
+
+#[test]
+fn adaptive_routing_is_shown_when_it_is_asked_for() {
+    let scratch = Scratch::new();
+    assert!(!scratch.stdout("ibtopo --sim").contains("adaptive"));
+    let subnet = "ibsimulate --fat-tree 11 --radix 8 --do 'adaptive-routing leaf-1-2 off' --";
+    let screen = scratch.stdout(&format!("{subnet} {} --routes", env!("CARGO_BIN_EXE_ibtopo")));
+    assert!(screen.contains("4 with adaptive routing on, 1 with adaptive routing off"), "{screen}");
+    let json = scratch.json("ibtopo --sim --routes --json");
+    assert_eq!(json["switches"][0]["adaptive_levels"].as_array().unwrap().len(), 16);
+}

@@ -1,6 +1,7 @@
 //! From registers to records.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use ibmad::types::{LinkWidth, LinkWidths, Text};
 use ibmad::wire::register::{
@@ -38,10 +39,11 @@ pub(super) fn port(
         Answer::Limit(monitor) if monitor.time_window() != 0 => {
             let limit = |rate| ber(rate).filter(|rate| rate.get() > 0.0);
             let (warning, alarm) = (limit(monitor.warning()), limit(monitor.alarm()));
+            let limits = Arc::make_mut(&mut port.limits);
             let slot = match question {
-                Question::RawLimit => &mut port.limits.raw,
-                Question::EffectiveLimit => &mut port.limits.effective,
-                _ => &mut port.limits.symbol,
+                Question::RawLimit => &mut limits.raw,
+                Question::EffectiveLimit => &mut limits.effective,
+                _ => &mut limits.symbol,
             };
             *slot = warning.or(alarm).map(|_| BerLimit { warning, alarm });
         }

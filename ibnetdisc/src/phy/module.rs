@@ -30,7 +30,7 @@ use super::{CableType, FormFactor};
 pub struct Module {
     /// The serial number. Both plugs of a cable that cannot be taken apart have the same.
     pub serial: Option<String>,
-    model: Arc<ModuleModel>,
+    pub(super) model: Arc<ModuleModel>,
     celsius: Option<Packed>,
     volts: Option<Packed>,
     /// The light received and sent, and the bias.
@@ -190,24 +190,6 @@ impl From<Module> for PlainModule {
             celsius,
             volts,
             lanes,
-        }
-    }
-}
-
-/// The models that were met last, for modules to share.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Models(Vec<Arc<ModuleModel>>);
-
-impl Models {
-    /// More than a site has in use. A stranger mix only takes more memory.
-    const KEPT: usize = 64;
-
-    pub(super) fn share(&mut self, module: &mut Module) {
-        if let Some(known) = self.0.iter().find(|known| **known == module.model) {
-            module.model = Arc::clone(known);
-        } else {
-            self.0.truncate(Self::KEPT - 1);
-            self.0.insert(0, Arc::clone(&module.model));
         }
     }
 }

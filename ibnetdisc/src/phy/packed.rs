@@ -1,6 +1,10 @@
-//! A number whose absence takes no room. A large fabric has millions that may be absent.
+//! What keeps the readings of a large fabric small: numbers whose absence takes no room, and one
+//! copy of what most ports have in common.
 
 use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use super::{BerLimits, ModuleModel, PortPhy};
 
 /// An `f64` of which an `Option` is still eight bytes. Its bits are kept inverted, and the one
 /// pattern that this gives up is a NaN.
@@ -23,5 +27,32 @@ impl Packed {
 impl std::fmt::Debug for Packed {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.get().fmt(f)
+    }
+}
+
+/// The models of modules and the limits that were met last, for ports to share.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Shared {
+    models: Vec<Arc<ModuleModel>>,
+    limits: Vec<Arc<BerLimits>>,
+}
+
+impl Shared {
+    pub(super) fn share(&mut self, port: &mut PortPhy) {
+        share(&mut self.limits, &mut port.limits);
+        if let Some(module) = &mut port.module {
+            share(&mut self.models, &mut module.model);
+        }
+    }
+}
+
+fn share<T: PartialEq>(known: &mut Vec<Arc<T>>, value: &mut Arc<T>) {
+    // More kinds than a site has in use. A stranger mix only takes more memory.
+    const KEPT: usize = 64;
+    if let Some(same) = known.iter().find(|known| *known == value) {
+        *value = Arc::clone(same);
+    } else {
+        known.truncate(KEPT - 1);
+        known.insert(0, Arc::clone(value));
     }
 }

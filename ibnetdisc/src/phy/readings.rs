@@ -1,6 +1,7 @@
 //! The result of a sweep.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use foldhash::HashMap;
@@ -8,7 +9,7 @@ use ibmad::Error;
 use ibmad::types::{Guid, LinkSpeed, LinkWidth};
 
 use super::memory::Memory;
-use super::module::Models;
+use super::packed::Shared;
 use super::{
     BerLimits, Bin, BitErrors, Blame, DownReason, FecMode, Module, NodePhy, Retransmissions,
 };
@@ -32,8 +33,9 @@ record! {
         pub fec: Option<FecMode>,
         /// What it received wrongly.
         pub errors: Option<BitErrors>,
-        /// Its own limits for those.
-        pub limits: BerLimits,
+        /// Its own limits for those, which most ports share.
+        #[cfg_attr(feature = "serde", serde(with = "super::stored::shared"))]
+        pub limits: Arc<BerLimits>,
         /// How hard FEC has had to work.
         pub histogram: Vec<Bin>,
         /// What had to be sent again.
@@ -83,7 +85,7 @@ impl PortPhy {
             width: port.width().or_else(|| port.link()?.width()),
             fec: None,
             errors: None,
-            limits: BerLimits::default(),
+            limits: Arc::default(),
             histogram: Vec::new(),
             retransmissions: None,
             link_downs: None,
@@ -123,7 +125,7 @@ pub struct PhyReadings {
     node_index: HashMap<Guid, usize>,
     /// Where the ports of each node are, with their numbers.
     port_index: HashMap<Guid, Vec<(u8, u32)>>,
-    models: Models,
+    shared: Shared,
     pub(super) failures: Vec<(PortKey, Error)>,
     pub(super) time: Option<SystemTime>,
     pub(super) memories: HashMap<Guid, Box<Memory>>,
@@ -138,9 +140,7 @@ impl PhyReadings {
 
     pub(super) fn add_port(&mut self, port: impl Into<Box<PortPhy>>) {
         let mut port = port.into();
-        if let Some(module) = &mut port.module {
-            self.models.share(module);
-        }
+        self.shared.share(&mut port);
         let places = self.port_index.entry(port.guid).or_default();
         match places.binary_search_by_key(&port.port, |&(number, _)| number) {
             Ok(at) => places[at].1 = self.ports.len() as u32,

@@ -54,6 +54,26 @@ pub(super) mod code {
     }
 }
 
+/// A value in an `Arc`, stored as itself.
+pub(super) mod shared {
+    use std::sync::Arc;
+
+    use super::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub(crate) fn serialize<S: Serializer>(
+        value: &Arc<impl Serialize>,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        value.as_ref().serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Arc<T>, D::Error> {
+        T::deserialize(from).map(Arc::new)
+    }
+}
+
 pub(super) mod optional_code {
     use super::{Coded, Deserialize, Deserializer, Serialize, Serializer};
 

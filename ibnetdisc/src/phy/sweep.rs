@@ -11,7 +11,7 @@ use ibmad::wire::register::has_vendor_registers;
 use ibmad::{Error, Operation};
 
 use super::PhyReadings;
-use super::module::Models;
+use super::packed::Shared;
 use super::visit::Visit;
 use crate::sweep::SharedLids;
 use crate::{Fabric, Link, Node, Port, Sweep};
@@ -71,7 +71,7 @@ pub struct PhySweep {
     visits: Vec<Visit>,
     topics: Vec<Topic>,
     levels: HashMap<Lid, u8>,
-    models: Models,
+    shared: Shared,
     /// A sweep of no counters, which goes first and finds where each LID leads today.
     identities: Option<Sweep>,
     checks_identity: bool,
@@ -123,7 +123,7 @@ impl PhySweep {
             visits: groups.iter().map(|group| Visit::new(group)).collect(),
             topics: Topic::all().collect(),
             levels: HashMap::new(),
-            models: Models::default(),
+            shared: Shared::default(),
             identities: Some(Sweep::of_ports(witnesses.copied()).counters([]).check_identity(true)),
             checks_identity: false,
             has_shared_lids: groups.iter().any(|group| shared.contains(&group[0].node().guid())),
@@ -220,7 +220,7 @@ impl Operation for PhySweep {
         while let Some(index) = self.ready.pop_front() {
             let visit = &mut self.visits[index];
             let before = visit.ports_done();
-            let request = visit.next_request(&self.topics, &self.levels, &mut self.models);
+            let request = visit.next_request(&self.topics, &self.levels, &mut self.shared);
             self.progress.done += (visit.ports_done() - before) as u64;
             if let Some(request) = request {
                 return Some((Token(index as u64), request));

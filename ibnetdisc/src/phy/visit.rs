@@ -12,7 +12,7 @@ use ibmad::wire::{Address, Status};
 use ibmad::{Error, ErrorKind};
 
 use super::memory::{Greeting, Memory, PortMap, Probe};
-use super::module::Models;
+use super::packed::Shared;
 use super::question::{Answer, Errand, Question, Questions};
 use super::sensors::{self, CHIP, Sensors};
 use super::{NodePhy, PhyReadings, PortPhy, Topic, decode};
@@ -147,7 +147,7 @@ impl Visit {
         &mut self,
         topics: &[Topic],
         levels: &HashMap<Lid, u8>,
-        models: &mut Models,
+        shared: &mut Shared,
     ) -> Option<Request> {
         while !matches!(self.stage, Stage::Done) {
             let Some((question, mut errand)) = self.errand.take() else {
@@ -161,7 +161,7 @@ impl Visit {
                 self.errand = Some((question, errand));
                 return Some(request);
             }
-            self.conclude(question, errand.finish(), models);
+            self.conclude(question, errand.finish(), shared);
         }
         None
     }
@@ -314,14 +314,14 @@ impl Visit {
         None
     }
 
-    fn conclude(&mut self, question: Question, answer: Result<Answer, Error>, models: &mut Models) {
+    fn conclude(&mut self, question: Question, answer: Result<Answer, Error>, shared: &mut Shared) {
         let is_silent = answer.as_ref().is_err_and(|error| error.kind() == ErrorKind::Timeout);
         self.silences = if is_silent { self.silences + 1 } else { 0 };
         match answer {
             Ok(answer) => {
                 self.answered = self.answered.with(question);
                 self.strikes.retain(|&(other, ..)| other != question);
-                self.learn(question, answer, models);
+                self.learn(question, answer, shared);
             }
             Err(error) if self.silences >= PATIENCE => return self.abandon(&error),
             Err(error) => self.bear(question, error),
@@ -391,7 +391,7 @@ impl Visit {
         };
     }
 
-    fn learn(&mut self, question: Question, answer: Answer, models: &mut Models) {
+    fn learn(&mut self, question: Question, answer: Answer, shared: &mut Shared) {
         let memory = &mut self.memory;
         match (answer, self.stage) {
             (Answer::Greeting(info), _) => {
@@ -421,8 +421,8 @@ impl Visit {
                 let Site { phy, has_answered, .. } = &mut self.sites[site];
                 *has_answered = true;
                 decode::port(phy, &mut self.bins, memory, question, answer);
-                if let (Question::Module, Some(module)) = (question, &mut phy.module) {
-                    models.share(module);
+                if matches!(question, Question::SymbolLimit | Question::Module) {
+                    shared.share(phy);
                 }
             }
             _ => {}

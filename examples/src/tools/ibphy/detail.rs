@@ -92,7 +92,7 @@ impl Lines {
             advice.map(|it| format!("{} (code {})", shown(it.text.as_ref()), it.code)),
         );
         port.errors.iter().chain(recent).for_each(|errors| self.errors(errors));
-        let limits = port.limits;
+        let limits = &port.limits;
         let limit = |(name, limit): (&str, Option<BerLimit>)| {
             limit.map(|it| format!("{name} {} / {}", shown(it.warning), shown(it.alarm)))
         };

@@ -19,6 +19,9 @@ pub struct Args {
     /// Write the present cabling as a CSV plan, which ibhealth --expect reads
     #[arg(long, conflicts_with_all = ["slurm", "kubernetes", "json", "hosts"])]
     pub plan: bool,
+    /// Also show whether the switches route adaptively
+    #[arg(long, visible_alias = "adaptive-routing", conflicts_with_all = ["slurm", "kubernetes", "plan"])]
+    pub routes: bool,
     /// Where the fabric comes from.
     #[command(flatten)]
     pub source: Source,

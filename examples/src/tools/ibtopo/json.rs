@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use ibmad::types::Guid;
+use ibnetdisc::routes::AdaptiveRouting;
 use ibnetdisc::structure::{GroupId, Host, Structure, Switch};
 use ibnetdisc::{Node, Port};
 use serde::Serialize;
@@ -37,6 +38,9 @@ struct SwitchEntry<'s> {
     rail_group: Option<usize>,
     chassis: Option<usize>,
     plane: usize,
+    /// Only with `--routes`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    adaptive_levels: Option<Option<Vec<u8>>>,
 }
 
 #[derive(Serialize)]
@@ -73,6 +77,7 @@ pub(super) fn write<'a>(
     out: &mut impl Write,
     structure: &Structure<'a>,
     hosts: &[&Host<'a>],
+    adaptive: Option<&AdaptiveRouting>,
 ) -> io::Result<()> {
     let end = |node: Node<'a>, port| {
         Some(End { name: structure.switch(node)?.name(), guid: node.guid(), port })
@@ -107,6 +112,7 @@ pub(super) fn write<'a>(
                 rail_group: switch.rail_group(),
                 chassis: has_several.then_some(boxes),
                 plane: if chassis.has_planes() { position } else { switch.plane() },
+                adaptive_levels: adaptive.map(|it| Some(it.levels(chip.guid())?.iter().collect())),
             });
         }
     }

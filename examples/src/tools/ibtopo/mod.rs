@@ -8,9 +8,10 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
+use ibnetdisc::routes::AdaptiveRouting;
 use ibnetdisc::structure::{Host, Structure};
-use ibnetdisc::{Discovery, plan};
+use ibnetdisc::{Discovery, Fabric, look, plan};
 
 pub use self::args::Args;
 use self::args::Form;
@@ -28,7 +29,11 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         let is_file = file.contains(['.', '/']) && Path::new(file).is_file();
         ensure!(!is_file, "{file} is a file, not a host list; to read it, use --load-cache");
     }
-    let fabric = args.source.fabric(&args.common, Discovery::new())?;
+    let (fabric, adaptive) = if args.routes {
+        with_adaptive_routing(&args)?
+    } else {
+        (args.source.fabric(&args.common, Discovery::new())?, None)
+    };
     if args.plan {
         return Ok(plan::write_csv(&fabric, &names, out)?);
     }
@@ -50,11 +55,30 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
             check_left_out(&structure, &hosts, labels.left_out(), "Kubernetes")?;
             write!(out, "{labels}")?;
         }
-        None if args.common.json => json::write(out, &structure, &hosts)?,
+        None if args.common.json => json::write(out, &structure, &hosts, adaptive.as_ref())?,
         None if list.is_some() => screen::write_hosts(out, &structure, &hosts)?,
-        None => screen::write_summary(out, &fabric, &structure)?,
+        None => screen::write_summary(out, &fabric, &structure, adaptive.as_ref())?,
     }
     Ok(())
+}
+
+/// A saved look gives what it holds. With a file that is only a topology, the switches are asked.
+fn with_adaptive_routing(args: &Args) -> anyhow::Result<(Fabric, Option<AdaptiveRouting>)> {
+    let (source, common) = (&args.source, &args.common);
+    let look = source.look()?;
+    if let Some(look) = look.as_ref().filter(|look| look.source() != look::Source::Topology) {
+        let how = "`ibhealth --routes --save FILE` keeps them";
+        let routing = look.observation().routing();
+        let routing = routing.with_context(|| format!("the file has no routes; {how}"))?;
+        return Ok((look.observation().fabric().clone(), Some(routing.adaptive().clone())));
+    }
+    let client = &mut source.connect(common)?;
+    let fabric = match look {
+        Some(look) => look.observation().fabric().clone(),
+        None => common.discover(client, source.or_sa(Discovery::new()))?,
+    };
+    let adaptive = client.run(AdaptiveRouting::read_levels(&fabric))?;
+    Ok((fabric, Some(adaptive)))
 }
 
 fn write_slurm<'a>(

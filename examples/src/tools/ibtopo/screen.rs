@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use ibnetdisc::routes::AdaptiveRouting;
 use ibnetdisc::structure::{Host, Structure, Switch};
 use ibnetdisc::{Cable, Fabric};
 
@@ -14,6 +15,7 @@ pub(super) fn write_summary(
     out: &mut impl Write,
     fabric: &Fabric,
     structure: &Structure<'_>,
+    adaptive: Option<&AdaptiveRouting>,
 ) -> io::Result<()> {
     let (switches, hosts) = (structure.switches(), structure.hosts());
     let sizes = |group: fn(&Switch<'_>) -> Option<usize>, tier: Option<usize>| {
@@ -44,6 +46,14 @@ pub(super) fn write_summary(
     let some = |count: usize, what: &str| (count > 0).then(|| format!("{count} {what}"));
     let unexplored =
         switches.iter().flat_map(|it| it.chassis().connectors()).filter(|it| it.is_unexplored());
+    let routing = adaptive.and_then(|adaptive| {
+        sorts(switches.iter().map(|switch| {
+            match adaptive.levels(switch.chassis().first_node().guid()) {
+                Some(levels) => format!("with adaptive routing {levels}"),
+                None => "without a word on adaptive routing".to_owned(),
+            }
+        }))
+    });
 
     let lines = [
         ("Switches", Some(switches.len().to_string())),
@@ -57,6 +67,7 @@ pub(super) fn write_summary(
         ),
         ("Rails", Some(rails.map_or("none".to_owned(), |rails| rails.to_string()))),
         ("Rail groups", groups),
+        ("Routing", routing),
         ("Cables", sorts(cables)),
         ("Missing", some(structure.missing_cables().len(), "of the uplinks; ibhealth says which")),
         ("Unexplored", some(unexplored.count(), "of the ports, so there may be more")),
