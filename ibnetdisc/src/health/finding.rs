@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
+use super::symptom::TextSymptom;
 use super::work::Work;
 use super::{Check, Severity, Symptom};
 use crate::types::{Guid, Text};
@@ -84,7 +85,8 @@ impl Finding {
         advice: &str,
     ) -> Self {
         let safe = |text: &str| Text::from(text).to_string();
-        let finding = Self::new(Check::Custom, severity, safe(&evidence.to_string()), safe(advice));
+        let symptom = TextSymptom::Text { text: safe(&evidence.to_string()) };
+        let finding = Self::new(Check::Custom, severity, symptom, safe(advice));
         Self { name: Some(safe(name)), ..finding }
     }
 
@@ -239,7 +241,6 @@ impl Finding {
     }
 
     /// The most telling symptom, as a summary of many findings cites that of the worst.
-    #[allow(dead_code)]
     pub(super) fn lead(&self) -> Box<Symptom> {
         Box::new(self.symptoms[0].clone())
     }

@@ -7,6 +7,7 @@ use serde::de::Error;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::symptom::TextSymptom;
 use super::work::Work;
 use super::{Check, Finding, Place, Severity, Symptom};
 use crate::types::Guid;
@@ -66,7 +67,9 @@ impl<'de> Deserialize<'de> for Finding {
             return Err(D::Error::custom("a finding must have evidence"));
         }
         let built_in = Check::all().find(|&check| check != Check::Custom && check.name() == name);
-        let as_text = || form.evidence.iter().cloned().map(Symptom::from).collect();
+        let as_text = || {
+            form.evidence.iter().cloned().map(|text| TextSymptom::Text { text }.into()).collect()
+        };
         Ok(Self {
             check: built_in.unwrap_or(Check::Custom),
             name: built_in.is_none().then_some(name),

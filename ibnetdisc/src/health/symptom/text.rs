@@ -1,7 +1,5 @@
 //! Symptoms that are only words.
 
-use super::Figures;
-
 symptoms! {
     /// Symptoms that are only words.
     TextSymptom {
@@ -15,17 +13,5 @@ impl TextSymptom {
     pub(super) fn sentence(&self, _place: &str) -> String {
         let Self::Text { text } = self;
         text.clone()
-    }
-}
-
-impl From<String> for Figures {
-    fn from(text: String) -> Self {
-        TextSymptom::Text { text }.into()
-    }
-}
-
-impl From<&str> for Figures {
-    fn from(text: &str) -> Self {
-        text.to_owned().into()
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ibnetdisc::Fabric;
-use ibnetdisc::health::symptom::{Figures, MemorySymptom};
+use ibnetdisc::health::symptom::{Figures, MemorySymptom, SilenceSymptom, StructureSymptom};
 use ibnetdisc::health::{Finding, Place, Report, Severity, Task};
 use ibnetdisc::names::NameMap;
 use ibnetdisc::structure::Structure;
@@ -64,8 +64,35 @@ impl Map {
     /// Adds each switch that a finding knows by the ports that led to it.
     pub(super) fn add_lost(&mut self, report: &Report) {
         for symptom in report.findings().iter().flat_map(Finding::symptoms) {
-            if let Figures::Memory(MemorySymptom::SwitchLost { ports, .. }) = symptom.figures() {
-                self.add_behind(ports, symptom.place(), None, Switch::default());
+            match symptom.figures() {
+                Figures::Memory(MemorySymptom::SwitchLost { ports, .. }) => {
+                    self.add_behind(ports, symptom.place(), None, Switch::default());
+                }
+                Figures::Structure(StructureSymptom::LostSwitch {
+                    tier,
+                    pod,
+                    rail_group,
+                    rail,
+                    ports,
+                    ..
+                })
+                | Figures::Silence(SilenceSymptom::SilentSwitch {
+                    tier,
+                    pod,
+                    rail_group,
+                    rail,
+                    ports,
+                    ..
+                }) => {
+                    let place = Switch {
+                        pod: *pod,
+                        rail_group: *rail_group,
+                        rail: *rail,
+                        ..Switch::default()
+                    };
+                    self.add_behind(ports, None, *tier, place);
+                }
+                _ => {}
             }
         }
     }
