@@ -164,19 +164,18 @@ impl<'a> Exam<'a> {
             [lowest, ..] => Some(lowest + 1),
         };
         let pod = commonest(beside.iter().copied().filter_map(Switch::pod)).map(|(pod, _)| pod);
-        let symptom = SilenceSymptom::SilentSwitch {
-            tier,
-            pod,
-            rail_group: None,
-            rail: None,
-            ports: ports.clone(),
-        };
+        let (rail_group, rail) = only_gap(structure).filter(|_| tier == Some(1)).unzip();
+        let hosts = structure.hosts().iter();
+        let hosts = hosts.filter(|host| rail_group.is_some() && host.rail_group() == rail_group);
+        let symptom =
+            SilenceSymptom::SilentSwitch { tier, pod, rail_group, rail, ports: ports.clone() };
         let each = ends.iter().map(|&(near, failure)| {
             Symptom::at(self.given.port(near), SilenceSymptom::DeadEnd { failure })
         });
         Finding::new(Check::NoAnswer, Severity::Warning, symptom, advice_on(ends[0].1))
             .with_details(each)
-            .affecting(ports)
+            .affecting(ports.iter().cloned().chain(hosts.map(super::structure::host_place)))
+            .blaming(ports)
             .about("trunks")
             .weighing(ends.len() as u64)
     }
@@ -324,4 +323,15 @@ impl<'a> Exam<'a> {
             None => vec![self.given.node(node)],
         }
     }
+}
+
+/// The rail group that lacks a leaf, and on which rail, if there is just one such place.
+fn only_gap(structure: &Structure<'_>) -> Option<(usize, usize)> {
+    let leaves = structure.switches().iter().filter_map(|it| it.rail_group().zip(it.rail()));
+    let taken = counts(leaves);
+    let groups = counts(taken.keys().map(|&(group, _)| group));
+    let rails = counts(taken.keys().map(|&(_, rail)| rail));
+    let places = groups.keys().flat_map(|&group| rails.keys().map(move |&rail| (group, rail)));
+    let mut gaps = places.filter(|place| !taken.contains_key(place));
+    gaps.next().filter(|_| gaps.next().is_none())
 }

@@ -25,7 +25,6 @@ use self::look::Taken;
 use self::page::Page;
 use self::screen::{Origin, Summary};
 use crate::app::{self, Stdout};
-use crate::show::graph::Graph;
 
 /// Runs the tool on this command line.
 pub fn main(words: app::Words) -> ExitCode {
@@ -75,11 +74,17 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     let names = look.map_or(&names, Look::names);
     // Before printing, so that a closed pipe does not cost the page.
     let saved = args.html.as_ref().map(|path| {
-        let graph =
-            fabric.map(|fabric| Graph::with_names(fabric, look.and_then(Look::expected), names));
+        let expected = look.and_then(Look::expected);
         let taken = look.map_or_else(|| Some(SystemTime::now()), Look::time);
-        let graph = graph.as_ref();
-        let page = Page { args: &args, report: &report, summary: &summary, graph, names, taken };
+        let page = Page {
+            args: &args,
+            report: &report,
+            summary: &summary,
+            fabric,
+            expected,
+            names,
+            taken,
+        };
         app::save_report(path, |mut file| page.write(&mut file))
     });
     let kept = look.zip(args.save.as_deref()).map(|(look, path)| look.save(path));

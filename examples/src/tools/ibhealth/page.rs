@@ -9,13 +9,13 @@ mod sources;
 use std::io::{self, Write};
 use std::time::SystemTime;
 
+use ibnetdisc::Fabric;
 use ibnetdisc::format::NameMap;
 use ibnetdisc::health::Report;
 
 use self::data::Data;
 use super::Args;
 use super::screen::Summary;
-use crate::show::graph::Graph;
 
 const SCRIPTS: [&str; 8] = [
     include_str!("page/dom.js"),
@@ -34,7 +34,8 @@ pub(super) struct Page<'a> {
     pub(super) report: &'a Report,
     pub(super) summary: &'a Summary<'a>,
     /// A host has no map.
-    pub(super) graph: Option<&'a Graph<'a>>,
+    pub(super) fabric: Option<&'a Fabric>,
+    pub(super) expected: Option<&'a Fabric>,
     pub(super) names: &'a NameMap,
     /// When the fabric or host was read, unless it comes from a file that does not say.
     pub(super) taken: Option<SystemTime>,

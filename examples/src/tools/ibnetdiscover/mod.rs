@@ -10,7 +10,7 @@ pub use self::args::Args;
 use crate::app::{self, Stdout};
 use crate::flags;
 use crate::show::comparison::{Check, compare, write_json};
-use crate::show::graph::Graph;
+use crate::show::graph::write_dot;
 use crate::show::nodes;
 use anyhow::bail;
 use ibnetdisc::format::{self, NameMap, cache, ports, snapshot, topology};
@@ -76,7 +76,7 @@ fn print(out: &mut impl Write, args: &Args, findings: &Findings) -> io::Result<(
     let writer = topology::Writer::new().names(names).full(args.full);
     let json = args.common.json;
     if args.dot {
-        Graph::new(fabric, None).write_dot(out, names)
+        write_dot(fabric, out, names)
     } else if args.ports && !json {
         ports::write(fabric, names, out)
     } else if let Some(types) = args.listed() {

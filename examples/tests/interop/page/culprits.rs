@@ -80,8 +80,8 @@ fn the_map_marks_the_culprit_of_each_kind_of_fault() {
     let every_leaf = |change: &str| each(&each(change, 1..=4).replace('@', "#"), 1..=4);
     let cleared = every_leaf("set leaf-#-@ 11 LinkDownedCounter 0");
     let cases = [
-        ("cut leaf-2-1 12", "", "leaf-2-1", 2),
-        (&each("cut leaf-2-1 #", 11..=12), "", "leaf-2-1", 3),
+        ("cut leaf-2-1 12", "", "leaf-2-1", 1),
+        (&each("cut leaf-2-1 #", 11..=12), "", "leaf-2-1", 1),
         (&each("cut leaf-2-1 #", [9, 11, 13, 15]), "", "leaf-2-1", 1),
         (&each("cut leaf-2-1 #", 10..=16), "", "leaf-2-1", 1),
         (&every_leaf("cut leaf-#-@ 10"), "", "lost spine", 1),

@@ -196,7 +196,7 @@ impl<'a> Checkup<'a> {
 }
 
 /// A host has no GUID, so it goes by that of its first adapter.
-fn host_place(host: &Host<'_>) -> Place {
+pub(super) fn host_place(host: &Host<'_>) -> Place {
     let node = host.adapters().first().map(|adapter| adapter.port().node().guid());
     Place { node, port: None, name: host.name().to_owned() }
 }

@@ -74,12 +74,12 @@ impl<'a> Data<'a> {
 
 /// The map, and the cable of each task in it. A host has no map.
 fn draw(page: &Page<'_>, tasks: &[health::Task]) -> (Map, Vec<Option<usize>>) {
-    let Some(fabric) = page.graph.map(|graph| graph.fabric) else {
+    let Some(fabric) = page.fabric else {
         return (Map::default(), vec![None; tasks.len()]);
     };
     let structure = Structure::with_names(fabric, page.names);
     let mut map = Map::of(fabric, &structure, page.names);
-    if let Some(expected) = page.graph.and_then(|graph| graph.expected) {
+    if let Some(expected) = page.expected {
         map.add_expected(expected, fabric, page.names);
     }
     map.add_planned(tasks);

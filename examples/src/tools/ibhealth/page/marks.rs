@@ -39,6 +39,13 @@ impl Marks {
                 culprits.add_switch(leaf);
             }
         }
+        if finding.check() == Check::MissingUplink {
+            // The cables have two ends, but it is the lower switches that lack them.
+            let tier = |&node: &usize| map.switch(node).map(|switch| switch.tier);
+            let lowest = culprits.switches.iter().map(tier).min().flatten();
+            victims.switches.extend(culprits.switches.iter().filter(|node| tier(node) != lowest));
+            culprits.switches.retain(|node| tier(node) == lowest);
+        }
         let is_absent = |&node: &usize| map.switch(node).is_some_and(|switch| switch.absent);
         let ends = culprits.links.iter().flat_map(|&cable| map.switches_of(cable));
         let lost = BTreeSet::from_iter(ends.chain(culprits.switches.clone()).filter(is_absent));
