@@ -21,11 +21,13 @@ impl Checkup<'_> {
         self.vacant.is_some_and(|vacant| vacant.contains(&port))
     }
 
-    /// Whether a host lacks an adapter whose port [is vacant](Self::is_vacant).
-    pub(super) fn has_vacant_port(&self, host: &str) -> bool {
-        let (Some(memory), Some(vacant)) = (self.memory, self.vacant) else { return false };
-        let mut hosts = vacant.iter().filter_map(|port| memory.known().host_name(port.node()));
-        hosts.any(|known| known.eq_ignore_ascii_case(host))
+    /// The hosts, in lower case, that lack an adapter whose port [is vacant](Self::is_vacant).
+    pub(super) fn hosts_with_vacant_ports(&self) -> HashSet<String> {
+        let (Some(memory), Some(vacant)) = (self.memory, self.vacant) else {
+            return HashSet::new();
+        };
+        let hosts = vacant.iter().filter_map(|port| memory.known().host_name(port.node()));
+        hosts.map(str::to_lowercase).collect()
     }
 
     /// Whether a notice has only just told of this port's link, so that no manager has had the time

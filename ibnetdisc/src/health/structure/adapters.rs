@@ -32,7 +32,10 @@ impl<'a> Exam<'a> {
         let hosts = structure.hosts().iter().filter(|host| given.covers_host(host));
         self.tally.cover(&[CHECK], hosts.map(is_seen), "host", "not all links are known");
 
-        let is_judged = |host| given.covers_host(host) && !given.has_vacant_port(Host::name(host));
+        let remembered = given.hosts_with_vacant_ports();
+        let is_judged = |host| {
+            given.covers_host(host) && !remembered.contains(&Host::name(host).to_lowercase())
+        };
         let lacks = losses.lacks.iter().filter(|lack| is_judged(lack.host));
         let on_rail = |lack: &Lack<'_, 'a>| lack.host.rail_group().and(lack.leaf);
         let mut singles = Vec::new();

@@ -301,7 +301,7 @@ fn a_host_is_called_as_the_name_map_calls_it() {
 #[test]
 fn the_planes_of_a_cable_or_a_box_are_one_fault() {
     let fabric = Shape::fat_tree(8).radix(8).speed(LinkSpeed::XDR).build().unwrap();
-    let mut rig = Rig::of(Simulator::new(&fabric), settings().ignore([Check::SlowerThanSiblings]));
+    let mut rig = Rig::of(Simulator::new(&fabric), settings());
     let is_far = |name: &str| name.contains("leaf-1-2:");
     let mut trunks = fabric.cables().filter(|cable| cable.is_trunk());
     let trunk =
@@ -318,4 +318,19 @@ fn the_planes_of_a_cable_or_a_box_are_one_fault() {
     let lines = rig.lines("");
     assert!(lines.len() == 1 && lines[0].ends_with("with 4 adapters and 4 cables"), "{lines:?}");
     assert_eq!(rig.checks(), ["missing-node"]);
+}
+
+#[test]
+fn a_loss_from_before_the_first_look_can_be_accepted_too() {
+    for change in ["power-off spine-1-2", "power-off leaf-2-2", "cut leaf-1-2 5", "cut leaf-1-2 3"]
+    {
+        let sim = Simulator::new(&small());
+        sim.perform(change).unwrap();
+        let mut rig = Rig::of(sim, settings());
+        let [id] = rig.ids()[..] else { panic!("{change}: {:?}", rig.ids()) };
+        let id = id.to_owned();
+        assert!(rig.monitor.accept(&id), "{change}");
+        rig.events("");
+        assert_eq!(rig.ids(), NOTHING, "{change}");
+    }
 }
