@@ -68,7 +68,7 @@ fn counters_modules_and_sensors_read_as_they_did() {
     let [before, after] = [&then, &again].map(|seen| seen.phy().unwrap());
     assert_eq!(before.ports().len(), after.ports().len());
     for (was, is) in before.ports().zip(after.ports()).filter(|(was, _)| was.is_up) {
-        assert_eq!((&was.module, was.limits, was.fec), (&is.module, is.limits, is.fec));
+        assert_eq!((&was.module, &was.limits, was.fec), (&is.module, &is.limits, is.fec));
         let rate = |port: &PortPhy, stage| {
             let errors = port.errors.as_ref().unwrap();
             errors.count(stage).unwrap() as f64 / errors.bits as f64
