@@ -144,8 +144,10 @@ impl Collector<'_> {
         thresholds: &Thresholds,
     ) -> anyhow::Result<(Observation, Observation)> {
         let survey = Survey::new().discovery(common.discovery(Discovery::new())?);
-        let found =
-            client.run(app::with_progress("surveying", survey.routes(true).phy(self.phy)))?;
+        let found = client.run(app::with_progress(
+            "surveying",
+            survey.routes(true).partitions(true).phy(self.phy),
+        ))?;
         let is_reported = |&it: &Counter| {
             !it.is_traffic() && it.detail_of().is_none() && it != Counter::QP1_DROPPED
         };

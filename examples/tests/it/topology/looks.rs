@@ -61,7 +61,7 @@ fn each_tool_says_whether_it_answers_from_the_file() {
 fn a_bundle_has_the_verdict_of_its_fabric() {
     let scratch = Scratch::new();
     scratch.exits(0, "ibcollect --sim --phy --root . -o bundle.tar.gz");
-    let live = findings(&scratch, 2, "--sim --phy --routes");
+    let live = findings(&scratch, 2, "--sim --phy --routes --security");
     assert_eq!(findings(&scratch, 2, "--load-cache bundle.tar.gz"), live);
 }
 
