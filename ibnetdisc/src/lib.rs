@@ -67,8 +67,14 @@
 //! | [`format`](mod@format) | Topology text, caches, name maps, thresholds and, with the default feature `snapshot`, JSON |
 //! | `sim` | A subnet in memory that answers real MADs, with the feature `sim` |
 
-// Only the namespace that hides real devices from served programs needs it.
-#![cfg_attr(not(feature = "sim-server"), forbid(unsafe_code))]
+// Only the signal mask of a save, and the namespace that hides real devices, need it.
+#![cfg_attr(not(feature = "format"), forbid(unsafe_code))]
+// A lower layer has helpers for those above it. The build with all of them finds what none uses.
+#![cfg_attr(
+    not(all(feature = "look", feature = "monitor", feature = "sim")),
+    allow(dead_code, unused_imports)
+)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 pub use ibmad;
 pub use ibmad::types;
@@ -77,20 +83,32 @@ pub use ibsysfs;
 pub mod diff;
 mod discover;
 pub mod fabric;
+#[cfg(feature = "format")]
 pub mod format;
+#[cfg(feature = "health")]
 pub mod health;
+#[cfg(feature = "health")]
 pub mod impact;
+#[cfg(feature = "health")]
 pub mod job;
 #[cfg(feature = "look")]
 pub mod look;
+#[cfg(feature = "monitor")]
 pub mod monitor;
 pub mod names;
+#[cfg_attr(not(feature = "format"), allow(unreachable_pub))]
+mod or;
+#[cfg(feature = "health")]
 pub mod partitions;
+#[cfg(feature = "health")]
 pub mod phy;
+#[cfg(feature = "health")]
 pub mod plan;
+#[cfg(feature = "health")]
 pub mod routes;
 #[cfg(feature = "sim")]
 pub mod sim;
+#[cfg(feature = "health")]
 pub mod structure;
 pub mod survey;
 pub mod sweep;

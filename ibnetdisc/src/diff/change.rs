@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::format::Or;
+use crate::or::Or;
 use crate::{Link, Node, Port};
 
 /// One difference between two fabrics. It prints as one line that names both ends of a link.

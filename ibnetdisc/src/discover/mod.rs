@@ -26,6 +26,7 @@ use crate::{Fabric, Port, PortKey};
 mod complete;
 mod identity;
 mod locate;
+#[cfg(feature = "monitor")]
 pub(crate) mod refresh;
 mod tables;
 mod task;

@@ -34,9 +34,9 @@ pub(crate) mod lock;
 pub(crate) mod maybe;
 mod name_map;
 mod net_dump;
-mod or;
 pub mod ports;
 mod roster;
+#[cfg(feature = "health")]
 mod routes;
 mod save;
 mod scan;
@@ -47,20 +47,20 @@ mod stream;
 mod subnet_list;
 mod system;
 pub mod text;
-pub(crate) mod thresholds;
+mod thresholds;
 pub mod topology;
 
 use std::io::Read;
 use std::path::Path;
 
 pub use crate::names::NameMap;
+pub use crate::or::Or;
+pub use crate::sweep::Thresholds;
 pub use error::{Error, ErrorKind};
 pub use keys::KeyFolder;
 use known::Format;
 pub use known::holds_fabric;
-pub use or::Or;
 pub use save::save;
-pub use thresholds::Thresholds;
 
 use ibmad::wire::{Attribute, smp::NodeInfo};
 

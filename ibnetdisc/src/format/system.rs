@@ -10,8 +10,7 @@ mod platform {
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
     use std::path::Path;
 
-    use nix::fcntl::{AT_FDCWD, AtFlags, OFlag};
-    use nix::sys::signal::{SigSet, SigmaskHow, Signal};
+    use rustix::fs::{AtFlags, CWD, OFlags, linkat};
 
     /// Whether `path` is an entry of `/dev/fd`, under any of that folder's names.
     pub(crate) fn is_descriptor(path: &Path) -> bool {
@@ -44,13 +43,13 @@ mod platform {
 
     /// A file that vanishes with the process, unless it is given to [`link`].
     pub(crate) fn create_unnamed(folder: &Path) -> Option<File> {
-        let file = File::options().write(true).custom_flags(OFlag::O_TMPFILE.bits()).open(folder);
+        let flags = OFlags::TMPFILE.bits().cast_signed();
+        let file = File::options().write(true).custom_flags(flags).open(folder);
         file.ok().filter(|file| Path::new(&entry_of(file)).exists())
     }
 
     pub(crate) fn link(file: &File, path: &Path) -> io::Result<()> {
-        let (entry, follow) = (entry_of(file), AtFlags::AT_SYMLINK_FOLLOW);
-        Ok(nix::unistd::linkat(AT_FDCWD, entry.as_str(), AT_FDCWD, path, follow)?)
+        Ok(linkat(CWD, entry_of(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
     }
 
     fn entry_of(file: &File) -> String {
@@ -59,12 +58,21 @@ mod platform {
 
     /// An exclusive lock, until it is dropped.
     #[cfg(feature = "snapshot")]
-    pub(crate) type Locked = nix::fcntl::Flock<File>;
+    #[derive(Debug)]
+    pub(crate) struct Locked(File);
 
     #[cfg(feature = "snapshot")]
     pub(crate) fn try_lock(file: File) -> io::Result<Locked> {
-        let exclusive = nix::fcntl::FlockArg::LockExclusiveNonblock;
-        Locked::lock(file, exclusive).map_err(|(_, errno)| errno.into())
+        rustix::fs::flock(&file, rustix::fs::FlockOperation::NonBlockingLockExclusive)?;
+        Ok(Locked(file))
+    }
+
+    /// Closing would not do: a duplicate of the descriptor would keep the lock.
+    #[cfg(feature = "snapshot")]
+    impl Drop for Locked {
+        fn drop(&mut self) {
+            let _ = rustix::fs::flock(&self.0, rustix::fs::FlockOperation::Unlock);
+        }
     }
 
     /// Whether an open file has been neither removed nor replaced.
@@ -74,17 +82,29 @@ mod platform {
     }
 
     /// The thread's mask from before.
-    pub(crate) struct HeldSignals(Option<SigSet>);
+    pub(crate) struct HeldSignals(libc::sigset_t);
 
+    // rustix leaves the signal mask to the C library, which keeps its own record of it.
+    #[allow(unsafe_code)]
     pub(crate) fn hold_signals() -> HeldSignals {
-        let ending =
-            [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM, Signal::SIGXFSZ];
-        HeldSignals(SigSet::from_iter(ending).thread_swap_mask(SigmaskHow::SIG_BLOCK).ok())
+        let ending = [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGXFSZ];
+        // SAFETY: a set of signals is plain integers, and each pointer is to a live one.
+        unsafe {
+            let [mut held, mut before] = std::mem::zeroed::<[libc::sigset_t; 2]>();
+            libc::sigemptyset(&mut held);
+            for signal in ending {
+                libc::sigaddset(&mut held, signal);
+            }
+            libc::pthread_sigmask(libc::SIG_BLOCK, &held, &mut before);
+            HeldSignals(before)
+        }
     }
 
     impl Drop for HeldSignals {
+        #[allow(unsafe_code)]
         fn drop(&mut self) {
-            let _ = self.0.map(|mask| mask.thread_set_mask());
+            // SAFETY: the set is the one that the same call filled in.
+            unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, std::ptr::null_mut()) };
         }
     }
 }

@@ -9,9 +9,9 @@ use super::symptom::CounterSymptom;
 use super::tally::Tally;
 use super::{Check, Finding, Place, Severity, Symptom};
 use crate::format::Thresholds;
-use crate::format::thresholds::is_watched;
 use crate::phy::PortPhy;
 use crate::sweep::Growth;
+use crate::sweep::thresholds::is_watched;
 use crate::types::{Count, Counter, Counters, LinkSpeed, LinkWidth};
 
 pub(super) const CHECKS: [Check; 4] =

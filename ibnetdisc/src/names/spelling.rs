@@ -87,7 +87,14 @@ pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
     parts(a).cmp(parts(b)).then_with(|| a.cmp(b))
 }
 
+/// Without the crates for text, an error suggests nothing.
+#[cfg(not(feature = "format"))]
+pub(super) fn near_names<'k>(_: &str, _: impl IntoIterator<Item = &'k str>) -> Vec<&'k str> {
+    Vec::new()
+}
+
 /// The few of the `known` names that are most like `name`, the best first.
+#[cfg(feature = "format")]
 pub(super) fn near_names<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Vec<&'k str> {
     if name.len() > LONGEST_NAME {
         return Vec::new();

@@ -26,18 +26,20 @@ use ibmad::transport::LocalPort;
 use ibmad::types::{Counter, NodeType};
 use ibmad::{Error, Operation};
 
-use crate::format::Thresholds;
+use crate::sweep::Thresholds;
 use crate::{Discovery, Fabric, Port};
 
 mod assemble;
 mod congestion;
-#[cfg(feature = "snapshot")]
+#[cfg(all(feature = "snapshot", feature = "health"))]
 mod file;
 mod levels;
 mod load;
 mod managers;
 mod observation;
+#[cfg_attr(not(feature = "health"), path = "no_parts.rs")]
 mod parts;
+#[cfg(feature = "monitor")]
 pub(crate) mod resurvey;
 mod run;
 #[cfg(feature = "serde")]

@@ -6,8 +6,8 @@ use ibmad::types::{Counter, Rate};
 use super::load::{capacity, own_rates};
 use super::{Load, Observation, Waiting};
 use crate::Port;
-use crate::format::thresholds::is_watched;
 use crate::sweep::Rates;
+use crate::sweep::thresholds::is_watched;
 
 /// The errors that a link causes itself. The others may come from anywhere on a packet's way.
 const LINK_ERRORS: [Counter; 6] = [

@@ -25,7 +25,6 @@ use std::collections::{HashMap, HashSet};
 use ibmad::types::{Counter, Guid, Lid, LinkSpeed};
 use ibmad::{Error, ErrorKind};
 
-use crate::format::Thresholds;
 use crate::{Fabric, Node, Port, PortKey};
 
 mod agent;
@@ -39,6 +38,7 @@ mod readings;
 mod run;
 #[cfg(feature = "serde")]
 mod stored;
+pub(crate) mod thresholds;
 
 pub(crate) use agent::{Agent, SharedLids};
 pub use growth::Growth;
@@ -46,6 +46,7 @@ use plan::Plan;
 pub use rates::Rates;
 pub use readings::Readings;
 use run::Run;
+pub use thresholds::Thresholds;
 
 /// An [`Operation`](ibmad::Operation) that reads port counters. It clears none.
 /// [`Readings::clear`] does that, once the readings are safe.

@@ -10,8 +10,7 @@ use ibmad::wire::pma::{
 };
 use ibmad::wire::{Address, Method};
 
-use crate::format::Thresholds;
-use crate::format::thresholds::is_watched;
+use super::thresholds::{Thresholds, is_watched};
 
 /// An attribute that carries counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
