@@ -16,7 +16,7 @@ const M_KEY: u64 = 0x5ec2e7;
 
 /// Sixteen hosts with so many adapters, and nothing set up. The manager is on node-1.
 fn open(rails: u8) -> Simulator {
-    Simulator::new(&Shape::rail_optimised(16, rails.into()).build().unwrap())
+    Simulator::new(&Shape::rail_optimised(16, rails).build().unwrap())
 }
 
 fn perform(sim: &Simulator, changes: &[&str]) {
