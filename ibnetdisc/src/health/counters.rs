@@ -22,11 +22,18 @@ impl<'a> Limits<'a> {
 impl<'a> Exam<'a> {
     pub(super) fn check_counters(&mut self) {
         let given = self.given;
-        let Some(readings) = given.readings else {
-            return self.tally.skip(&CHECKS, "no counters were read");
-        };
-        self.cover_counters(readings);
         let mut symptoms = Symptoms::new(given.only_new);
+        match given.readings {
+            Some(readings) => self.check_readings(readings, &mut symptoms),
+            None => self.tally.skip(&CHECKS, "no counters were read"),
+        }
+        self.check_past_errors(&mut symptoms);
+        symptoms.finish(&mut self.tally);
+    }
+
+    fn check_readings(&mut self, readings: &'a Readings, symptoms: &mut Symptoms) {
+        let given = self.given;
+        self.cover_counters(readings);
         let mut totals = DownTotals { readings, reboots: HashMap::new() };
         for (key, now) in readings.iter().filter(|(_, counters)| has_counted(counters)) {
             let Some(port) = given.fabric.port(key) else { continue };
@@ -58,8 +65,6 @@ impl<'a> Exam<'a> {
             };
             symptoms.examine(&counted, &mut self.tally);
         }
-        self.check_past_errors(readings, &mut symptoms);
-        symptoms.finish(&mut self.tally);
     }
 
     fn counts_of(&self, port: PortKey) -> Option<&'a Counts> {
@@ -67,14 +72,14 @@ impl<'a> Exam<'a> {
     }
 
     /// Errors still count on a port that has since been cleared, lost its link or gone out of sight.
-    fn check_past_errors(&mut self, readings: &Readings, symptoms: &mut Symptoms) {
+    fn check_past_errors(&mut self, symptoms: &mut Symptoms) {
         let given = self.given;
         let Some(known) = given.memory.map(|memory| memory.known()) else { return };
         for link in known.links.values() {
             for end in link.ends.into_iter().filter(|&end| link.counts_at(end).has_grown()) {
                 let port = given.fabric.port(end).filter(|port| port.peer().is_some());
-                let is_judged =
-                    port.is_some() && readings.get(end).is_some_and(|it| has_counted(&it));
+                let counters = given.readings.and_then(|readings| readings.get(end));
+                let is_judged = port.is_some() && counters.is_some_and(|it| has_counted(&it));
                 if is_judged || !self.is_in_scope(link) {
                     continue;
                 }

@@ -92,3 +92,18 @@ fn all_three_end_with_the_same_faults() {
     }
     assert!(faults_seen as u64 >= 2 * seeds, "only {faults_seen} faults were compared");
 }
+
+#[test]
+fn a_burn_in_that_ends_blind_still_tells_what_it_saw() {
+    let (mut rig, mut burn_in) = (Rig::new(), BurnIn::new(Duration::MAX, Instant::now()));
+    for changes in ["", "set leaf-1-2 5 PortRcvErrors 99"] {
+        rig.perform(changes);
+        let look = rig.client.run(Survey::new()).unwrap();
+        burn_in.observe(&Checkup::of(&look), look.time());
+    }
+    rig.perform("cut leaf-1-1 1");
+    let look = rig.client.run(Survey::new()).unwrap();
+    let report = burn_in.judge(Checkup::of(&look), look.time());
+    let checks = Vec::from_iter(report.findings().iter().map(|finding| finding.check()));
+    assert_eq!(checks, [Check::LinkInactive, Check::CounterGrowing]);
+}
