@@ -12,7 +12,7 @@ use crate::app::{problems, warn};
 #[derive(Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Expect {
-    /// Check the cabling against a saved fabric, or against plans by name: CSV, NDT or .topo
+    /// Check the cabling against a saved fabric, or against plans by name: CSV, Excel or .topo
     #[arg(long, value_name = "FILE", num_args = 1..)]
     pub expect: Vec<PathBuf>,
 }

@@ -53,14 +53,10 @@ impl Slurm {
 
     /// `program` is relative to `/usr`, and `folder` has its `slurm.conf`.
     fn command(&self, program: &str, folder: &Path) -> Command {
-        let mut command = Command::new(Path::new("/usr").join(program));
-        if let Some((root, libraries)) = self.0.as_ref().zip(self.libraries()) {
-            let mut files = fs::read_dir(&libraries).unwrap().map(|file| file.unwrap().path());
-            let loader = files.find(|path| path.to_string_lossy().contains("/ld-linux")).unwrap();
-            let path = format!("{0}:{0}/slurm-wlm", libraries.display());
-            let program = root.join("usr").join(program.replace("slurmctld", "slurmctld-wlm"));
-            command = Command::new(loader);
-            command.args(["--library-path", &path]).arg(program);
+        let root = self.0.as_deref().unwrap_or(Path::new("/"));
+        let mut command = Command::new(root.join("usr").join(program));
+        if let Some(libraries) = self.libraries() {
+            command.env("LD_LIBRARY_PATH", format!("{0}:{0}/slurm-wlm", libraries.display()));
         }
         command.env("SLURM_CONF", folder.join("slurm.conf"));
         command
@@ -81,9 +77,11 @@ impl Slurm {
         let shown = stdout(scontrol.args(["show", "topology"]).args(topology_name));
         let log = log(folder.path());
         assert!(!log.contains("TOPOLOGY") && !log.contains("Invalid"), "{log}");
-        // The GUIDs without their zeros.
-        let short =
-            |line: &str| line.trim().replace(" LinkSpeed=1", "").replace("0000000000000", "");
+        // Without the link speed, whose default differs between versions, and the GUIDs' zeros.
+        let short = |line: &str| {
+            let words = line.split_whitespace().filter(|word| !word.starts_with("LinkSpeed="));
+            Vec::from_iter(words).join(" ").replace("0000000000000", "")
+        };
         shown.lines().map(short).collect()
     }
 }

@@ -33,9 +33,11 @@ use std::time::SystemTime;
 use crate::format::{NameMap, Thresholds};
 use crate::health::{Check, Checkup, Memory};
 use crate::job::Job;
+use crate::partitions::PartitionFile;
 use crate::plan::Plan;
 use crate::routes::Routing;
 use crate::survey::ServiceLevels;
+use crate::types::Rate;
 use crate::{Fabric, Observation, PortKey, Readings};
 
 /// What a look was made from, and so what it can hold.
@@ -62,7 +64,9 @@ pub struct Look {
     /// Two readings of the whole fabric, to tell what a job's links wait for.
     surroundings: Option<[Observation; 2]>,
     expected: Option<Fabric>,
+    partition_file: Option<PartitionFile>,
     plan: Option<Plan>,
+    expected_rate: Option<Rate>,
     thresholds: Option<Thresholds>,
     names: NameMap,
     ignored: BTreeSet<Check>,
@@ -81,8 +85,10 @@ impl Look {
             memory: None,
             job: None,
             surroundings: None,
+            partition_file: None,
             expected: None,
             plan: None,
+            expected_rate: None,
             thresholds: None,
             names: NameMap::new(),
             ignored: BTreeSet::new(),
@@ -161,10 +167,22 @@ impl Look {
         Self { expected: expected.into().or(self.expected), ..self }
     }
 
+    /// Keeps the [rate](Checkup::expect_rate) that every cable should have.
+    #[must_use]
+    pub fn with_expected_rate(self, rate: impl Into<Option<Rate>>) -> Self {
+        Self { expected_rate: rate.into().or(self.expected_rate), ..self }
+    }
+
     /// Keeps the [plan](Checkup::plan) of its cables.
     #[must_use]
     pub fn with_plan(self, plan: impl Into<Option<Plan>>) -> Self {
         Self { plan: plan.into().or(self.plan), ..self }
+    }
+
+    /// Keeps the [`partitions.conf`](Checkup::partition_file) that its ports should follow.
+    #[must_use]
+    pub fn with_partition_file(self, file: impl Into<Option<PartitionFile>>) -> Self {
+        Self { partition_file: file.into().or(self.partition_file), ..self }
     }
 
     /// Keeps the site's [thresholds](Checkup::thresholds).
@@ -267,6 +285,9 @@ impl Look {
             .phy_since(self.earlier().and_then(Observation::phy))
             .expected(self.expected())
             .plan(&self.plan)
+            .partitions_since(self.earlier().and_then(Observation::partitions))
+            .partition_file(&self.partition_file)
+            .expect_rate(self.expected_rate)
             .thresholds(self.thresholds.as_ref())
             .names(&self.names)
             .ignore(self.ignored.iter().copied())

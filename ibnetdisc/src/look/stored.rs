@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use flate2::{Compression, GzBuilder};
-use ibmad::types::{Counter, Guid};
+use ibmad::types::{Counter, Guid, Rate};
 use serde::{Deserialize, Serialize};
 
 use super::{Look, Source};
@@ -16,6 +16,7 @@ use crate::format::{self, Error, Thresholds};
 use crate::health::{Check, Memory};
 use crate::job::Job;
 use crate::job::stored::StoredJob;
+use crate::partitions::PartitionFile;
 use crate::plan::Plan;
 use crate::{Fabric, Observation};
 
@@ -43,6 +44,9 @@ struct Stored<'a> {
     surroundings: Option<Cow<'a, [Observation; 2]>>,
     expected: Option<Cow<'a, Fabric>>,
     plan: Option<Cow<'a, Plan>>,
+    partition_file: Option<Cow<'a, PartitionFile>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    expected_rate: Option<Rate>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,7 +79,9 @@ impl Look {
             memory: self.memory.as_ref().map(Cow::Borrowed),
             job: self.job.as_ref().map(Job::store),
             surroundings: self.surroundings.as_ref().map(Cow::Borrowed),
+            partition_file: self.partition_file.as_ref().map(Cow::Borrowed),
             plan: self.plan.as_ref().map(Cow::Borrowed),
+            expected_rate: self.expected_rate,
             expected: self.expected.as_ref().map(Cow::Borrowed),
         };
         // The comment tells what the file is without unpacking it. Ports are much alike, so the
@@ -94,7 +100,9 @@ pub(super) fn parse(text: &str) -> Result<Look, Error> {
     look.source = stored.source;
     look.earlier = stored.earlier.map(Cow::into_owned);
     look.expected = stored.expected.map(Cow::into_owned);
+    look.partition_file = stored.partition_file.map(Cow::into_owned);
     look.plan = stored.plan.map(Cow::into_owned);
+    look.expected_rate = stored.expected_rate;
     look.ignored = stored.ignored.into_owned();
     look.required = stored.required.into_owned();
     for (guid, name) in stored.names {
