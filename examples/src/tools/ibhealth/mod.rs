@@ -35,12 +35,14 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     args.check_outputs()?;
     let (names, thresholds) = (args.names.load()?, args.thresholds.load()?);
     let (expected, plan) = args.plan.expected.load()?;
+    let partition_file = args.security.load()?;
     let mut taken = None;
     if !args.host.host {
         let mut read = look::take(&args, &names, &thresholds)?;
         // The thresholds that a look was saved with go before this host's, unless a flag names some.
         let has_own = read.look.thresholds().is_some() && args.thresholds.threshold_file.is_none();
         read.look = (read.look.with_names(&names).with_expected(expected).with_plan(plan))
+            .with_partition_file(partition_file)
             .with_thresholds((!has_own).then(|| thresholds.clone()))
             .ignore(args.checks.ignore.clone())
             .require(args.required());
