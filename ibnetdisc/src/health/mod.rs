@@ -275,7 +275,8 @@ impl<'a> Checkup<'a> {
             Some(job) => exam.check_job_routes(job),
             None => exam.check_routes(),
         }
-        let blindness = silence::blindness(self.fabric).map(str::to_owned);
+        let blindness = silence::blindness(self.fabric).or_else(|| silence::cut_short(self.fabric));
+        let blindness = blindness.map(str::to_owned);
         let ignored_names = self.ignored_names.clone();
         let report = rows.add_to(Report { ignored_names, blindness, ..exam.tally.finish() });
         self.name_hosts(self.with_modules(report))
