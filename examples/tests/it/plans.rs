@@ -59,3 +59,12 @@ fn a_work_list_replaces_no_plan_and_costs_no_report() {
     let (screen, errors) = scratch.exits(3, &format!("{check} absent/work.csv"));
     assert!(screen.starts_with("CRITICAL") && errors.contains("absent/work.csv"), "{errors}");
 }
+
+#[test]
+fn a_rate_may_be_expected_of_a_whole_fabric_and_stays_in_its_saved_look() {
+    let scratch = Scratch::new();
+    let is_too_slow = |line: &str| scratch.exits(1, line).0.contains("800 Gb/s is expected");
+    assert!(is_too_slow("ibhealth --sim --expect-rate 800 --save look"));
+    assert!(is_too_slow("ibhealth --load-cache look"));
+    assert!(!scratch.exits(1, "ibhealth --sim --expect-rate 25").0.contains("is expected"));
+}

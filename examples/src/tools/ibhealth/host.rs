@@ -26,7 +26,7 @@ const FABRIC_FLAGS: [&str; 9] = [
     "partitions",
 ];
 
-/// `--host`, and the flags that need it.
+/// `--host`, and the flags that go with it.
 #[derive(Debug, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct HostFlags {
@@ -41,9 +41,8 @@ pub struct HostFlags {
     #[arg(long, value_name = "DEVICE[:PORT]", value_delimiter = ',', value_parser = device)]
     #[arg(requires = "host", conflicts_with_all = FABRIC_FLAGS, help_heading = HOST)]
     pub expect_devices: Vec<(String, Option<u8>)>,
-    /// Expect them to run at this rate or more, in Gb/s as ibstat shows it
-    #[arg(long, value_name = "RATE", value_parser = rate, requires = "host", help_heading = HOST)]
-    #[arg(conflicts_with_all = FABRIC_FLAGS)]
+    /// Expect every cable, or with --host each port, to run at this rate in Gb/s or more
+    #[arg(long, value_name = "RATE", value_parser = rate)]
     pub expect_rate: Option<Rate>,
     /// Expect them to hold these P_Keys; one with the top bit, as 0x8010, asks for a full member
     #[arg(long, value_name = "KEY", value_delimiter = ',', value_parser = pkey, requires = "host")]

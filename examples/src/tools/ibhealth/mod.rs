@@ -42,6 +42,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
         // The thresholds that a look was saved with go before this host's, unless a flag names some.
         let has_own = read.look.thresholds().is_some() && args.thresholds.threshold_file.is_none();
         read.look = (read.look.with_names(&names).with_expected(expected).with_plan(plan))
+            .with_expected_rate(args.host.expect_rate)
             .with_partition_file(partition_file)
             .with_thresholds((!has_own).then(|| thresholds.clone()))
             .ignore(args.checks.ignore.clone())
