@@ -15,7 +15,7 @@ fn every_query_answers_as_text_and_as_json() {
         ("", "NodeRecord", 10),
         ("PIR edge", "PortInfoRecord", 5),
         ("SL2VL 12//1", "SL2VLTableRecord", 5),
-        ("PKTR 5", "PKeyTableRecord", 1),
+        ("PKTR 5", "PKeyTableRecord", 4),
         ("VLAR 5", "VLArbTableRecord", 2),
         ("LR", "LinkRecord", 20),
         ("LR /7", "LinkRecord", 2),

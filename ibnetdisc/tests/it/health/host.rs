@@ -103,7 +103,8 @@ fn states_lids_and_counters_are_judged() {
 fn a_sound_host_passes_what_could_be_checked_and_an_empty_one_nothing() {
     let (sound, empty) = (host(&[]), Snapshot::default());
     let report = HostCheckup::new(&sound).expect_ports(2).expect_rate(NDR).since(&sound).run();
-    assert!(report.outcomes().all(|(_, outcome)| outcome == Outcome::Passed), "{report:?}");
+    let open = Vec::from_iter(report.outcomes().filter(|(_, it)| *it != Outcome::Passed));
+    assert_eq!(open, [(Check::PartitionMismatch, Outcome::Skipped)], "no P_Key is expected");
     assert_eq!(report.verdict(), Verdict::Healthy);
     let report = HostCheckup::new(&empty).run();
     assert!(report.outcomes().all(|(_, outcome)| matches!(outcome, Outcome::Skipped)));

@@ -165,8 +165,9 @@ fn a_sound_fabric_passes_every_check_that_has_its_data() {
     let report = examine(&Plan::new().sim(), Some(&Plan::new().build()));
     assert_findings(&report, &[]);
     let open = report.outcomes().filter(|(_, it)| *it != Outcome::Passed);
-    let is_of_phy = |check| report.reason(check) == Some("the PHY registers were not read");
-    let open: Vec<_> = open.map(|(check, _)| check).filter(|&check| !is_of_phy(check)).collect();
+    let unread = [Some("the PHY registers were not read"), Some("no partitions were read")];
+    let is_unread = |check| unread.contains(&report.reason(check));
+    let open: Vec<_> = open.map(|(check, _)| check).filter(|&check| !is_unread(check)).collect();
     let of_memory = [Check::SwitchRebooting, Check::NoStandbySm];
     let open: Vec<_> = open.into_iter().filter(|check| !of_memory.contains(check)).collect();
     assert_eq!(
