@@ -10,7 +10,7 @@ use crate::Observation;
 impl Simulator {
     /// The subnet that an observation shows, faults included. Any program then finds in it what the
     /// survey found: port states, counters, subnet managers and, if they were read, bit error rates,
-    /// modules, sensors and forwarding tables.
+    /// modules, sensors, partitions and forwarding tables.
     ///
     /// Registers that were not read are refused, not made up. Tables are the observed ones until a
     /// link or a LID changes, and from then on the built-in manager's.
@@ -43,6 +43,9 @@ impl Simulator {
             subnet.load_growth(earlier.readings(), observation.readings());
         }
         subnet.load_phy(observation.phy().cloned().map(Arc::new).unwrap_or_default());
+        if let Some(partitions) = observation.partitions() {
+            subnet.load_partitions(partitions);
+        }
         // Last, because any change to the subnet lets the manager route anew.
         if let Some(routing) = observation.routing() {
             subnet.load_routes(observation.fabric(), routing);

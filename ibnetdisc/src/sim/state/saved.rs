@@ -4,10 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ibmad::ErrorKind;
-use ibmad::types::{CapabilityMask, Guid, Lid};
+use ibmad::types::{CapabilityMask, Guid, Lid, PKey};
+use ibmad::wire::smp::PKeyTable;
 
 use super::physical::Rates;
+use super::security::KEYS_PER_BLOCK;
 use super::{Counts, Manager, NodeId, PortId, Subnet};
+use crate::partitions::Partitions;
 use crate::phy::{BitErrors, NodePhy, PhyReadings, PortPhy, Stage};
 use crate::routes::Routing;
 use crate::survey::Managers;
@@ -126,6 +129,22 @@ impl Subnet {
         receiver.rates = Rates { raw: 0.0, effective, symbol };
         receiver.counts.effective_errors = effective * bits;
         receiver.counts.symbol_errors = symbol * bits;
+    }
+
+    pub(crate) fn load_partitions(&mut self, partitions: &Partitions) {
+        for (key, saved) in partitions.iter() {
+            let Ok(port) = self.find_port(key) else { continue };
+            // A survey keeps no order. Programs expect the default partition first.
+            let mut keys = saved.pkeys().keys().to_vec();
+            keys.sort_by_key(|key| key.partition() != PKey::DEFAULT.partition());
+            keys.resize(keys.len().max(1).next_multiple_of(KEYS_PER_BLOCK), PKey::new(0));
+            for (block, keys) in keys.as_chunks().0.iter().enumerate() {
+                let mut table = PKeyTable::default();
+                table.set_pkeys(*keys);
+                // It fails only where a file gives a port more keys than its table holds.
+                let _ = self.set_block(port, self.pkey_modifier(port, block), &table);
+            }
+        }
     }
 
     pub(crate) fn load_routes(&mut self, fabric: &Fabric, routing: &Routing) {

@@ -8,7 +8,7 @@ use ibmad::{Error, ErrorKind};
 
 use super::{PortId, Subnet, fitting};
 
-const KEYS_PER_BLOCK: usize = 32;
+pub(super) const KEYS_PER_BLOCK: usize = 32;
 
 /// Whether a port that holds `own` takes a packet that carries `key`.
 fn admits(own: PKey, key: PKey) -> bool {
@@ -18,7 +18,7 @@ fn admits(own: PKey, key: PKey) -> bool {
 
 impl Subnet {
     /// How an SMP names a block of this port's table.
-    fn pkey_modifier(&self, port: PortId, block: usize) -> u32 {
+    pub(super) fn pkey_modifier(&self, port: PortId, block: usize) -> u32 {
         let number = if self.is_switch(self[port].node) { self[port].number } else { 0 };
         u32::from(number) << 16 | block as u32
     }

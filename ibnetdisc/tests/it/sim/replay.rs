@@ -115,6 +115,22 @@ fn what_was_not_read_is_not_made_up() {
 }
 
 #[test]
+fn partitions_are_as_they_were() {
+    let sim = Simulator::demo();
+    sim.perform("join gpu-2 mlx5_1 0x8012").unwrap();
+    let keys = |seen: &Observation| {
+        let ports = seen.partitions().unwrap().iter();
+        Vec::from_iter(ports.map(|(port, it)| (port, it.pkeys().keys().to_vec())))
+    };
+    let then = survey(&sim, Survey::new().partitions(true));
+    assert!(keys(&then).iter().any(|(_, keys)| keys.len() == 2));
+    assert_eq!(
+        keys(&survey(&Simulator::replay(&then), Survey::new().partitions(true))),
+        keys(&then)
+    );
+}
+
+#[test]
 fn counters_go_on_growing_as_they_did() {
     let sim = Simulator::demo();
     sim.perform("grow leaf-1 2 SymbolErrorCounter 50").unwrap();
