@@ -177,11 +177,6 @@ impl<'a> Node<'a> {
         self.id
     }
 
-    /// The position in [`Fabric::nodes`].
-    pub(crate) fn rank(self) -> usize {
-        self.data().rank as usize
-    }
-
     pub(super) fn port_positions(self) -> Range<usize> {
         let first = self.data().port0.position() + 1;
         first..first + usize::from(self.port_count())

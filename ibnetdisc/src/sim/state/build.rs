@@ -26,13 +26,13 @@ impl Subnet {
         subnet
             .ports
             .reserve_exact(fabric.nodes().map(|node| usize::from(node.port_count()) + 1).sum());
-        // By rank, as two nodes may share a GUID.
+        // By index, as two nodes may share a GUID.
         let mut ids = vec![NodeId(0); fabric.nodes().count()];
         for node in fabric.switches().chain(fabric.nodes().filter(|node| !node.is_switch())) {
-            ids[node.rank()] = subnet.add(node);
+            ids[node.index()] = subnet.add(node);
         }
         let find = |subnet: &Self, port: crate::Port<'_>| {
-            subnet.port(ids[port.node().rank()], port.number())
+            subnet.port(ids[port.node().index()], port.number())
         };
         for port in fabric.ports() {
             if let (Some(near), Some(peer)) = (find(&subnet, port), port.peer()) {
@@ -43,7 +43,7 @@ impl Subnet {
             }
         }
         for node in fabric.nodes() {
-            subnet.by_guid.entry(node.guid()).or_insert(ids[node.rank()]);
+            subnet.by_guid.entry(node.guid()).or_insert(ids[node.index()]);
         }
 
         let end_ports = || fabric.nodes().flat_map(crate::Node::end_ports);

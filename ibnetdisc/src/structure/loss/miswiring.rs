@@ -236,13 +236,15 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         if &own.uppers == usual || own.total() + down.missing.len() != pattern.total {
             return;
         }
-        // A spine for management may reach other cores than all the rest, and so may a leaf of
-        // other hosts. A mistake moves only a few cables so far.
-        let strays: usize =
-            own.uppers.iter().filter(|it| !usual.contains_key(it.0)).map(|it| it.1).sum();
-        let is_usual_leaf =
-            own.kind.is_some() && pattern.peers.iter().filter(|it| it.kind == own.kind).count() > 1;
-        if strays > 1 && 4 * strays > pattern.total && !is_usual_leaf {
+        // A spine for management may reach other cores than the rest do, or half of them twice,
+        // and so may a leaf of other hosts. A mistake moves only a few cables, and leaves no order.
+        let is_foreign = |(upper, _): &(&usize, &usize)| !usual.contains_key(upper);
+        let strays: usize = own.uppers.iter().filter(is_foreign).map(|(_, cables)| cables).sum();
+        let goes_elsewhere = strays > 1 && 4 * strays > pattern.total;
+        let is_on_fewer = is_even(&own.uppers) && 2 * own.uppers.len() <= usual.len();
+        let of_its_kind = pattern.peers.iter().filter(|it| it.kind == own.kind).count();
+        let is_usual_leaf = own.kind.is_some() && of_its_kind > 1;
+        if (goes_elsewhere || is_on_fewer) && !is_usual_leaf {
             return;
         }
         let (mut surplus, mut gaps) = (BTreeMap::new(), BTreeMap::new());

@@ -113,6 +113,18 @@ fn a_missing_spine_is_one_finding() {
 }
 
 #[test]
+fn a_spine_for_management_may_reach_half_of_the_cores_twice() {
+    let mut site = plain(Design { pods: 3, ..PLAIN });
+    let (spine, leaf) = (site.add(2, "management-spine"), site.add(1, "management-leaf"));
+    // The first devices are the cores.
+    for uplink in 0..4 {
+        site.cables.push([(spine, FIRST_UPLINK + uplink), (usize::from(uplink / 2), 60 + uplink)]);
+        site.cables.push([(leaf, FIRST_UPLINK + uplink), (spine, 1 + uplink)]);
+    }
+    assert_sound(&site);
+}
+
+#[test]
 fn what_the_expected_fabric_explains_is_not_said_twice() {
     let mut site = plain(Design::SMALL);
     let expected = site.build();
