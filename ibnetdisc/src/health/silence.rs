@@ -83,12 +83,6 @@ pub(super) fn cut_short(fabric: &Fabric) -> Option<&'static str> {
     is_cut.then_some("the file is cut short: it links to nodes or ports that it does not have")
 }
 
-/// Why a fabric from a file cannot be called healthy, if the file lost a part of it.
-pub(super) fn cut_short(fabric: &Fabric) -> Option<&'static str> {
-    let is_cut = fabric.problems().any(|problem| problem.kind() == ProblemKind::UndefinedPeer);
-    is_cut.then_some("the file is cut short: it links to nodes or ports that it does not have")
-}
-
 impl<'a> Exam<'a> {
     pub(super) fn check_silence(&mut self, structure: &Structure<'a>) {
         let fabric = self.given.fabric;

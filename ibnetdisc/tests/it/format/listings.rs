@@ -160,18 +160,6 @@ fn a_fabric_that_is_cut_short_is_not_healthy() {
 }
 
 #[test]
-fn a_fabric_that_is_cut_short_is_not_healthy() {
-    use ibnetdisc::health::{Checkup, Verdict};
-    let switch = "Switch 8 \"S-0002c90300a00010\"\n[1] \"H-0002c90300100010\"[1]\n";
-    let host = "\nCa 1 \"H-0002c90300100010\"\n[1] \"S-0002c90300a00010\"[1]\n";
-    let report = |text: &str| Checkup::new(&read(text).unwrap()).run();
-    assert_eq!(report(&format!("{switch}{host}")).verdict(), Verdict::Healthy);
-    let cut = report(switch);
-    assert_eq!(cut.verdict(), Verdict::Unknown);
-    assert!(cut.summary().contains("the file is cut short"), "{}", cut.summary());
-}
-
-#[test]
 fn damage_names_its_line() {
     for (text, message) in [
         (LINK_INFO.replace("CA: gpu-2:\n", ""), "line 7: this port has no `Switch:`"),
