@@ -5,6 +5,7 @@ use std::process::Command;
 use ibnetdisc::Fabric;
 use ibnetdisc::format::snapshot;
 use ibnetdisc::sim::Shape;
+use ibnetdisc::types::{PhysState, PortState};
 use tempfile::TempDir;
 
 use super::browser::Browser;
@@ -28,6 +29,10 @@ fn recabled(edits: &str) -> Fabric {
         ends.iter().for_each(|&(node, port)| builder.unlink(node, port).unwrap());
         if let [a, b] = ends[..] {
             builder.link(a, b).unwrap();
+            for (node, port) in [a, b] {
+                let port = builder.port_mut(node, port).unwrap();
+                port.state(PortState::ACTIVE).phys_state(PhysState::LINK_UP);
+            }
         }
     }
     builder.build()
@@ -64,7 +69,11 @@ fn assert_marks(page: &mut Browser, folder: &TempDir, culprit: &str, most: usize
     page.click("#findings td .link");
     let marked = labels(page, ".switch.match");
     let found = marked.iter().find(|label| label.starts_with(culprit));
-    assert!(found.is_some() && marked.len() <= most, "{case}: {marked:?}");
+    assert!(
+        found.is_some() && marked.len() <= most,
+        "{case}: {marked:?} {:?}",
+        page.texts("#findings tr, #chosen")
+    );
     page.click(&format!(".switch[title^='{},']", found.unwrap()));
     assert!(page.texts("#findings h2")[0].ends_with(&format!("at {}", found.unwrap())), "{case}");
     assert!(page.texts("#findings td:last-child").contains(&advice), "{case}");
@@ -125,6 +134,7 @@ fn the_map_marks_the_culprit_of_each_kind_of_wrong_cabling() {
         ("node-12 mlx5_1/1=leaf-2-3/4,node-12 mlx5_2/1=leaf-2-2/4", "leaf-2-", 2),
         ("leaf-2-1/9=spine-1-8/6,leaf-2-2/16=spine-1-1/5", "leaf-2-", 4),
         ("leaf-2-1/9=leaf-2-2/9", "leaf-2-", 2),
+        (each("leaf-2-1/#", 9..=16).replace(';', ",").trim_end_matches(','), "lost leaf", 1),
         (&on_its_neighbour, "leaf-2-1", 2),
         ("node-12 mlx5_3/1=spine-1-1/8", "", 2),
     ] {
@@ -138,7 +148,7 @@ fn a_lost_switch_keeps_its_place_and_its_cables() {
     let group = "leaf-2-1 rail 1 leaf-2-2 rail 2 lost leaf rail 3 leaf-2-4 rail 4 Rail group 2";
     assert_eq!(page.texts(".group")[1], group);
     assert_eq!(labels(&mut page, ".switch:is(.critical, .warning)"), ["lost leaf"]);
-    assert_eq!(page.texts("#cables path.absent").len(), 8);
+    assert_eq!(page.each("#cables path.absent", "1").len(), 8);
     assert!(search(&mut page, "node-12").ends_with("1 finding"));
 
     let folder = page_of(&rails(), "power-off spine-1-3;degrade leaf-4-1 9 1xNDR", "");

@@ -63,7 +63,15 @@ impl Map {
 
     /// Adds each switch that a finding knows by the ports that led to it.
     pub(super) fn add_lost(&mut self, report: &Report) {
-        for symptom in report.findings().iter().flat_map(Finding::symptoms) {
+        for finding in report.findings() {
+            let first = self.nodes.len();
+            self.add_lost_of(finding);
+            self.lost.insert(finding.id(), first..self.nodes.len());
+        }
+    }
+
+    fn add_lost_of(&mut self, finding: &Finding) {
+        for symptom in finding.symptoms() {
             match symptom.figures() {
                 Figures::Memory(MemorySymptom::SwitchLost { ports, .. }) => {
                     self.add_behind(ports, symptom.place(), None, Switch::default());
@@ -106,7 +114,7 @@ impl Map {
         switch: Switch,
     ) {
         let is_drawn = known.is_some_and(|known| self.node_at(known).is_some());
-        if is_drawn || ports.is_empty() || ports.iter().any(|port| self.cable_at(port).is_some()) {
+        if is_drawn || ports.iter().any(|port| self.cable_at(port).is_some()) {
             return;
         }
         let tier = tier.map_or_else(
@@ -117,7 +125,7 @@ impl Map {
             Some(known) => self.add_ghost(known.name(), known.node(), Switch { tier, ..switch }),
             None => {
                 let name = format!("lost {}", TIER_NAMES.get(tier).unwrap_or(&"switch"));
-                let after = Some(self.before(&ports[0], tier));
+                let after = ports.first().map(|port| self.before(port, tier));
                 self.add_ghost(&name, None, Switch { tier, after, ..switch })
             }
         };

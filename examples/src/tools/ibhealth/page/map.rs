@@ -1,6 +1,7 @@
 //! The map as the page's script draws it: boxes and adapters, and the cables between them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use ibnetdisc::fabric::Chassis;
 use ibnetdisc::health::Place;
@@ -26,6 +27,9 @@ pub(super) struct Map {
     /// The switches that have no GUID.
     #[serde(skip)]
     by_name: HashMap<String, usize>,
+    /// The switches that each finding added, by its id. Some are known without any cable.
+    #[serde(skip)]
+    pub(super) lost: HashMap<String, Range<usize>>,
     /// The cable at each port, of every plane.
     #[serde(skip)]
     by_port: HashMap<PortKey, usize>,

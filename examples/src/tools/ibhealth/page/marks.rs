@@ -46,6 +46,7 @@ impl Marks {
             victims.switches.extend(culprits.switches.iter().filter(|node| tier(node) != lowest));
             culprits.switches.retain(|node| tier(node) == lowest);
         }
+        culprits.switches.extend(map.lost.get(&finding.id()).cloned().unwrap_or_default());
         let is_absent = |&node: &usize| map.switch(node).is_some_and(|switch| switch.absent);
         let ends = culprits.links.iter().flat_map(|&cable| map.switches_of(cable));
         let lost = BTreeSet::from_iter(ends.chain(culprits.switches.clone()).filter(is_absent));
