@@ -91,6 +91,7 @@
 //! | `opa` | `opa`, a client for Omni-Path's Performance Administration |
 
 #![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[macro_use(code)]
 extern crate ibsysfs;

@@ -54,6 +54,7 @@
 //! - `serde`: the vocabulary, a [`Snapshot`] and an [`Event`], in both directions.
 
 #![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 pub mod types;
 
