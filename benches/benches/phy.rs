@@ -43,9 +43,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (all, _) = measure("everything, first", PhySweep::new(&fabric))?;
     measure("everything, map known", PhySweep::new(&fabric).remembering(&all))?;
 
-    // A rail-optimised tree of 496 hosts has no fewer switches than Selene.
+    // A rail-optimised tree of 520 hosts has no fewer switches than Selene.
     let sim =
-        Simulator::new(&Shape::rail_optimised(496, 8).radix(40).speed(LinkSpeed::HDR).build()?);
+        Simulator::new(&Shape::rail_optimised(520, 8).radix(40).speed(LinkSpeed::HDR).build()?);
     let (clock, mut client) = (sim.attach_origin()?, Client::new(sim.attach_origin()?));
     let fabric = client.run(Discovery::new())?;
     let sweep =

@@ -16,7 +16,19 @@ Switch 8 "S-0002c90300a00010" # "MF0;leaf1-2:MQM8700/U1" enhanced port 0 lid 2 l
 
 fn named() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("named.topo", NAMED);
+    let mut text = NAMED.to_owned();
+    // Each adapter gets the record that says the same from its end.
+    for line in NAMED.lines().filter(|line| line.starts_with('[')) {
+        let parts: Vec<_> = line.split('"').collect();
+        let (port, node, name) = (parts[0].trim(), parts[1], parts[3]);
+        let own = parts[2].trim_end_matches([' ', '#']);
+        let lid = parts[4].trim().trim_end_matches(" 4xHDR");
+        text += &format!("\nCa 1 \"{node}\" # \"{name}\"\n");
+        text += &format!(
+            "{own} \"S-0002c90300a00010\"{port} # {lid} lmc 0 \"MF0;leaf1-2:MQM8700/U1\" lid 2 4xHDR\n"
+        );
+    }
+    scratch.write("named.topo", text);
     scratch
 }
 

@@ -223,10 +223,9 @@ impl<'a> Exam<'a> {
     fn check_performance_agents(&mut self, silent: &HashSet<Guid>) {
         let (given, fabric) = (self.given, self.given.fabric);
         let Some(readings) = given.readings else { return };
-        // Nothing is reached by LID from a port that has none, or without a subnet manager.
-        let is_isolated =
-            fabric.origin().is_some_and(|port| self.unreachable.contains(&port.key()));
-        if is_isolated || self.is_unmanaged {
+        // Nothing is reached by LID from a port that is down or has none, or without a manager.
+        let is_isolated = |port: Port<'_>| port.is_down() || self.unreachable.contains(&port.key());
+        if fabric.origin().is_some_and(is_isolated) || self.is_unmanaged {
             return;
         }
         let is_explained = |port: Port<'_>| {
