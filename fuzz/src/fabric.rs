@@ -8,12 +8,12 @@ use ibnetdisc::diff::diff;
 use ibnetdisc::format::ibdiscover::Cabling;
 use ibnetdisc::format::{self, NameMap, Reader, cache, ports, snapshot, topology};
 use ibnetdisc::health::Checkup;
-use ibnetdisc::survey::Managers;
 use ibnetdisc::job::Job;
 use ibnetdisc::names::Directory;
 use ibnetdisc::routes::{ReadTables, Routing};
 use ibnetdisc::sim::Simulator;
 use ibnetdisc::structure::Structure;
+use ibnetdisc::survey::Managers;
 use ibnetdisc::{Discovery, Fabric, Sweep};
 
 use crate::{accept, inspect, show, show_lines};
@@ -38,7 +38,7 @@ pub fn exercise(fabric: &Fabric) {
     walk(fabric);
     save_and_reread(fabric);
     compare(fabric, &SAMPLE);
-    check(&Checkup::new(fabric).expected(&SAMPLE));
+    check(&Checkup::new(fabric).expected(&*SAMPLE));
     check(&Checkup::new(&SAMPLE).expected(fabric));
     simulate(fabric);
 }
