@@ -10,7 +10,7 @@ use ibmad::{Client, Config};
 use ibnetdisc::health::{Check, Checkup, Outcome};
 use ibnetdisc::partitions::PartitionFile;
 use ibnetdisc::sim::{Shape, Simulator};
-use ibnetdisc::{Fabric, Node, Observation, Port, Survey};
+use ibnetdisc::{Discovery, Fabric, Node, Observation, Port, Survey};
 
 use super::subnet::Subnet;
 
@@ -26,6 +26,11 @@ fn managed(fabric: &Fabric, rules: &str, settings: &str) -> Subnet {
     subnet.start_opensm(&settings, "SUBNET UP");
     assert!(!subnet.log(0).contains("PARSE ERROR"), "{rules}");
     subnet
+}
+
+/// The fabric with the port GUIDs that the simulator gives it.
+fn served(design: &Fabric) -> Fabric {
+    Client::new(Simulator::new(design).attach_origin().unwrap()).run(Discovery::new()).unwrap()
 }
 
 fn look(subnet: &Subnet) -> Observation {
@@ -77,7 +82,7 @@ fn two_ports_can_talk_exactly_where_opensm_gives_a_path() {
     let design = Shape::rail_optimised(6, 2).build().unwrap();
     let mut answers = [0; 2];
     for seed in 0..8 {
-        let rules = random_rules(&design, &mut Rng::with_seed(seed));
+        let rules = random_rules(&served(&design), &mut Rng::with_seed(seed));
         let settings = if seed % 2 == 0 { "" } else { "allow_both_pkeys TRUE\n" };
         let subnet = managed(&design, &rules, settings);
         let (found, paths) = (look(&subnet), paths(&subnet));
@@ -109,7 +114,8 @@ fn two_ports_can_talk_exactly_where_opensm_gives_a_path() {
 #[test]
 fn the_tools_take_their_keys_from_opensms_own_folder() {
     let design = Shape::rail_optimised(3, 1).build().unwrap();
-    let guid = |host| design.cas().nth(host).unwrap().port(1).unwrap().guid().unwrap();
+    let fabric = served(&design);
+    let guid = |host| fabric.cas().nth(host).unwrap().port(1).unwrap().guid().unwrap();
     let rules = format!("red=0x10 : {}=full;\nblue=0x20 : {}=full;\n", guid(1), guid(2));
     let subnet = managed(&design, &rules, SECURE);
     let has_written = |name| fs::metadata(subnet.path(name)).is_ok_and(|file| file.len() > 0);

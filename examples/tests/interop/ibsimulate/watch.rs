@@ -94,7 +94,8 @@ fn a_notice_reaches_the_exporter_s_page_without_a_sweep() {
     subnet.wait_until("the subscription", || subscriptions(&subnet) >= 7);
 
     subnet.sim.perform("cut leaf-3 12").unwrap();
-    let page = exporter.scrape_until(|page| links(page) == before - 2);
+    let page = exporter.scrape_until(|page| page.contains(r#"check="missing-cable""#));
+    assert_eq!(links(&page), before, "a link keeps its names while its loss is a fault");
     assert_eq!(values(&page, "infiniband_exporter_sweeps_total "), [1.0]);
     drop(exporter);
     assert_eq!(subscriptions(&subnet), 0);
