@@ -9,9 +9,9 @@
 //! use ibmad::wire::{Attribute, Class, Method, Status};
 //!
 //! ibmad::layout! {
-//!     //! How warm a host is.
+//!     /// How warm a host is.
 //!     pub struct Temperature[4] {
-//!         //! In degrees Celsius.
+//!         /// In degrees Celsius.
 //!         celsius, set_celsius, CELSIUS: i16, 0, 16, "Celsius", Decimal;
 //!     }
 //! }
