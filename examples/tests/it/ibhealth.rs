@@ -133,3 +133,11 @@ fn the_first_line_says_what_was_not_looked_at_and_which_flag_would() {
     assert!(text.contains("Skipped, as no forwarding tables were read: route-loop"), "{text}");
     assert!(!log.contains('{'), "{log}");
 }
+
+#[test]
+fn the_hosts_of_a_dead_leaf_are_listed_in_the_order_of_their_numbers() {
+    let site = "ibsimulate --rail-optimised 64 --do 'power-off leaf-1-3'";
+    let line = format!("{site} -- '{}'", env!("CARGO_BIN_EXE_ibhealth"));
+    let report = Scratch::new().exits(2, &line).0;
+    assert!(report.contains("32 hosts have lost mlx5_2 on rail 3: node-[1-32]\n"), "{report}");
+}

@@ -4,7 +4,7 @@ use super::{IF_ON_PURPOSE, host_place, total};
 use crate::Port;
 use crate::health::symptom::{StructureSymptom, Symptom};
 use crate::health::{Check, Exam, Finding, Place, Severity};
-use crate::names::host_list;
+use crate::names::{host_list, natural_order};
 use crate::structure::loss::{Board, DamagedDirector, Doubt, LoneSwitch, Losses, LostSwitch};
 use crate::structure::uplinks::End;
 use crate::structure::usual::{counts, grouped};
@@ -108,10 +108,12 @@ impl<'a> Exam<'a> {
             lost.iter().flat_map(|it| it.hosts.iter().map(|&host| ((it.rail, it.adapter), host)));
         let mut victims: Vec<&Host<'a>> = Vec::new();
         for ((rail, adapter), hosts) in grouped(rails.filter(|(_, host)| given.covers_host(host))) {
-            let names = counts(hosts.iter().map(|host| host.name()));
+            let mut names = Vec::from_iter(hosts.iter().map(|host| host.name()));
+            names.sort_by(|a, b| natural_order(a, b));
+            names.dedup();
             let (count, adapter) = (names.len(), adapter.map(str::to_owned));
             finding.push(StructureSymptom::LostRail {
-                hosts: host_list(names.into_keys()),
+                hosts: host_list(names),
                 count,
                 adapter,
                 rail,
