@@ -22,6 +22,9 @@ use ibsysfs::{PortRate, PortSelector};
 mod conf;
 mod app {
     pub(crate) use ibfuzz::show as warn;
+
+    /// An empty file, so that no run depends on the host's own.
+    pub(crate) const SITE_CONF: &str = "/dev/null";
 }
 
 /// No name may break the text that it is written into.
