@@ -114,8 +114,12 @@ fn changes<'a>(old: &'a Fabric, new: &'a Fabric, unit: Unit, names: &NameMap) ->
         let (is_resized, is_retimed) = (differ(old.width(), new.width()), speeds_differ(old, new));
         let mut is_first = || unit == Unit::Link || old.cable().is_none_or(|it| changed.insert(it));
         if (is_resized || is_retimed) && is_first() {
-            changes.extend(is_resized.then_some(Change::Width { old, new }));
-            changes.extend(is_retimed.then_some(Change::Speed { old, new }));
+            if is_resized {
+                changes.push(Change::Width { old, new });
+            }
+            if is_retimed {
+                changes.push(Change::Speed { old, new });
+            }
         }
     }
     pairs().for_each(|(old, new)| compare_nodes(old, new, &matching, &recabled, &mut changes));

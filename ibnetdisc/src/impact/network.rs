@@ -3,6 +3,7 @@
 //! Its switches are chips, so each plane of an XDR fabric is a network of its own, and a director's
 //! boards have their capacity like any cable. Tables have an entry for each node of the fabric.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
@@ -11,6 +12,7 @@ use super::fair::{self, Way};
 use super::{Fate, Outage, ROUNDING};
 use crate::fabric::LinkKind;
 use crate::structure::Structure;
+use crate::structure::usual::commonest;
 use crate::types::Rate;
 use crate::{Fabric, Link, Node, Port};
 
@@ -282,11 +284,8 @@ fn gigabits(rate: Rate) -> f64 {
     rate.bits_per_second() as f64 / 1e9
 }
 
+/// Of rates that are equally common, the fastest.
 fn usual_rate(fabric: &Fabric) -> f64 {
-    let mut counts: BTreeMap<Rate, usize> = BTreeMap::new();
-    for rate in fabric.links().filter_map(Link::rate) {
-        *counts.entry(rate).or_default() += 1;
-    }
-    let commonest = counts.into_iter().max_by_key(|&(_, count)| count);
-    commonest.map_or(1.0, |(rate, _)| gigabits(rate))
+    let rates = fabric.links().filter_map(Link::rate).map(Reverse);
+    commonest(rates).map_or(1.0, |(Reverse(rate), _)| gigabits(rate))
 }

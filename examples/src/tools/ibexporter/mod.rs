@@ -66,7 +66,9 @@ fn watcher(args: &Args) -> anyhow::Result<Watcher> {
 
 /// Tells what the last look left unread, or had to do without.
 fn complain(watcher: &mut Watcher) {
-    watcher.take_warnings().into_iter().for_each(app::warn);
+    for warning in watcher.take_warnings() {
+        app::warn(warning);
+    }
     let Some(seen) = watcher.monitor().observation() else { return };
     app::problems(seen.fabric()).for_each(|problem| log::warn!("{problem}"));
     let is_first = watcher.monitor().earlier().is_none();

@@ -8,6 +8,7 @@ use ibmad::Client;
 use ibnetdisc::format::NameMap;
 use ibnetdisc::health::Check;
 use ibnetdisc::job::Job;
+use ibnetdisc::routes::Routing;
 use ibnetdisc::{Discovery, Fabric, Observation, Survey};
 
 use super::Args;
@@ -27,7 +28,7 @@ pub(super) fn find(
         Ok(job.mlnx_ext_port_info(common.conf()?.mlnx_ext_port_info))
     };
     let saved_routes = args.route.load()?;
-    let by_files = |job: Job| saved_routes.iter().fold(job, Job::follow);
+    let by_files = |job: Job| follow_files(job, saved_routes.as_ref());
     let kept = kept.map(new).transpose()?;
     let (job, mut client) = match (kept, args.source.connect(common)) {
         (Some(kept), Err(error)) => {
@@ -70,7 +71,7 @@ pub(super) fn again(
     if args.routes {
         return Ok(client.run(job.follow_tables())?);
     }
-    Ok(args.route.load()?.iter().fold(job, Job::follow))
+    Ok(follow_files(job, args.route.load()?.as_ref()))
 }
 
 /// Reads the whole fabric twice, a second apart, but only if a link of the job was stalled.
@@ -88,4 +89,12 @@ pub(super) fn surroundings(
     thread::sleep(Duration::from_secs(1));
     let second = args.common.survey(client, Survey::again(&first).managers(false))?;
     Ok(Some([first, second]))
+}
+
+/// The job on the routes of `--route-file`, if any are given.
+fn follow_files(job: Job, saved: Option<&Routing>) -> Job {
+    match saved {
+        Some(routing) => job.follow(routing),
+        None => job,
+    }
 }

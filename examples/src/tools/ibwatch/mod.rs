@@ -89,7 +89,9 @@ fn watch(args: &Args, out: &mut Stdout) -> anyhow::Result<()> {
         }
         tell(event)
     })?;
-    watcher.take_warnings().into_iter().for_each(app::warn);
+    for warning in watcher.take_warnings() {
+        app::warn(warning);
+    }
     let monitor = watcher.monitor();
     let Some(fabric) = monitor.observation().map(|seen| seen.fabric()) else {
         bail!("{}", monitor.failure().context("the fabric was not seen")?);
@@ -108,7 +110,9 @@ fn watch(args: &Args, out: &mut Stdout) -> anyhow::Result<()> {
         if watcher.wait_until_due(Stop::SLICE) {
             watcher.look_and_tell(&mut tell)?;
         }
-        watcher.take_warnings().into_iter().for_each(app::warn);
+        for warning in watcher.take_warnings() {
+            app::warn(warning);
+        }
     }
     Ok(())
 }

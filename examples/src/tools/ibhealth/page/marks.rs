@@ -53,7 +53,9 @@ impl Marks {
         if !lost.is_empty() {
             // The ports that led to a lost switch are only its witnesses.
             let witnesses = std::mem::replace(&mut culprits.switches, Vec::from_iter(lost));
-            witnesses.into_iter().for_each(|switch| victims.add_switch(switch));
+            for switch in witnesses {
+                victims.add_switch(switch);
+            }
             let cables = culprits.switches.iter().flat_map(|&node| &map.nodes[node].cables);
             culprits.links.extend(cables);
             shown = culprits.clone();
