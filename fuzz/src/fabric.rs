@@ -113,7 +113,7 @@ fn save_and_reread(fabric: &Fabric) {
     let mut file = Vec::new();
     match cache::write(fabric, &mut file) {
         Ok(()) => assert_eq!(size(&reread(&file)), size(fabric)),
-        Err(error) => assert_eq!(error.kind(), format::ErrorKind::Unsupported),
+        Err(error) => assert_eq!(error.kind(), format::FormatErrorKind::Unsupported),
     }
 
     // A listing names ports by their GUIDs, so one with missing or doubled GUIDs may be refused.

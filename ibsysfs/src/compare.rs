@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use crate::types::{Counter, Unit};
-use crate::{DeviceSnapshot, Event, EventKind, Interval, PortSnapshot, Reading, Snapshot};
+use crate::{DeviceSnapshot, EventKind, HostEvent, Interval, PortSnapshot, Reading, Snapshot};
 
 /// The drivers' counters of packets that the network lost or damaged. Those that a careless
 /// program drives up, such as `rnr_nak_retry_err` and `out_of_buffer`, say nothing of the host.
@@ -39,7 +39,7 @@ impl Snapshot {
     /// }
     /// # Ok::<(), ibsysfs::Error>(())
     /// ```
-    pub fn events_since(&self, earlier: &Self) -> Vec<Event> {
+    pub fn events_since(&self, earlier: &Self) -> Vec<HostEvent> {
         let Pairs { pairs, vanished } = Pairs::of(self, earlier);
         let mut events: Vec<_> =
             vanished.iter().map(|device| event(device, None, EventKind::Vanished)).collect();
@@ -161,9 +161,9 @@ impl<'a> Pairs<'a> {
     }
 }
 
-fn event(device: &DeviceSnapshot, port: Option<u8>, kind: EventKind) -> Event {
+fn event(device: &DeviceSnapshot, port: Option<u8>, kind: EventKind) -> HostEvent {
     let (node_guid, pci_address) = (device.node_guid, device.pci_address.clone());
-    Event { device: device.name.clone(), node_guid, pci_address, port, kind }
+    HostEvent { device: device.name.clone(), node_guid, pci_address, port, kind }
 }
 
 fn device_changes(

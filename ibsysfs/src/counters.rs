@@ -4,7 +4,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use crate::clock::Moment;
 use crate::error::optional;
-use crate::types::{Change, Count, Counter, Counters, Unit, parse_integer};
+use crate::types::{Count, Counter, CounterChange, Counters, Unit, parse_integer};
 use crate::{Device, Error, ErrorKind, Port, files};
 
 /// The 64-bit counters that old vendor kernels keep in `counters_ext`.
@@ -248,12 +248,12 @@ impl<'a> Interval<'a> {
     }
 
     /// The change of a standard counter.
-    pub fn change(&self, counter: Counter) -> Option<Change> {
+    pub fn change(&self, counter: Counter) -> Option<CounterChange> {
         self.later.standard.since(&self.earlier.standard).get(counter)
     }
 
     /// The change of one of the driver's counters.
-    pub fn hw_change(&self, name: &str) -> Option<Change> {
+    pub fn hw_change(&self, name: &str) -> Option<CounterChange> {
         let count = |reading: &Reading| Some(Count::new(*reading.hw_counters.get(name)?, 64));
         Some(count(self.later)?.since(count(self.earlier)?))
     }
@@ -273,7 +273,7 @@ impl<'a> Interval<'a> {
         self.rate(self.hw_change(name)?)
     }
 
-    fn rate(&self, change: Change) -> Option<f64> {
+    fn rate(&self, change: CounterChange) -> Option<f64> {
         let seconds = Some(self.elapsed()).filter(|time| !time.is_zero())?.as_secs_f64();
         Some(change.growth()? as f64 / seconds)
     }

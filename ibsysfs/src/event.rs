@@ -9,7 +9,7 @@ use crate::{PcieLink, PortRate};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub struct Event {
+pub struct HostEvent {
     /// The device's name: its last, if it vanished. Another device may have that name by now.
     pub device: String,
     /// Its node GUID.
@@ -77,7 +77,7 @@ pub enum EventKind {
     },
 }
 
-impl fmt::Display for Event {
+impl fmt::Display for HostEvent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", Text::from(self.device.as_str()))?;
         self.port.iter().try_for_each(|port| write!(f, ":{port}"))?;

@@ -24,7 +24,7 @@
 //! reads counters repeatedly, for deltas and rates:
 //!
 //! ```
-//! use ibsysfs::{Sysfs, types::{Change, Counter}};
+//! use ibsysfs::{Sysfs, types::{Counter, CounterChange}};
 //!
 //! # let root = tempfile::tempdir()?;
 //! # let counters = root.path().join("class/infiniband/mlx5_0/ports/1/counters");
@@ -37,7 +37,7 @@
 //!
 //! let after = poller.read();
 //! let interval = after.since(&before);
-//! assert_eq!(interval.change(Counter::RCV_DATA), Some(Change::Grew(25)));
+//! assert_eq!(interval.change(Counter::RCV_DATA), Some(CounterChange::Grew(25)));
 //! if let Some(rate) = interval.bytes_per_second(Counter::RCV_DATA) {
 //!     println!("{rate:.0} B/s");
 //! }
@@ -51,7 +51,7 @@
 //!
 //! # Features
 //! - `std` (default): everything but [`types`].
-//! - `serde`: the vocabulary, a [`Snapshot`] and an [`Event`], in both directions.
+//! - `serde`: the vocabulary, a [`Snapshot`] and a [`HostEvent`], in both directions.
 
 #![cfg_attr(not(feature = "std"), no_std)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -99,7 +99,7 @@ pub use {
     counters::{Interval, Poller, Reading},
     device::Device,
     error::{Error, ErrorKind},
-    event::{Event, EventKind},
+    event::{EventKind, HostEvent},
     link::{LinkLayer, PortRate},
     pci::{Function, Pcie, PcieLink, PcieUplink},
     port::{GidEntry, PKeyEntry, Port},

@@ -68,7 +68,7 @@ pub fn check_report_path(path: &Path) -> anyhow::Result<()> {
 }
 
 /// Replaces the file at `path` with a report, which is anything but a saved fabric.
-pub fn save_report<E: Into<format::Error>>(
+pub fn save_report<E: Into<format::FormatError>>(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> Result<(), E>,
 ) -> anyhow::Result<()> {

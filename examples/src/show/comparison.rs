@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ibnetdisc::diff::{Aspect, Change, Comparison, Side};
+use ibnetdisc::diff::{Aspect, Comparison, FabricChange, Side};
 use ibnetdisc::format::NameMap;
 use ibnetdisc::types::NodeType;
 use ibnetdisc::{Fabric, Link, Node, Port};
@@ -137,27 +137,31 @@ impl<'a> Part<'a> {
 }
 
 /// A change's name, and its old and new part.
-fn parts(change: Change<'_>) -> (&'static str, Option<Part<'_>>, Option<Part<'_>>) {
+fn parts(change: FabricChange<'_>) -> (&'static str, Option<Part<'_>>, Option<Part<'_>>) {
     fn cable(link: Link<'_>) -> Option<Part<'_>> {
         Some(Part::Ends(link.ends()[0]))
     }
     let (whole, end) = (|node| Some(Part::Node(node)), |port| Some(Part::Ends(port)));
     match change {
-        Change::NodeAdded { node, .. } => ("node_added", None, whole(node)),
-        Change::NodeRemoved { node, .. } => ("node_removed", whole(node), None),
-        Change::NodeReplaced { old, new, .. } => ("node_replaced", whole(old), whole(new)),
-        Change::NodeUnknown { node, seen_in: Side::Old, .. } => ("node_unknown", whole(node), None),
-        Change::NodeUnknown { node, .. } => ("node_unknown", None, whole(node)),
-        Change::LinkAdded { link, .. } => ("link_added", None, cable(link)),
-        Change::LinkRemoved { link, .. } => ("link_removed", cable(link), None),
-        Change::LinkMoved { old, new, .. } => ("link_moved", cable(old), cable(new)),
-        Change::LinkUnknown { link, seen_in: Side::Old, .. } => ("link_unknown", cable(link), None),
-        Change::LinkUnknown { link, .. } => ("link_unknown", None, cable(link)),
-        Change::Width { old, new, .. } => ("width", cable(old), cable(new)),
-        Change::Speed { old, new, .. } => ("speed", cable(old), cable(new)),
-        Change::State { old, new, .. } => ("state", end(old), end(new)),
-        Change::Lid { old, new, .. } => ("lid", end(old), end(new)),
-        Change::Description { old, new, .. } => ("description", whole(old), whole(new)),
+        FabricChange::NodeAdded { node, .. } => ("node_added", None, whole(node)),
+        FabricChange::NodeRemoved { node, .. } => ("node_removed", whole(node), None),
+        FabricChange::NodeReplaced { old, new, .. } => ("node_replaced", whole(old), whole(new)),
+        FabricChange::NodeUnknown { node, seen_in: Side::Old, .. } => {
+            ("node_unknown", whole(node), None)
+        }
+        FabricChange::NodeUnknown { node, .. } => ("node_unknown", None, whole(node)),
+        FabricChange::LinkAdded { link, .. } => ("link_added", None, cable(link)),
+        FabricChange::LinkRemoved { link, .. } => ("link_removed", cable(link), None),
+        FabricChange::LinkMoved { old, new, .. } => ("link_moved", cable(old), cable(new)),
+        FabricChange::LinkUnknown { link, seen_in: Side::Old, .. } => {
+            ("link_unknown", cable(link), None)
+        }
+        FabricChange::LinkUnknown { link, .. } => ("link_unknown", None, cable(link)),
+        FabricChange::Width { old, new, .. } => ("width", cable(old), cable(new)),
+        FabricChange::Speed { old, new, .. } => ("speed", cable(old), cable(new)),
+        FabricChange::State { old, new, .. } => ("state", end(old), end(new)),
+        FabricChange::Lid { old, new, .. } => ("lid", end(old), end(new)),
+        FabricChange::Description { old, new, .. } => ("description", whole(old), whole(new)),
         _ => unreachable!("the tools are released with the library, and know all its changes"),
     }
 }

@@ -64,13 +64,13 @@ const STATUSES: [(u8, ErrorKind, &str); 14] = [
 
 /// A failed query.
 #[derive(Clone, Debug)]
-pub struct Error {
+pub struct OpaError {
     kind: ErrorKind,
     meaning: Option<&'static str>,
     cause: crate::Error,
 }
 
-impl Error {
+impl OpaError {
     pub(super) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let general = match kind {
             ErrorKind::Mad(general) => general,
@@ -108,20 +108,20 @@ impl Error {
     }
 }
 
-impl From<crate::Error> for Error {
+impl From<crate::Error> for OpaError {
     fn from(cause: crate::Error) -> Self {
         Self { kind: ErrorKind::Mad(cause.kind()), meaning: None, cause }
     }
 }
 
-impl fmt::Display for Error {
+impl fmt::Display for OpaError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.cause)?;
         self.meaning.iter().try_for_each(|meaning| write!(f, " ({meaning})"))
     }
 }
 
-impl std::error::Error for Error {
+impl std::error::Error for OpaError {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.cause.source()
     }

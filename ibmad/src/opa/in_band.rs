@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::mad::{INTEL_OUI, VERSION};
-use super::{Error, Lid, Pa};
+use super::{Lid, OpaError, Pa};
 use crate::transport::{Event, LocalPort};
 use crate::types::{self, PKey};
 use crate::wire::sa::{PathRecord, ServiceRecord};
@@ -80,7 +80,7 @@ impl Pa {
     /// The master PA of the local port's fabric, as the SA names it. Run it on a client from
     /// [`open`](super::open).
     #[doc(alias = "omgt_pa_service_connect")]
-    pub fn in_band() -> impl Operation<Output = Self, Error = Error> {
+    pub fn in_band() -> impl Operation<Output = Self, Error = OpaError> {
         NodeInfo::get(DrPath::LOCAL)
             .and_then(|node| match node.base_version() {
                 VERSION => Ok(ServiceRecord::query()),

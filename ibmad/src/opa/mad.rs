@@ -1,6 +1,6 @@
 //! The MADs of the PA class: building a request, and checking a reply.
 
-use super::{Capabilities, Error, ErrorKind, Image};
+use super::{Capabilities, ErrorKind, Image, OpaError};
 use crate::op::Request;
 use crate::types::Text;
 use crate::wire::{Address, Class, Layout, MadHeader, Method};
@@ -32,7 +32,7 @@ pub(super) struct Draft {
     name: &'static str,
     id: u16,
     method: Method,
-    data: Result<Vec<u8>, Error>,
+    data: Result<Vec<u8>, OpaError>,
     needs: Capabilities,
 }
 
@@ -51,7 +51,8 @@ impl Draft {
     pub(super) fn text(self, offset: usize, text: Text<'_>) -> Self {
         let bytes = text.as_bytes();
         if bytes.len() >= NAME_SIZE || bytes.contains(&0) {
-            return self.refuse(Error::bad_request("a name must have at most 63 bytes and no NUL"));
+            return self
+                .refuse(OpaError::bad_request("a name must have at most 63 bytes and no NUL"));
         }
         self.put(offset, bytes)
     }
@@ -67,15 +68,15 @@ impl Draft {
         Self { needs: self.needs | capabilities, ..self }
     }
 
-    pub(super) fn refuse(self, error: Error) -> Self {
+    pub(super) fn refuse(self, error: OpaError) -> Self {
         Self { data: self.data.and(Err(error)), ..self }
     }
 
-    pub(super) fn build(self, route: Route, offered: Capabilities) -> Result<Request, Error> {
+    pub(super) fn build(self, route: Route, offered: Capabilities) -> Result<Request, OpaError> {
         let data = self.data?;
         if let Some((name, missing)) = self.needs.difference(offered).iter_names().next() {
             let message = format!("{}: the manager lacks the capability {name}", self.name);
-            return Err(Error::new(ErrorKind::MissingCapability(missing), message));
+            return Err(OpaError::new(ErrorKind::MissingCapability(missing), message));
         }
         let mut header = MadHeader::default();
         header.set_base_version(VERSION);
@@ -115,8 +116,8 @@ impl<'a> Answer<'a> {
         route: Route,
         name: &'static str,
         asked: Method,
-    ) -> Result<Self, Error> {
-        let wrong = |what: &str| Error::bad_reply(format!("{name}: the reply has {what}"));
+    ) -> Result<Self, OpaError> {
+        let wrong = |what: &str| OpaError::bad_reply(format!("{name}: the reply has {what}"));
         let bytes = mad.first_chunk::<HEADER_SIZE>().ok_or_else(|| wrong("a short header"))?;
         let header = MadHeader::from_bytes(bytes).map_err(crate::Error::from)?;
         let is_table = asked == Method::GET_TABLE;
@@ -138,13 +139,13 @@ impl<'a> Answer<'a> {
     }
 
     /// The record of a reply that is not a table.
-    pub(super) fn record<R: Layout + Copy>(self) -> Result<R, Error> {
-        let short = |error| Error::bad_reply(format!("{}: short reply: {error}", self.name));
+    pub(super) fn record<R: Layout + Copy>(self) -> Result<R, OpaError> {
+        let short = |error| OpaError::bad_reply(format!("{}: short reply: {error}", self.name));
         R::from_bytes(&self.mad[HEADER_SIZE..]).copied().map_err(short)
     }
 
     /// Whole records of at least `size` bytes, and the distance between them.
-    pub(super) fn rows(&self, size: usize) -> Result<(Vec<u8>, usize), Error> {
+    pub(super) fn rows(&self, size: usize) -> Result<(Vec<u8>, usize), OpaError> {
         let Self { name, stride, .. } = *self;
         if stride == 0 {
             return Ok((Vec::new(), size));
@@ -152,21 +153,21 @@ impl<'a> Answer<'a> {
         let mut data = self.data();
         if stride < size && !data.is_empty() {
             let message = format!("{name}: short records: {stride} bytes each, but need {size}");
-            return Err(Error::bad_reply(message));
+            return Err(OpaError::bad_reply(message));
         }
         let whole = data.len() / stride * stride;
         if data[whole..].iter().any(|&byte| byte != 0) {
             let (number, found) = (whole / stride + 1, data.len() - whole);
             let message = format!("{name}: short record {number}: {found} bytes of {stride}");
-            return Err(Error::bad_reply(message));
+            return Err(OpaError::bad_reply(message));
         }
         data.truncate(whole);
         Ok((data, stride))
     }
 
     /// The first record of a table that should hold one.
-    pub(super) fn only_row<R: Layout + Copy>(self) -> Result<R, Error> {
-        let empty = |_| Error::new(ErrorKind::EmptyReply, format!("{}: no record", self.name));
+    pub(super) fn only_row<R: Layout + Copy>(self) -> Result<R, OpaError> {
+        let empty = |_| OpaError::new(ErrorKind::EmptyReply, format!("{}: no record", self.name));
         R::from_bytes(&self.rows(size_of::<R>())?.0).copied().map_err(empty)
     }
 

@@ -44,7 +44,7 @@ mod select;
 mod units;
 
 pub use codes::{Capabilities, CounterFlags, Mtu, PmFlags, PortStatus, StaticRate};
-pub use error::{Error, ErrorKind};
+pub use error::{ErrorKind, OpaError};
 pub use executive::FabricExecutive;
 #[cfg(target_os = "linux")]
 pub use in_band::open;

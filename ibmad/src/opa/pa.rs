@@ -32,21 +32,21 @@ fn at_port(draft: Draft, lid: Lid, port: u8) -> Draft {
     draft.put(0, lid.get().to_be_bytes()).put(4, [port])
 }
 
-fn record<R: Layout + Copy>(answer: Answer<'_>) -> Result<R, Error> {
+fn record<R: Layout + Copy>(answer: Answer<'_>) -> Result<R, OpaError> {
     answer.record()
 }
 
-fn only_row<R: Layout + Copy>(answer: Answer<'_>) -> Result<R, Error> {
+fn only_row<R: Layout + Copy>(answer: Answer<'_>) -> Result<R, OpaError> {
     answer.only_row()
 }
 
-fn table<R: Layout>(answer: Answer<'_>) -> Result<Table<R>, Error> {
+fn table<R: Layout>(answer: Answer<'_>) -> Result<Table<R>, OpaError> {
     let (bytes, stride) = answer.rows(size_of::<R>())?;
     Ok(Table::from_rows(bytes, stride))
 }
 
 /// A row is a name of 64 bytes and, if `SIZE` has room, an image.
-fn list<const SIZE: usize>(answer: Answer<'_>) -> Result<Vec<ListEntry>, Error> {
+fn list<const SIZE: usize>(answer: Answer<'_>) -> Result<Vec<ListEntry>, OpaError> {
     let (bytes, stride) = answer.rows(SIZE)?;
     let entry = |row: &[u8]| ListEntry {
         name: Bits::load(row, 0, Name::BITS),
@@ -212,9 +212,9 @@ impl Pa {
             .put(80, window.encode())
             .put(216, [operator.map_or(0, Operator::get)]);
         if !(1..=Condition::MAX).contains(&conditions.len()) {
-            draft = draft.refuse(Error::bad_request("a query takes from 1 to 8 conditions"));
+            draft = draft.refuse(OpaError::bad_request("a query takes from 1 to 8 conditions"));
         } else if conditions.len() > 1 && operator.is_none() {
-            draft = draft.refuse(Error::bad_request("several conditions need an operator"));
+            draft = draft.refuse(OpaError::bad_request("several conditions need an operator"));
         }
         for (offset, condition) in (88..216).step_by(16).zip(conditions) {
             draft = draft

@@ -1,10 +1,10 @@
 use super::mad::{Answer, Route};
-use super::{Error, ErrorKind, PmConfig, PmFlags};
+use super::{ErrorKind, OpaError, PmConfig, PmFlags};
 use crate::Operation;
 use crate::op::{Reply, Request, Token};
 use crate::wire::{Address, Method};
 
-pub(super) type Decode<T> = fn(Answer<'_>) -> Result<T, Error>;
+pub(super) type Decode<T> = fn(Answer<'_>) -> Result<T, OpaError>;
 
 /// One question to the PA, made by a method of [`Pa`](super::Pa). Run it on a client.
 #[derive(Debug)]
@@ -17,11 +17,11 @@ pub struct Query<T> {
     name: &'static str,
     method: Method,
     decode: Decode<T>,
-    result: Option<Result<T, Error>>,
+    result: Option<Result<T, OpaError>>,
 }
 
 impl<T> Query<T> {
-    pub(super) fn new(route: Route, request: Result<Request, Error>, decode: Decode<T>) -> Self {
+    pub(super) fn new(route: Route, request: Result<Request, OpaError>, decode: Decode<T>) -> Self {
         let (name, method) = match &request {
             Ok(request) => (request.name, request.header().method()),
             Err(_) => ("", Method::GET),
@@ -34,18 +34,18 @@ impl<T> Query<T> {
         Self { vl_check: self.request.is_some().then(|| Box::new(config)), ..self }
     }
 
-    fn require_vl_counters(&self, config: PmConfig) -> Result<(), Error> {
+    fn require_vl_counters(&self, config: PmConfig) -> Result<(), OpaError> {
         if config.flags().contains(PmFlags::PROCESS_VL_COUNTERS) {
             return Ok(());
         }
         let message = format!("{}: the manager has PROCESS_VL_COUNTERS turned off", self.name);
-        Err(Error::new(ErrorKind::VlCountersOff, message))
+        Err(OpaError::new(ErrorKind::VlCountersOff, message))
     }
 }
 
 impl<T> Operation for Query<T> {
     type Output = T;
-    type Error = Error;
+    type Error = OpaError;
 
     fn poll_request(&mut self) -> Option<(Token, Request)> {
         match &mut self.vl_check {
@@ -67,13 +67,13 @@ impl<T> Operation for Query<T> {
         };
         // Out of band, the address that the client resolved is a placeholder.
         let explain = |error: crate::Error| match self.route {
-            Route::OutOfBand => Error::from_pa(error.about(self.name, Address::SUBNET_MANAGER)),
-            Route::InBand(_) => Error::from_pa(error),
+            Route::OutOfBand => OpaError::from_pa(error.about(self.name, Address::SUBNET_MANAGER)),
+            Route::InBand(_) => OpaError::from_pa(error),
         };
         self.result = Some(reply.map_err(explain).and_then(check));
     }
 
-    fn finish(self) -> Result<T, Error> {
+    fn finish(self) -> Result<T, OpaError> {
         self.result.ok_or_else(crate::Error::unfinished)?
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::{Capabilities, CounterFlags, Error, ImageId, Lid, MovedFreeze, Name};
+use super::{Capabilities, CounterFlags, ImageId, Lid, MovedFreeze, Name, OpaError};
 use crate::types::Guid;
 
 /// The sweep that a query should read.
@@ -53,7 +53,7 @@ impl Image {
         }
     }
 
-    pub(super) fn encode(self) -> Result<ImageId, Error> {
+    pub(super) fn encode(self) -> Result<ImageId, OpaError> {
         let mut id = ImageId::default();
         id.set_offset(self.offset);
         match self.base {
@@ -61,7 +61,7 @@ impl Image {
             Base::Time(time) => {
                 let seconds = time.duration_since(SystemTime::UNIX_EPOCH).ok();
                 let seconds = seconds.and_then(|since| since.as_secs().try_into().ok());
-                let outside = || Error::bad_request("an image's time must be from 1970 to 2106");
+                let outside = || OpaError::bad_request("an image's time must be from 1970 to 2106");
                 id.set_number(u64::MAX);
                 id.set_unix_time(seconds.ok_or_else(outside)?);
             }

@@ -5,7 +5,7 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use ibmad::ErrorKind::{InvalidReply, Io, Timeout, Unsupported};
-use ibmad::opa::{Error, ErrorKind, FabricExecutive, Image, Pa};
+use ibmad::opa::{ErrorKind, FabricExecutive, Image, OpaError, Pa};
 use ibmad::wire::DrPath;
 use ibmad::wire::smp::NodeInfo;
 use ibmad::{Client, Config};
@@ -22,7 +22,7 @@ fn impatient(client: Client) -> Client {
 }
 
 #[track_caller]
-fn assert_fails<T>(result: Result<T, Error>, kind: ibmad::ErrorKind, words: &str) {
+fn assert_fails<T>(result: Result<T, OpaError>, kind: ibmad::ErrorKind, words: &str) {
     let error = result.err().expect(words);
     assert_eq!(error.kind(), ErrorKind::Mad(kind), "{error}");
     assert!(error.to_string().contains(words), "{error}");

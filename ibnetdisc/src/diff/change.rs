@@ -9,7 +9,7 @@ use crate::{Link, Node, Port};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields of all variants are explained above")]
-pub enum Change<'a> {
+pub enum FabricChange<'a> {
     /// Only the new fabric has this node.
     #[non_exhaustive]
     NodeAdded { node: Node<'a> },
@@ -66,14 +66,14 @@ pub enum Side {
     New,
 }
 
-impl Change<'_> {
+impl FabricChange<'_> {
     /// Whether this is a gap in one of the fabrics, and so perhaps no change at all.
     pub fn is_unknown(&self) -> bool {
         matches!(self, Self::NodeUnknown { .. } | Self::LinkUnknown { .. })
     }
 }
 
-impl fmt::Display for Change<'_> {
+impl fmt::Display for FabricChange<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let unseen = |seen_in| if seen_in == Side::Old { "now" } else { "before" };
         match *self {

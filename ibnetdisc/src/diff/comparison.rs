@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{Change, descriptions_differ, diff, differ};
+use super::{FabricChange, descriptions_differ, diff, differ};
 use crate::{Fabric, Link, Node, Port};
 
 /// What a [`Comparison`] may look at.
@@ -21,15 +21,15 @@ pub enum Aspect {
 
 impl Aspect {
     /// `None` for a node that comes or goes.
-    fn of(change: &Change<'_>) -> Option<Self> {
+    fn of(change: &FabricChange<'_>) -> Option<Self> {
         match change {
-            Change::NodeAdded { .. }
-            | Change::NodeRemoved { .. }
-            | Change::NodeReplaced { .. }
-            | Change::NodeUnknown { .. } => None,
-            Change::State { .. } => Some(Self::State),
-            Change::Lid { .. } => Some(Self::Lid),
-            Change::Description { .. } => Some(Self::Description),
+            FabricChange::NodeAdded { .. }
+            | FabricChange::NodeRemoved { .. }
+            | FabricChange::NodeReplaced { .. }
+            | FabricChange::NodeUnknown { .. } => None,
+            FabricChange::State { .. } => Some(Self::State),
+            FabricChange::Lid { .. } => Some(Self::Lid),
+            FabricChange::Description { .. } => Some(Self::Description),
             _ => Some(Self::Peer),
         }
     }
@@ -57,7 +57,7 @@ pub struct Comparison<'a> {
     /// The later one.
     pub new: &'a Fabric,
     aspects: Vec<Aspect>,
-    changes: Vec<Change<'a>>,
+    changes: Vec<FabricChange<'a>>,
     /// The nodes that only one fabric has, and whether the other did not see that far.
     lone_nodes: HashMap<Node<'a>, bool>,
     /// The same for the ends of links.
@@ -71,17 +71,17 @@ impl<'a> Comparison<'a> {
         let (mut lone_nodes, mut lone_ends) = (HashMap::new(), HashMap::new());
         for &change in &changes {
             let (nodes, links) = match change {
-                Change::NodeAdded { node }
-                | Change::NodeRemoved { node }
-                | Change::NodeUnknown { node, .. } => (vec![node], vec![]),
-                Change::NodeReplaced { old, new } => (
+                FabricChange::NodeAdded { node }
+                | FabricChange::NodeRemoved { node }
+                | FabricChange::NodeUnknown { node, .. } => (vec![node], vec![]),
+                FabricChange::NodeReplaced { old, new } => (
                     vec![old, new],
                     old.ports().chain(new.ports()).filter_map(Port::link).collect(),
                 ),
-                Change::LinkAdded { link }
-                | Change::LinkRemoved { link }
-                | Change::LinkUnknown { link, .. } => (vec![], vec![link]),
-                Change::LinkMoved { old, new } => (vec![], vec![old, new]),
+                FabricChange::LinkAdded { link }
+                | FabricChange::LinkRemoved { link }
+                | FabricChange::LinkUnknown { link, .. } => (vec![], vec![link]),
+                FabricChange::LinkMoved { old, new } => (vec![], vec![old, new]),
                 _ => continue,
             };
             let unknown = change.is_unknown();
@@ -128,8 +128,9 @@ impl<'a> Comparison<'a> {
     }
 
     /// The [changes](diff) in the compared aspects, and those of whole nodes.
-    pub fn changes(&self) -> impl Iterator<Item = Change<'a>> {
-        let is_compared = |change: &Change<'a>| Aspect::of(change).is_none_or(|it| self.checks(it));
+    pub fn changes(&self) -> impl Iterator<Item = FabricChange<'a>> {
+        let is_compared =
+            |change: &FabricChange<'a>| Aspect::of(change).is_none_or(|it| self.checks(it));
         self.changes.iter().copied().filter(is_compared)
     }
 

@@ -5,7 +5,7 @@
 //! node GUID or else by port GUID, so a port listing compares with any other form.
 //!
 //! ```
-//! use ibnetdisc::diff::{Change, diff};
+//! use ibnetdisc::diff::{FabricChange, diff};
 //! use ibnetdisc::types::{Guid, NodeType};
 //! use ibnetdisc::{FabricBuilder, fabric::BuildError};
 //!
@@ -19,7 +19,7 @@
 //! let (monday, friday) = (with_host_on(7)?, with_host_on(9)?);
 //!
 //! let changes = diff(&monday, &friday);
-//! let [Change::LinkMoved { new, .. }] = changes[..] else { panic!("{changes:?}") };
+//! let [FabricChange::LinkMoved { new, .. }] = changes[..] else { panic!("{changes:?}") };
 //! assert_eq!(new.ends()[1].number(), 9);
 //! # Ok::<(), BuildError>(())
 //! ```
@@ -35,7 +35,7 @@ mod tests;
 
 use std::collections::HashSet;
 
-pub use change::{Change, Side};
+pub use change::{FabricChange, Side};
 pub use comparison::{Aspect, Comparison};
 
 use crate::names::NameMap;
@@ -50,17 +50,17 @@ use sockets::socket;
 ///
 /// A node that comes or goes brings a change for each of its links. A link that comes, goes or
 /// moves brings none for the states of its ports. Time grows in proportion to the fabrics.
-pub fn diff<'a>(old: &'a Fabric, new: &'a Fabric) -> Vec<Change<'a>> {
+pub fn diff<'a>(old: &'a Fabric, new: &'a Fabric) -> Vec<FabricChange<'a>> {
     changes(old, new, Unit::Link, &NameMap::new())
 }
 
 /// As [`diff`], for a technician: the planes of an XDR cable are one change, by its first link.
 ///
-/// A cable that has only lost or gained planes is a [`Change::Planes`], unless their chip has gone
-/// or come. `names` says which adapters are in one host, between which a plug moves easily.
+/// A cable that has only lost or gained planes is a [`FabricChange::Planes`], unless their chip
+/// has gone or come. `names` says which adapters are in one host, between which a plug moves easily.
 ///
 /// ```
-/// use ibnetdisc::diff::{Change, diff_cables};
+/// use ibnetdisc::diff::{FabricChange, diff_cables};
 /// use ibnetdisc::names::NameMap;
 /// # use ibnetdisc::{Discovery, ibmad::Client, sim::Simulator};
 /// # let simulator = Simulator::demo();
@@ -70,10 +70,10 @@ pub fn diff<'a>(old: &'a Fabric, new: &'a Fabric) -> Vec<Change<'a>> {
 /// simulator.perform("cut leaf-1 9")?;
 /// let friday = client.run(Discovery::new())?;
 /// let changes = diff_cables(&monday, &friday, &NameMap::new());
-/// assert!(matches!(changes[..], [Change::LinkRemoved { .. }]));
+/// assert!(matches!(changes[..], [FabricChange::LinkRemoved { .. }]));
 /// # Ok::<(), ibnetdisc::ibmad::Error>(())
 /// ```
-pub fn diff_cables<'a>(old: &'a Fabric, new: &'a Fabric, names: &NameMap) -> Vec<Change<'a>> {
+pub fn diff_cables<'a>(old: &'a Fabric, new: &'a Fabric, names: &NameMap) -> Vec<FabricChange<'a>> {
     changes(old, new, Unit::Cable, names)
 }
 
@@ -84,7 +84,12 @@ enum Unit {
     Cable,
 }
 
-fn changes<'a>(old: &'a Fabric, new: &'a Fabric, unit: Unit, names: &NameMap) -> Vec<Change<'a>> {
+fn changes<'a>(
+    old: &'a Fabric,
+    new: &'a Fabric,
+    unit: Unit,
+    names: &NameMap,
+) -> Vec<FabricChange<'a>> {
     let matching = Matching::new(old, new);
     let (mut lost, mut gained) = (Absent::new(old, &matching), Absent::new(new, &matching));
     let recabled = lost.links.iter().chain(&gained.links).flat_map(|link| link.ends()).collect();
@@ -99,14 +104,16 @@ fn changes<'a>(old: &'a Fabric, new: &'a Fabric, unit: Unit, names: &NameMap) ->
     let unmoved = |link: &&Link<'a>| !moved.contains(link);
 
     let mut changes = Vec::new();
-    changes.extend(lost.nodes.iter().map(|&node| Change::NodeRemoved { node }));
-    changes.extend(gained.nodes.iter().map(|&node| Change::NodeAdded { node }));
+    changes.extend(lost.nodes.iter().map(|&node| FabricChange::NodeRemoved { node }));
+    changes.extend(gained.nodes.iter().map(|&node| FabricChange::NodeAdded { node }));
     let replaced = pairs().filter(|&(old, _)| matching.is_replaced(old));
-    changes.extend(replaced.map(|(old, new)| Change::NodeReplaced { old, new }));
-    changes.extend(lost.links.iter().filter(unmoved).map(|&link| Change::LinkRemoved { link }));
-    changes.extend(gained.links.iter().filter(unmoved).map(|&link| Change::LinkAdded { link }));
-    changes.extend(moves.iter().map(|&(old, new)| Change::LinkMoved { old, new }));
-    changes.extend(planes.into_iter().map(|(old, new)| Change::Planes { old, new }));
+    changes.extend(replaced.map(|(old, new)| FabricChange::NodeReplaced { old, new }));
+    changes
+        .extend(lost.links.iter().filter(unmoved).map(|&link| FabricChange::LinkRemoved { link }));
+    changes
+        .extend(gained.links.iter().filter(unmoved).map(|&link| FabricChange::LinkAdded { link }));
+    changes.extend(moves.iter().map(|&(old, new)| FabricChange::LinkMoved { old, new }));
+    changes.extend(planes.into_iter().map(|(old, new)| FabricChange::Planes { old, new }));
 
     let kept = old.links().filter_map(|link| Some((link, matching.link(link)?)));
     let mut changed = HashSet::new();
@@ -115,10 +122,10 @@ fn changes<'a>(old: &'a Fabric, new: &'a Fabric, unit: Unit, names: &NameMap) ->
         let mut is_first = || unit == Unit::Link || old.cable().is_none_or(|it| changed.insert(it));
         if (is_resized || is_retimed) && is_first() {
             if is_resized {
-                changes.push(Change::Width { old, new });
+                changes.push(FabricChange::Width { old, new });
             }
             if is_retimed {
-                changes.push(Change::Speed { old, new });
+                changes.push(FabricChange::Speed { old, new });
             }
         }
     }
@@ -126,8 +133,12 @@ fn changes<'a>(old: &'a Fabric, new: &'a Fabric, unit: Unit, names: &NameMap) ->
 
     for (absent, seen_in) in [(lost, Side::Old), (gained, Side::New)] {
         let Absent { unknown_nodes, unknown_links, .. } = absent;
-        changes.extend(unknown_nodes.into_iter().map(|node| Change::NodeUnknown { node, seen_in }));
-        changes.extend(unknown_links.into_iter().map(|link| Change::LinkUnknown { link, seen_in }));
+        changes.extend(
+            unknown_nodes.into_iter().map(|node| FabricChange::NodeUnknown { node, seen_in }),
+        );
+        changes.extend(
+            unknown_links.into_iter().map(|link| FabricChange::LinkUnknown { link, seen_in }),
+        );
     }
     changes
 }
@@ -163,23 +174,23 @@ fn compare_nodes<'a>(
     new: Node<'a>,
     matching: &Matching<'a>,
     recabled: &HashSet<Port<'a>>,
-    changes: &mut Vec<Change<'a>>,
+    changes: &mut Vec<FabricChange<'a>>,
 ) {
     if descriptions_differ(old, new) {
-        changes.push(Change::Description { old, new });
+        changes.push(FabricChange::Description { old, new });
     }
     let pair = |old| Some((old, matching.port(old)?));
     // Losing a LID is a change, but a port that is down may report any.
     let lid = |port: Port<'_>| port.reported_lid().filter(|_| !port.is_down()).map(|_| port.lid());
     for (old, new) in old.end_ports().filter_map(pair) {
-        changes.extend(differ(lid(old), lid(new)).then_some(Change::Lid { old, new }));
+        changes.extend(differ(lid(old), lid(new)).then_some(FabricChange::Lid { old, new }));
     }
     for (old, new) in old.ports().filter_map(pair) {
         if (differ(old.state(), new.state()) || differ(old.phys_state(), new.phys_state()))
             && !recabled.contains(&old)
             && !recabled.contains(&new)
         {
-            changes.push(Change::State { old, new });
+            changes.push(FabricChange::State { old, new });
         }
     }
 }

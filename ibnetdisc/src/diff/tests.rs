@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use ibmad::wire::smp::PortInfo;
 
-use super::{Change, Side, diff};
+use super::{FabricChange, Side, diff};
 use crate::fabric::PortMut;
 use crate::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType, PhysState, PortState};
 use crate::{Fabric, FabricBuilder, Link, PortKey};
@@ -133,20 +133,20 @@ fn name(link: Link<'_>) -> String {
 fn summary(old: &Plan, new: &Plan) -> Vec<String> {
     let (old, new) = (old.build(), new.build());
     let line = |change| match change {
-        Change::NodeAdded { node } => format!("+ {}", node.guid()),
-        Change::NodeRemoved { node } => format!("- {}", node.guid()),
-        Change::NodeReplaced { old, new } => format!("{} > {}", old.guid(), new.guid()),
-        Change::NodeUnknown { node, seen_in } => format!("{seen_in:?}? {}", node.guid()),
-        Change::LinkAdded { link } => format!("+ {}", name(link)),
-        Change::LinkRemoved { link } => format!("- {}", name(link)),
-        Change::LinkMoved { old, new } => format!("{} > {}", name(old), name(new)),
-        Change::LinkUnknown { link, seen_in } => format!("{seen_in:?}? {}", name(link)),
-        Change::Width { new, .. } => format!("width {}", name(new)),
-        Change::Speed { new, .. } => format!("speed {}", name(new)),
-        Change::State { new, .. } => format!("state {}", new.key()),
-        Change::Lid { new, .. } => format!("lid {}", new.node().guid()),
-        Change::Description { new, .. } => format!("description {}", new.guid()),
-        Change::Planes { .. } => unreachable!("only diff_cables gives it"),
+        FabricChange::NodeAdded { node } => format!("+ {}", node.guid()),
+        FabricChange::NodeRemoved { node } => format!("- {}", node.guid()),
+        FabricChange::NodeReplaced { old, new } => format!("{} > {}", old.guid(), new.guid()),
+        FabricChange::NodeUnknown { node, seen_in } => format!("{seen_in:?}? {}", node.guid()),
+        FabricChange::LinkAdded { link } => format!("+ {}", name(link)),
+        FabricChange::LinkRemoved { link } => format!("- {}", name(link)),
+        FabricChange::LinkMoved { old, new } => format!("{} > {}", name(old), name(new)),
+        FabricChange::LinkUnknown { link, seen_in } => format!("{seen_in:?}? {}", name(link)),
+        FabricChange::Width { new, .. } => format!("width {}", name(new)),
+        FabricChange::Speed { new, .. } => format!("speed {}", name(new)),
+        FabricChange::State { new, .. } => format!("state {}", new.key()),
+        FabricChange::Lid { new, .. } => format!("lid {}", new.node().guid()),
+        FabricChange::Description { new, .. } => format!("description {}", new.guid()),
+        FabricChange::Planes { .. } => unreachable!("only diff_cables gives it"),
     };
     sorted(diff(&old, &new).into_iter().map(line).collect())
 }
@@ -317,7 +317,7 @@ fn port_info_alone_cannot_tell_qdr_from_fdr10() {
     let fdr10 = pair(&|port| port.speed(LinkSpeed::FDR10));
     assert_eq!(diff(&cached, &fdr10), []);
     let qdr = pair(&|port| port.speed(LinkSpeed::QDR));
-    assert!(matches!(diff(&qdr, &fdr10)[..], [Change::Speed { .. }]));
+    assert!(matches!(diff(&qdr, &fdr10)[..], [FabricChange::Speed { .. }]));
 }
 
 #[test]

@@ -8,17 +8,17 @@ use crate::fabric::{BuildError, BuildErrorKind};
 
 /// A file that could not be read or written. It prints as `FILE:LINE: cause`.
 #[derive(Debug)]
-pub struct Error {
-    kind: ErrorKind,
+pub struct FormatError {
+    kind: FormatErrorKind,
     path: Option<PathBuf>,
     line: Option<usize>,
     cause: String,
 }
 
-/// The kind of an [`Error`].
+/// The kind of a [`FormatError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum ErrorKind {
+pub enum FormatErrorKind {
     /// The system refused to read or write.
     Io(io::ErrorKind),
     /// The file, or the fabric in it, is over a limit.
@@ -33,13 +33,13 @@ pub enum ErrorKind {
     Unsupported,
 }
 
-impl Error {
-    pub(crate) fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
+impl FormatError {
+    pub(crate) fn new(kind: FormatErrorKind, cause: impl fmt::Display) -> Self {
         Self { kind, path: None, line: None, cause: cause.to_string() }
     }
 
     pub(crate) fn invalid(cause: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Invalid, cause)
+        Self::new(FormatErrorKind::Invalid, cause)
     }
 
     /// An error that says what was expected, and quotes the start of what stands there.
@@ -51,11 +51,11 @@ impl Error {
     }
 
     pub(crate) fn no_nodes() -> Self {
-        Self::new(ErrorKind::NoNodes, "no node found: this is not a saved fabric")
+        Self::new(FormatErrorKind::NoNodes, "no node found: this is not a saved fabric")
     }
 
     /// A file of another kind, of which `what` completes "this is".
-    pub(crate) fn known_file(kind: ErrorKind, what: &str) -> Self {
+    pub(crate) fn known_file(kind: FormatErrorKind, what: &str) -> Self {
         Self::new(kind, format_args!("this is {what}, not a saved fabric"))
     }
 
@@ -67,10 +67,10 @@ impl Error {
         }
         let cause =
             format!("the fabric is over the limit of {max_nodes} nodes or {max_ports} ports");
-        Err(Self::new(ErrorKind::TooLarge, cause))
+        Err(Self::new(FormatErrorKind::TooLarge, cause))
     }
 
-    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+    pub(crate) fn of_kind(self, kind: FormatErrorKind) -> Self {
         Self { kind, ..self }
     }
 
@@ -83,7 +83,7 @@ impl Error {
     }
 
     /// The kind of error.
-    pub fn kind(&self) -> ErrorKind {
+    pub fn kind(&self) -> FormatErrorKind {
         self.kind
     }
 
@@ -98,28 +98,28 @@ impl Error {
     }
 }
 
-impl From<io::Error> for Error {
+impl From<io::Error> for FormatError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             // A reader that counts what it unpacks has no other way to say so.
             io::ErrorKind::FileTooLarge if error.raw_os_error().is_none() => {
-                Self::new(ErrorKind::TooLarge, error)
+                Self::new(FormatErrorKind::TooLarge, error)
             }
-            kind => Self::new(ErrorKind::Io(kind), error),
+            kind => Self::new(FormatErrorKind::Io(kind), error),
         }
     }
 }
 
-impl From<BuildError> for Error {
+impl From<BuildError> for FormatError {
     fn from(error: BuildError) -> Self {
         match error.kind() {
-            BuildErrorKind::TooLarge => Self::new(ErrorKind::TooLarge, error),
+            BuildErrorKind::TooLarge => Self::new(FormatErrorKind::TooLarge, error),
             _ => Self::invalid(error),
         }
     }
 }
 
-impl fmt::Display for Error {
+impl fmt::Display for FormatError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.path, self.line) {
             (Some(path), Some(line)) => write!(f, "{}:{line}: ", path.display())?,
@@ -132,4 +132,4 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for FormatError {}

@@ -12,7 +12,7 @@
 //!
 //! let cabling = Cabling::parse("7|2c90300a00010|1|2c90300100010")?;
 //! assert!(cabling.contains(PortKey::new(host, 1), PortKey::new(leaf, 7)));
-//! # Ok::<(), ibnetdisc::format::Error>(())
+//! # Ok::<(), ibnetdisc::format::FormatError>(())
 //! ```
 
 use std::collections::BTreeSet;
@@ -20,20 +20,20 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::scan::{self, Scanner};
-use super::{Error, MAX_FILE_SIZE, NameMap, name_map, text};
+use super::{FormatError, MAX_FILE_SIZE, NameMap, name_map, text};
 use crate::{Fabric, PortKey};
 
 /// Reads an `ibdiscover.map` file.
-pub fn load_map(path: impl AsRef<Path>) -> Result<NameMap, Error> {
+pub fn load_map(path: impl AsRef<Path>) -> Result<NameMap, FormatError> {
     text::load_with(path.as_ref(), MAX_FILE_SIZE, parse_map)
 }
 
 /// Reads lines of the form `GUID|ports|"name"|# comment`.
-pub fn parse_map(text: &str) -> Result<NameMap, Error> {
+pub fn parse_map(text: &str) -> Result<NameMap, FormatError> {
     NameMap::from_lines(text, |line| {
         let mut fields = line.splitn(3, '|');
         let (Some(guid), Some(rest)) = (fields.next(), fields.nth(1)) else {
-            return Err(Error::expected("GUID|ports|\"name\"", line));
+            return Err(FormatError::expected("GUID|ports|\"name\"", line));
         };
         let quoted = rest.trim_start().starts_with('"');
         let name = if quoted { rest } else { rest.split('|').next().unwrap_or(rest) };
@@ -53,13 +53,13 @@ impl Cabling {
     }
 
     /// Reads an `ibdiscover.topo` file.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FormatError> {
         text::load_with(path.as_ref(), MAX_FILE_SIZE, Self::parse)
     }
 
     /// Reads lines of the form `localport|localguid|remoteport|remoteguid`. A cable may be given
     /// from one end or from both.
-    pub fn parse(text: &str) -> Result<Self, Error> {
+    pub fn parse(text: &str) -> Result<Self, FormatError> {
         let cables = text::entries(text).map(|(number, line)| {
             let line = line.split('#').next().unwrap_or(line);
             parse_cable(line).map_err(|error| error.at_line(number))
@@ -90,11 +90,12 @@ fn cable(a: PortKey, b: PortKey) -> [PortKey; 2] {
     [a.min(b), a.max(b)]
 }
 
-fn parse_cable(line: &str) -> Result<[PortKey; 2], Error> {
+fn parse_cable(line: &str) -> Result<[PortKey; 2], FormatError> {
     let [a_port, a_guid, b_port, b_guid] = line.splitn(5, '|').collect::<Vec<_>>()[..] else {
-        return Err(Error::expected("localport|localguid|remoteport|remoteguid", line));
+        return Err(FormatError::expected("localport|localguid|remoteport|remoteguid", line));
     };
-    let key =
-        |guid, port| Ok::<_, Error>(PortKey::new(scan::guid(guid)?, scan::port_number(port)?));
+    let key = |guid, port| {
+        Ok::<_, FormatError>(PortKey::new(scan::guid(guid)?, scan::port_number(port)?))
+    };
     Ok(cable(key(a_guid, a_port)?, key(b_guid, b_port)?))
 }

@@ -19,7 +19,7 @@
 //! let text = "Switch 8 \"leaf\"\n[1] \"host\"[1]\n\nHca 1 \"host\"\n[1] \"leaf\"[1]\n";
 //! let fabric = Reader::new().assign_guids(true).read(text.as_bytes())?;
 //! assert_eq!(fabric.links().count(), 1);
-//! # Ok::<(), ibnetdisc::format::Error>(())
+//! # Ok::<(), ibnetdisc::format::FormatError>(())
 //! ```
 
 pub mod cache;
@@ -56,7 +56,7 @@ use std::path::Path;
 pub use crate::names::NameMap;
 pub use crate::or::Or;
 pub use crate::sweep::Thresholds;
-pub use error::{Error, ErrorKind};
+pub use error::{FormatError, FormatErrorKind};
 pub use keys::KeyFolder;
 use known::Format;
 pub use known::holds_fabric;
@@ -71,7 +71,7 @@ pub const MAX_FILE_SIZE: u64 = 512 << 20;
 
 /// Reads a saved fabric in any format.
 #[doc(alias = "ibnd_load_fabric")]
-pub fn load(path: impl AsRef<Path>) -> Result<Fabric, Error> {
+pub fn load(path: impl AsRef<Path>) -> Result<Fabric, FormatError> {
     Reader::new().load(path)
 }
 
@@ -95,26 +95,30 @@ impl Reader {
     }
 
     /// Reads a file.
-    pub fn load(&self, path: impl AsRef<Path>) -> Result<Fabric, Error> {
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Fabric, FormatError> {
         let read = |mut file, size| stream::read(self, &mut file, size);
         file::open_with(path.as_ref(), MAX_FILE_SIZE, read)
     }
 
     /// Reads a stream or a byte slice to its end.
-    pub fn read(&self, mut source: impl Read) -> Result<Fabric, Error> {
+    pub fn read(&self, mut source: impl Read) -> Result<Fabric, FormatError> {
         self.read_sized(&mut source, 0)
     }
 
     /// `size` is that of the stream's file, or 0.
-    pub(crate) fn read_sized(&self, source: &mut dyn Read, size: usize) -> Result<Fabric, Error> {
+    pub(crate) fn read_sized(
+        &self,
+        source: &mut dyn Read,
+        size: usize,
+    ) -> Result<Fabric, FormatError> {
         stream::read(self, source, size)
     }
 
-    pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Fabric, Error> {
+    pub(crate) fn parse(&self, bytes: &[u8]) -> Result<Fabric, FormatError> {
         if bytes.starts_with(&cache::MAGIC) {
             return cache::parse(bytes);
         }
-        let text = text::decode(bytes).map_err(|error| error.of_kind(ErrorKind::NoNodes))?;
+        let text = text::decode(bytes).map_err(|error| error.of_kind(FormatErrorKind::NoNodes))?;
         let format = Format::of(&text);
         let parsed = match format {
             Some(Format::Topology) | None => topology::parse_with(&text, self),
@@ -125,18 +129,21 @@ impl Reader {
             #[cfg(feature = "snapshot")]
             Some(Format::Json) => return snapshot::parse(&text),
             #[cfg(not(feature = "snapshot"))]
-            Some(Format::Json) => {
-                Err(Error::new(ErrorKind::Unsupported, "JSON needs the `snapshot` feature"))
-            }
+            Some(Format::Json) => Err(FormatError::new(
+                FormatErrorKind::Unsupported,
+                "JSON needs the `snapshot` feature",
+            )),
         };
         parsed.map_err(|error| {
             let what = match error.kind() {
                 _ if format.is_none() => known::recognise(&text),
-                ErrorKind::Invalid => known::is_comparison(&text).then_some(known::COMPARISON),
+                FormatErrorKind::Invalid => {
+                    known::is_comparison(&text).then_some(known::COMPARISON)
+                }
                 _ => None,
             };
             match what {
-                Some(what) => Error::known_file(error.kind(), what),
+                Some(what) => FormatError::known_file(error.kind(), what),
                 None => error,
             }
         })

@@ -8,7 +8,7 @@ use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType, PhysState, PortSta
 
 use super::maybe::Maybe;
 use super::roster::{self, Mention, Roster};
-use super::{Error, scan, text};
+use super::{FormatError, scan, text};
 use crate::fabric::PortMut;
 use crate::{Fabric, FabricBuilder, PortKey};
 
@@ -33,7 +33,7 @@ pub(super) fn is_header(line: &str) -> bool {
     line.starts_with('#') && line.split(':').any(|name| name.trim().eq_ignore_ascii_case("IB#"))
 }
 
-pub(super) fn parse(text: &str) -> Result<Fabric, Error> {
+pub(super) fn parse(text: &str) -> Result<Fabric, FormatError> {
     // A web page or a mail keeps the padding as no-break spaces.
     let text = text.replace('\u{a0}', " ");
     let dump = Dump::read(&text)?;
@@ -47,7 +47,7 @@ pub(super) fn parse(text: &str) -> Result<Fabric, Error> {
             let guid = peer.guid;
             let cause =
                 format!("the file is cut short: port {label:.20} of switch {guid} has no row");
-            Error::invalid(cause).at_line(row.line)
+            FormatError::invalid(cause).at_line(row.line)
         };
         ends.push(Some(dump.far_end(peer, label).ok_or_else(lost)?));
     }
@@ -106,7 +106,7 @@ struct Row<'a> {
 }
 
 impl<'a> Dump<'a> {
-    fn read(text: &'a str) -> Result<Self, Error> {
+    fn read(text: &'a str) -> Result<Self, FormatError> {
         let (mut dump, mut columns) = (Self::default(), Vec::new());
         for (number, line) in text::lines(text) {
             let taken = if is_header(line) {
@@ -120,21 +120,21 @@ impl<'a> Dump<'a> {
                 dump.take_row(number, line, &columns)
             };
             let checked =
-                taken.and_then(|()| Error::check_size(dump.labels.len(), dump.rows.len()));
+                taken.and_then(|()| FormatError::check_size(dump.labels.len(), dump.rows.len()));
             checked.map_err(|error| error.at_line(number))?;
         }
         if let Some(last) = dump.switches.last()
             && dump.labels[&last.guid].is_empty()
         {
             let cause = format!("the file is cut short: switch {} has no ports", last.guid);
-            return Err(Error::invalid(cause));
+            return Err(FormatError::invalid(cause));
         }
         Ok(dump)
     }
 
     /// Reads a line such as `"leaf-1", Mellanox, 0x0002c90300a00010, LID 7`.
-    fn take_switch(&mut self, line: &'a str) -> Result<(), Error> {
-        let expected = || Error::expected("a switch's name, vendor, GUID and LID", line);
+    fn take_switch(&mut self, line: &'a str) -> Result<(), FormatError> {
+        let expected = || FormatError::expected("a switch's name, vendor, GUID and LID", line);
         let (description, rest) = line[1..].rsplit_once('"').ok_or_else(expected)?;
         let mut fields = rest.rsplit(',');
         let (lid, guid) = fields.next().zip(fields.next()).ok_or_else(expected)?;
@@ -144,18 +144,28 @@ impl<'a> Dump<'a> {
         }
         let guid = scan::guid(guid)?;
         if self.labels.insert(guid, HashMap::default()).is_some() {
-            return Err(Error::invalid(format_args!("{guid} is listed again: keep only one dump")));
+            return Err(FormatError::invalid(format_args!(
+                "{guid} is listed again: keep only one dump"
+            )));
         }
         self.switches.push(Device { guid, lid: Some(scan::lid(lid.rest())?), description });
         Ok(())
     }
 
-    fn take_row(&mut self, number: usize, line: &'a str, columns: &[&str]) -> Result<(), Error> {
+    fn take_row(
+        &mut self,
+        number: usize,
+        line: &'a str,
+        columns: &[&str],
+    ) -> Result<(), FormatError> {
         let Some(switch) = self.switches.last() else { return Ok(()) };
         let row = Row::parse(number, switch.guid, line, columns)?;
         let labels = self.labels.entry(switch.guid).or_default();
         if labels.insert(row.label, row.port.number()).is_some() {
-            return Err(Error::invalid(format_args!("port {:.20} is listed again", row.label)));
+            return Err(FormatError::invalid(format_args!(
+                "port {:.20} is listed again",
+                row.label
+            )));
         }
         if let Some((peer, _)) = row.peer.filter(|_| row.width != Some(LinkWidth::X1)) {
             *self.wide_links.entry(peer.guid).or_default() += 1;
@@ -181,7 +191,7 @@ impl<'a> Dump<'a> {
 }
 
 impl Device<'_> {
-    fn describe(&self, builder: &mut FabricBuilder, port: u8) -> Result<(), Error> {
+    fn describe(&self, builder: &mut FabricBuilder, port: u8) -> Result<(), FormatError> {
         let node = roster::find(builder, self.guid)?;
         roster::describe(builder, node, self.description);
         builder.port_mut(node, port)?.guid(self.guid).maybe(self.lid, PortMut::lid);
@@ -190,26 +200,33 @@ impl Device<'_> {
 }
 
 impl<'a> Row<'a> {
-    fn parse(number: usize, switch: Guid, line: &'a str, columns: &[&str]) -> Result<Self, Error> {
+    fn parse(
+        number: usize,
+        switch: Guid,
+        line: &'a str,
+        columns: &[&str],
+    ) -> Result<Self, FormatError> {
         // The description comes last, and may hold colons.
         let cells = Vec::from_iter(line.splitn(columns.len(), ':').map(str::trim));
         if cells.len() < columns.len().max(1) {
-            return Err(Error::expected("a cell for each column of the header", line));
+            return Err(FormatError::expected("a cell for each column of the header", line));
         }
         let cell = |name: &str| {
             let position = columns.iter().position(|column| column.eq_ignore_ascii_case(name));
-            let missing = || Error::invalid(format_args!("the header has no column `{name}`"));
+            let missing =
+                || FormatError::invalid(format_args!("the header has no column `{name}`"));
             position.map(|position| cells[position]).ok_or_else(missing)
         };
 
         let state = cell("Sta")?;
-        let state = by_start(&STATES, state).ok_or_else(|| Error::expected("a state", state))?;
+        let state =
+            by_start(&STATES, state).ok_or_else(|| FormatError::expected("a state", state))?;
         let mut peer = None;
         if let Some(guid) = known(cell("Neighbor Guid")?) {
             let quoted = cell("Neighbor Description")?;
             let description = quoted.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
             let description =
-                description.ok_or_else(|| Error::expected("a quoted name", quoted))?;
+                description.ok_or_else(|| FormatError::expected("a quoted name", quoted))?;
             let lid = known(cell("NLID")?).map(scan::lid).transpose()?;
             peer = Some((Device { guid: scan::guid(guid)?, lid, description }, cell("N#")?));
         }
@@ -225,7 +242,7 @@ impl<'a> Row<'a> {
         })
     }
 
-    fn add_to(&self, builder: &mut FabricBuilder, far: Option<Mention>) -> Result<(), Error> {
+    fn add_to(&self, builder: &mut FabricBuilder, far: Option<Mention>) -> Result<(), FormatError> {
         let near = (roster::find(builder, self.port.node())?, self.port.number());
         builder
             .port_mut(near.0, near.1)?

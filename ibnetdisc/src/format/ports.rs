@@ -11,7 +11,7 @@
 //!      SW  2  3 0x0002c90300a00010 4x HDR - CA  1  1 0x0002c90300100011 ( 'leaf' - 'node-1' )",
 //! )?;
 //! assert_eq!((fabric.nodes().count(), fabric.links().count()), (2, 1));
-//! # Ok::<(), ibnetdisc::format::Error>(())
+//! # Ok::<(), ibnetdisc::format::FormatError>(())
 //! ```
 
 use std::io::{self, Write};
@@ -21,7 +21,7 @@ use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType};
 use super::maybe::Maybe;
 use super::roster::{self, Mention, Roster, describe};
 use super::scan::{self, Scanner};
-use super::{Error, NameMap, Or, text};
+use super::{FormatError, NameMap, Or, text};
 use crate::fabric::{NodeId, PortMut};
 use crate::{Fabric, FabricBuilder, Port};
 
@@ -66,7 +66,7 @@ fn write_end(port: Port<'_>, out: &mut impl Write) -> io::Result<()> {
 }
 
 /// Reads a listing. Lines that are plainly no part of it are passed over.
-pub fn parse(text: &str) -> Result<Fabric, Error> {
+pub fn parse(text: &str) -> Result<Fabric, FormatError> {
     let rows = || {
         let lines = text::lines(text).filter(|(_, line)| is_row(line));
         lines.map(|(line, text)| {
@@ -115,10 +115,11 @@ impl End {
         Mention { guid: self.guid, node_type: self.node_type, port_count: self.number, defines }
     }
 
-    fn parse(line: &mut Scanner<'_>) -> Result<Self, Error> {
+    fn parse(line: &mut Scanner<'_>) -> Result<Self, FormatError> {
         let word = line.word();
         Ok(Self {
-            node_type: node_type(word).ok_or_else(|| Error::expected("SW, CA or RT", word))?,
+            node_type: node_type(word)
+                .ok_or_else(|| FormatError::expected("SW, CA or RT", word))?,
             lid: scan::lid(line.word())?,
             number: scan::port_number(line.word())?,
             guid: scan::guid(line.word())?,
@@ -136,7 +137,7 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn parse(text: &'a str) -> Result<Self, Error> {
+    fn parse(text: &'a str) -> Result<Self, FormatError> {
         let mut line = Scanner(text);
         let near = End::parse(&mut line)?;
         let (width, speed) = (scan::width(line.word())?, scan::speed(line.word())?);
@@ -145,11 +146,11 @@ impl<'a> Row<'a> {
             |text: &'a str, open, close| text.trim().strip_prefix(open)?.strip_suffix(close);
         let quoted = if far.is_some() { unwrap(line.0, '(', ')') } else { Some(line.0) };
         let names = quoted.and_then(|text| unwrap(text, '\'', '\''));
-        let names = names.ok_or_else(|| Error::expected("descriptions in quotes", line.0))?;
+        let names = names.ok_or_else(|| FormatError::expected("descriptions in quotes", line.0))?;
         Ok(Self { near, far, width, speed, names })
     }
 
-    fn add_to(&self, builder: &mut FabricBuilder) -> Result<(), Error> {
+    fn add_to(&self, builder: &mut FabricBuilder) -> Result<(), FormatError> {
         for end in self.far.into_iter().chain([self.near]) {
             let node = roster::find(builder, end.guid)?;
             builder.port_mut(node, end.number)?.guid(end.guid).lid(end.lid);

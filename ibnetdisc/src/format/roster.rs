@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use ibmad::types::{Guid, NodeType};
 
-use super::Error;
+use super::FormatError;
 use crate::fabric::NodeId;
 use crate::{FabricBuilder, PortKey, Problem, ProblemKind};
 
@@ -30,24 +30,24 @@ pub(super) struct Roster {
 }
 
 impl Roster {
-    pub(super) fn note(&mut self, mention: Mention) -> Result<(), Error> {
+    pub(super) fn note(&mut self, mention: Mention) -> Result<(), FormatError> {
         let position = *self.positions.entry(mention.guid).or_insert_with(|| {
             self.nodes.push(Mention { port_count: 0, ..mention });
             self.nodes.len() - 1
         });
         let node = &mut self.nodes[position];
         if node.node_type != mention.node_type {
-            return Err(Error::invalid(format!("{} has another type elsewhere", node.guid)));
+            return Err(FormatError::invalid(format!("{} has another type elsewhere", node.guid)));
         }
         self.ports += usize::from(mention.port_count.saturating_sub(node.port_count));
         node.port_count = node.port_count.max(mention.port_count);
         node.defines |= mention.defines;
-        Error::check_size(self.nodes.len(), self.ports)
+        FormatError::check_size(self.nodes.len(), self.ports)
     }
 
     /// As [`note`](Self::note), in a file where every port has a line. The mention's port count is
     /// the number of this port.
-    pub(super) fn note_port(&mut self, mention: Mention) -> Result<(), Error> {
+    pub(super) fn note_port(&mut self, mention: Mention) -> Result<(), FormatError> {
         let port = PortKey::new(mention.guid, mention.port_count);
         if mention.defines {
             self.listed.insert(port);
@@ -58,9 +58,9 @@ impl Roster {
     }
 
     /// A builder with every node, to be found there by its GUID.
-    pub(super) fn into_builder(self) -> Result<FabricBuilder, Error> {
+    pub(super) fn into_builder(self) -> Result<FabricBuilder, FormatError> {
         if self.nodes.is_empty() {
-            return Err(Error::no_nodes());
+            return Err(FormatError::no_nodes());
         }
         let mut builder = FabricBuilder::new();
         // A file that ends among the lines of a node has lost more than these.
@@ -80,8 +80,8 @@ impl Roster {
 }
 
 /// The node of a GUID that was noted.
-pub(super) fn find(builder: &FabricBuilder, guid: Guid) -> Result<NodeId, Error> {
-    builder.find(guid).ok_or_else(|| Error::invalid(format_args!("node {guid} has no line")))
+pub(super) fn find(builder: &FabricBuilder, guid: Guid) -> Result<NodeId, FormatError> {
+    builder.find(guid).ok_or_else(|| FormatError::invalid(format_args!("node {guid} has no line")))
 }
 
 /// Sets a node's description, unless it has one.

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Error, system};
+use super::{FormatError, system};
 
 /// Replaces the file at `path` with what `write` writes, or leaves it as it was.
 ///
@@ -25,12 +25,12 @@ use super::{Error, system};
 /// assert_eq!(format::load(&path)?.switches().count(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn save<E: Into<Error>>(
+pub fn save<E: Into<FormatError>>(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> Result<(), E>,
-) -> Result<(), Error> {
+) -> Result<(), FormatError> {
     let path = path.as_ref();
-    let fill = |file: &mut dyn Write| -> Result<(), Error> {
+    let fill = |file: &mut dyn Write| -> Result<(), FormatError> {
         let mut out = BufWriter::new(file);
         write(&mut out).map_err(Into::into)?;
         Ok(out.flush()?)
@@ -38,7 +38,7 @@ pub fn save<E: Into<Error>>(
     replace(path, fill).map_err(|error| error.in_file(path))
 }
 
-type Filled = Result<(), Error>;
+type Filled = Result<(), FormatError>;
 
 fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Filled) -> Filled {
     let target = follow_links(path)?;

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth};
 
-use super::Error;
+use super::FormatError;
 
 /// What is left of a line. Each step passes over blanks first.
 #[derive(Clone, Copy)]
@@ -34,9 +34,14 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes the text between `open` and `close`, if `open` comes next.
-    pub(super) fn between(&mut self, open: char, close: char) -> Result<Option<&'a str>, Error> {
+    pub(super) fn between(
+        &mut self,
+        open: char,
+        close: char,
+    ) -> Result<Option<&'a str>, FormatError> {
         let Some(text) = self.0.trim_start().strip_prefix(open) else { return Ok(None) };
-        let unclosed = || Error::invalid(format_args!("`{open}` without a closing `{close}`"));
+        let unclosed =
+            || FormatError::invalid(format_args!("`{open}` without a closing `{close}`"));
         let (inside, rest) = text.split_once(close).ok_or_else(unclosed)?;
         self.0 = rest;
         Ok(Some(inside))
@@ -44,44 +49,44 @@ impl<'a> Scanner<'a> {
 }
 
 /// Parses `text`, or says that `what` was expected.
-pub(super) fn value<T: FromStr>(text: &str, what: &str) -> Result<T, Error> {
-    text.trim().parse().map_err(|_| Error::expected(what, text))
+pub(super) fn value<T: FromStr>(text: &str, what: &str) -> Result<T, FormatError> {
+    text.trim().parse().map_err(|_| FormatError::expected(what, text))
 }
 
-pub(super) fn hex<T: TryFrom<u32>>(text: &str, what: &str) -> Result<T, Error> {
+pub(super) fn hex<T: TryFrom<u32>>(text: &str, what: &str) -> Result<T, FormatError> {
     let mut digits = Scanner(text);
     digits.eat("0x");
     let value = u32::from_str_radix(digits.rest(), 16).ok();
-    value.and_then(|value| value.try_into().ok()).ok_or_else(|| Error::expected(what, text))
+    value.and_then(|value| value.try_into().ok()).ok_or_else(|| FormatError::expected(what, text))
 }
 
-pub(super) fn guid(text: &str) -> Result<Guid, Error> {
+pub(super) fn guid(text: &str) -> Result<Guid, FormatError> {
     value(text, "a GUID in hex")
 }
 
-pub(super) fn lid(text: &str) -> Result<Lid, Error> {
+pub(super) fn lid(text: &str) -> Result<Lid, FormatError> {
     value(text, "a LID from 0 to 65535")
 }
 
-pub(super) fn port_number(text: &str) -> Result<u8, Error> {
+pub(super) fn port_number(text: &str) -> Result<u8, FormatError> {
     value(text, "a port number up to 255")
 }
 
-pub(super) fn width(text: &str) -> Result<Option<LinkWidth>, Error> {
+pub(super) fn width(text: &str) -> Result<Option<LinkWidth>, FormatError> {
     let known = text.parse().ok().filter(|width: &LinkWidth| width.lanes().is_some());
     match known {
         Some(width) if text.ends_with(['x', 'X']) => Ok(Some(width)),
         _ if text == "??" => Ok(None),
-        _ => Err(Error::expected("a link width such as 4x", text)),
+        _ => Err(FormatError::expected("a link width such as 4x", text)),
     }
 }
 
 /// A generation newer than this crate is an unknown speed, not damage.
-pub(super) fn speed(text: &str) -> Result<Option<LinkSpeed>, Error> {
+pub(super) fn speed(text: &str) -> Result<Option<LinkSpeed>, FormatError> {
     match text.parse() {
         Ok(speed) => Ok(Some(speed)),
         Err(_) if matches!(text.as_bytes(), b"???" | [b'A'..=b'Z', b'D', b'R']) => Ok(None),
-        Err(_) => Err(Error::expected("a link speed such as HDR", text)),
+        Err(_) => Err(FormatError::expected("a link speed such as HDR", text)),
     }
 }
 

@@ -8,7 +8,7 @@
 //! object is part of another document. To add a version, raise [`Form::VERSION`], give each new key
 //! a default, and pin a sample in `tests/data`.
 
-use super::{Error, ErrorKind};
+use super::{FormatError, FormatErrorKind};
 
 #[cfg(feature = "snapshot")]
 pub(crate) use json::{load_kept, parse, write};
@@ -27,25 +27,27 @@ pub(crate) trait Form {
 }
 
 /// Refuses a version that this release does not know.
-pub(crate) fn check_version<F: Form>(version: u32) -> Result<(), Error> {
+pub(crate) fn check_version<F: Form>(version: u32) -> Result<(), FormatError> {
     let noun = F::NOUN;
     if version == 0 {
-        return Err(Error::invalid(format_args!("the {noun} is damaged: there is no version 0")));
+        return Err(FormatError::invalid(format_args!(
+            "the {noun} is damaged: there is no version 0"
+        )));
     }
     if version > F::VERSION {
         let cause = format!("the {noun} is of version {version}; upgrade to read it");
-        return Err(Error::new(ErrorKind::Unsupported, cause));
+        return Err(FormatError::new(FormatErrorKind::Unsupported, cause));
     }
     Ok(())
 }
 
 /// Refuses an object of another kind.
 #[cfg(feature = "serde")]
-pub(crate) fn check_name<F: Form>(name: &str) -> Result<(), Error> {
+pub(crate) fn check_name<F: Form>(name: &str) -> Result<(), FormatError> {
     if name == F::NAME {
         return Ok(());
     }
-    Err(Error::invalid(format_args!("this is no {}, but `{name:.40}`", F::NOUN)))
+    Err(FormatError::invalid(format_args!("this is no {}, but `{name:.40}`", F::NOUN)))
 }
 
 #[cfg(feature = "serde")]
@@ -125,7 +127,7 @@ mod json {
 
     use serde::{Deserialize, Serialize};
 
-    use super::{Error, ErrorKind, Form, check_name, check_version};
+    use super::{Form, FormatError, FormatErrorKind, check_name, check_version};
     use crate::format::text;
 
     #[derive(Deserialize)]
@@ -136,23 +138,23 @@ mod json {
     }
 
     /// Refuses what is no whole JSON of this form, in a version that can be read.
-    fn check<F: Form>(text: &str) -> Result<(), Error> {
+    fn check<F: Form>(text: &str) -> Result<(), FormatError> {
         let envelope = serde_json::from_str(text).map_err(|error| {
-            Error::invalid(format_args!("this is no whole {}: {error}", F::NOUN))
+            FormatError::invalid(format_args!("this is no whole {}: {error}", F::NOUN))
         })?;
         let Envelope { format: Some(name), version: Some(version) } = envelope else {
-            return Err(Error::invalid(format_args!("this JSON is no {}", F::NOUN)));
+            return Err(FormatError::invalid(format_args!("this JSON is no {}", F::NOUN)));
         };
         check_name::<F>(&name)?;
         check_version::<F>(version)
     }
 
     /// Reads a `T` that has the [`Name`](super::Name) and [`Version`](super::Version) of `F`.
-    pub(crate) fn parse<'a, F: Form, T: Deserialize<'a>>(text: &'a str) -> Result<T, Error> {
+    pub(crate) fn parse<'a, F: Form, T: Deserialize<'a>>(text: &'a str) -> Result<T, FormatError> {
         serde_json::from_str(text).or_else(|error| {
             // Another form or version explains any other fault, wherever its key stands.
             check::<F>(text)?;
-            Err(Error::invalid(format_args!("the {} is damaged: {error}", F::NOUN)))
+            Err(FormatError::invalid(format_args!("the {} is damaged: {error}", F::NOUN)))
         })
     }
 
@@ -161,14 +163,14 @@ mod json {
     pub(crate) fn load_kept<T>(
         path: &Path,
         max_size: u64,
-        parse: impl FnOnce(&str) -> Result<T, Error>,
-    ) -> Result<Option<T>, Error> {
+        parse: impl FnOnce(&str) -> Result<T, FormatError>,
+    ) -> Result<Option<T>, FormatError> {
         let loaded = text::load_with(path, max_size, |text| match text.trim() {
             "" => Ok(None),
             _ => parse(text).map(Some),
         });
         match loaded {
-            Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::NotFound) => Ok(None),
+            Err(error) if error.kind() == FormatErrorKind::Io(io::ErrorKind::NotFound) => Ok(None),
             loaded => loaded,
         }
     }

@@ -5,11 +5,15 @@ use std::io::Read;
 use super::known::{self, Format};
 #[cfg(feature = "snapshot")]
 use super::snapshot;
-use super::{Error, ErrorKind, MAX_FILE_SIZE, Reader, cache, file, text, topology};
+use super::{FormatError, FormatErrorKind, MAX_FILE_SIZE, Reader, cache, file, text, topology};
 use crate::Fabric;
 
 /// Reads a saved fabric in any format. `size` is that of its file, or 0.
-pub(super) fn read(reader: &Reader, source: &mut dyn Read, size: usize) -> Result<Fabric, Error> {
+pub(super) fn read(
+    reader: &Reader,
+    source: &mut dyn Read,
+    size: usize,
+) -> Result<Fabric, FormatError> {
     let mut start = Vec::new();
     source.take(cache::MAGIC.len() as u64).read_to_end(&mut start)?;
     let mut source = start.as_slice().chain(source).take(MAX_FILE_SIZE + 1);
@@ -21,8 +25,10 @@ pub(super) fn read(reader: &Reader, source: &mut dyn Read, size: usize) -> Resul
     file::check_size(MAX_FILE_SIZE + 1 - source.limit(), MAX_FILE_SIZE)?;
     let (is_comparison, has_begun) = (stream.is_comparison, stream.has_begun);
     taken.and_then(|()| stream.finish(reader)).map_err(|error| match error.kind() {
-        ErrorKind::Invalid if !has_begun => error.of_kind(ErrorKind::NoNodes),
-        ErrorKind::Invalid if is_comparison => Error::known_file(error.kind(), known::COMPARISON),
+        FormatErrorKind::Invalid if !has_begun => error.of_kind(FormatErrorKind::NoNodes),
+        FormatErrorKind::Invalid if is_comparison => {
+            FormatError::known_file(error.kind(), known::COMPARISON)
+        }
         _ => error,
     })
 }
@@ -50,7 +56,7 @@ enum Parser {
 }
 
 impl Stream {
-    fn take(&mut self, piece: &str) -> Result<(), Error> {
+    fn take(&mut self, piece: &str) -> Result<(), FormatError> {
         if let Parser::Undecided = self.parser {
             self.choose_parser(piece);
         }
@@ -89,7 +95,7 @@ impl Stream {
         };
     }
 
-    fn finish(self, reader: &Reader) -> Result<Fabric, Error> {
+    fn finish(self, reader: &Reader) -> Result<Fabric, FormatError> {
         match self.parser {
             Parser::Topology(mut parser) => {
                 parser.take(&self.text)?;

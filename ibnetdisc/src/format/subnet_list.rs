@@ -6,7 +6,7 @@ use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType, PortState};
 use super::maybe::Maybe;
 use super::roster::{self, Mention, Roster};
 use super::scan::{self, Scanner};
-use super::{Error, text};
+use super::{FormatError, text};
 use crate::fabric::{NodeId, NodeMut, PortMut};
 use crate::{Fabric, FabricBuilder, PortKey};
 
@@ -18,7 +18,7 @@ pub(super) fn is_row(text: &str) -> bool {
         && (has(b"NodeGUID:") && has(b"PN:") || text.starts_with('{') && has(b"Ports:"))
 }
 
-pub(super) fn parse(text: &str) -> Result<Fabric, Error> {
+pub(super) fn parse(text: &str) -> Result<Fabric, FormatError> {
     let rows = || text::lines(text).filter(|(_, line)| is_row(line));
     let mut roster = Roster::default();
     for (number, line) in rows() {
@@ -62,13 +62,13 @@ impl Listed {
         is_second
     }
 
-    fn check_whole(&self) -> Result<(), Error> {
+    fn check_whole(&self) -> Result<(), FormatError> {
         let lone = self.rows.values().filter(|(far, _)| !self.rows.contains_key(far));
         match lone.min_by_key(|(_, line)| line) {
             Some(&(far, line)) if self.lists_both_ends => {
                 let cause =
                     format!("the list is cut short: this link's other end, {far}, has no line");
-                Err(Error::invalid(cause).at_line(line))
+                Err(FormatError::invalid(cause).at_line(line))
             }
             _ => Ok(()),
         }
@@ -84,7 +84,7 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn parse(text: &'a str) -> Result<Self, Error> {
+    fn parse(text: &'a str) -> Result<Self, FormatError> {
         let mut line = Scanner(text);
         let ends = [End::parse(&mut line)?, End::parse(&mut line)?];
         let width = scan::width(field(&mut line, "PHY=")?)?;
@@ -95,7 +95,7 @@ impl<'a> Row<'a> {
         Ok(Self { ends, width, speed, state: state.map(|&(_, state)| state) })
     }
 
-    fn add_to(&self, builder: &mut FabricBuilder) -> Result<(), Error> {
+    fn add_to(&self, builder: &mut FabricBuilder) -> Result<(), FormatError> {
         let [near, far] = &self.ends;
         let (near, far) = (near.add_to(builder)?, far.add_to(builder)?);
         builder.link(near, far)?;
@@ -128,7 +128,7 @@ struct End<'a> {
 }
 
 impl<'a> End<'a> {
-    fn parse(line: &mut Scanner<'a>) -> Result<Self, Error> {
+    fn parse(line: &mut Scanner<'a>) -> Result<Self, FormatError> {
         expect(line, "{")?;
         // `-SM` may follow the type.
         let types = [("SW", NodeType::SWITCH), ("CA", NodeType::CA), ("RT", NodeType::ROUTER)];
@@ -168,7 +168,7 @@ impl<'a> End<'a> {
         PortKey::new(self.node.guid, self.number)
     }
 
-    fn add_to(&self, builder: &mut FabricBuilder) -> Result<(NodeId, u8), Error> {
+    fn add_to(&self, builder: &mut FabricBuilder) -> Result<(NodeId, u8), FormatError> {
         let node = roster::find(builder, self.node.guid)?;
         roster::describe(builder, node, self.description);
         builder
@@ -181,21 +181,22 @@ impl<'a> End<'a> {
     }
 }
 
-fn expect(line: &mut Scanner<'_>, start: &str) -> Result<(), Error> {
-    if line.eat(start) { Ok(()) } else { Err(Error::expected(&format!("`{start}`"), line.0)) }
+fn expect(line: &mut Scanner<'_>, start: &str) -> Result<(), FormatError> {
+    if line.eat(start) { Ok(()) } else { Err(FormatError::expected(&format!("`{start}`"), line.0)) }
 }
 
-fn field<'a>(line: &mut Scanner<'a>, key: &str) -> Result<&'a str, Error> {
+fn field<'a>(line: &mut Scanner<'a>, key: &str) -> Result<&'a str, FormatError> {
     expect(line, key)?;
     Ok(line.take_while(|c| !c.is_whitespace() && c != '{' && c != '}'))
 }
 
 /// It stands in braces and may hold some, so it ends where the LID follows.
-fn description<'a>(line: &mut Scanner<'a>) -> Result<&'a str, Error> {
+fn description<'a>(line: &mut Scanner<'a>) -> Result<&'a str, FormatError> {
     expect(line, "{")?;
     let text = line.0;
     let end = text.match_indices('}').find(|(at, _)| Scanner(&text[at + 1..]).eat("LID:"));
-    let (end, _) = end.ok_or_else(|| Error::expected("a description, `}` and `LID:`", text))?;
+    let (end, _) =
+        end.ok_or_else(|| FormatError::expected("a description, `}` and `LID:`", text))?;
     line.0 = &text[end + 1..];
     Ok(&text[..end])
 }

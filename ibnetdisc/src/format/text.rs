@@ -14,22 +14,22 @@
 //! let pasted = b"[root@admin ~]# cat hosts\r\n# rack 4\r\n\x1b[31mgpu-1\x1b[m\r\n";
 //! let text = text::read(&pasted[..], 1 << 20)?;
 //! assert_eq!(Vec::from_iter(text::entries(&text)), [(3, "gpu-1")]);
-//! # Ok::<(), ibnetdisc::format::Error>(())
+//! # Ok::<(), ibnetdisc::format::FormatError>(())
 //! ```
 
 use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
-use super::{Error, file};
+use super::{FormatError, file};
 
 /// Reads a text file of up to `max_size` bytes. An error names the file.
-pub fn load(path: impl AsRef<Path>, max_size: u64) -> Result<String, Error> {
+pub fn load(path: impl AsRef<Path>, max_size: u64) -> Result<String, FormatError> {
     file::load_with(path.as_ref(), max_size, |bytes| decode(bytes).map(Cow::into_owned))
 }
 
 /// Reads a stream of up to `max_size` bytes to its end.
-pub fn read(source: impl Read, max_size: u64) -> Result<String, Error> {
+pub fn read(source: impl Read, max_size: u64) -> Result<String, FormatError> {
     decode(&file::read_all(source, 0, max_size)?).map(Cow::into_owned)
 }
 
@@ -48,12 +48,12 @@ pub fn entries(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub(crate) fn load_with<T>(
     path: &Path,
     max_size: u64,
-    parse: impl FnOnce(&str) -> Result<T, Error>,
-) -> Result<T, Error> {
+    parse: impl FnOnce(&str) -> Result<T, FormatError>,
+) -> Result<T, FormatError> {
     file::load_with(path, max_size, |bytes| parse(&decode(bytes)?))
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FormatError> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
     refuse_binary(&text)?;
     let tidied = if let Cow::Owned(tidied) = tidy(&text) { Some(tidied) } else { None };
@@ -64,11 +64,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Error> {
 /// be left in.
 pub(crate) fn read_in_parts(
     source: impl Read,
-    mut take: impl FnMut(&str) -> Result<(), Error>,
-) -> Result<(), Error> {
+    mut take: impl FnMut(&str) -> Result<(), FormatError>,
+) -> Result<(), FormatError> {
     read_in_pieces::<{ 256 << 10 }>(source, |piece, is_whole| match is_whole {
         true => take(piece),
-        false => Err(Error::invalid("a line is too long: over 256 KiB")),
+        false => Err(FormatError::invalid("a line is too long: over 256 KiB")),
     })
 }
 
@@ -76,8 +76,8 @@ pub(crate) fn read_in_parts(
 /// were read, and `take` is told that they are not whole.
 pub(super) fn read_in_pieces<const PART: usize>(
     mut source: impl Read,
-    mut take: impl FnMut(&str, bool) -> Result<(), Error>,
-) -> Result<(), Error> {
+    mut take: impl FnMut(&str, bool) -> Result<(), FormatError>,
+) -> Result<(), FormatError> {
     let mut decoder = encoding_rs::UTF_8.new_decoder();
     let (mut bytes, mut text) = (Vec::with_capacity(PART), String::new());
     for part in 0.. {
@@ -109,11 +109,11 @@ pub(super) fn read_in_pieces<const PART: usize>(
     Ok(())
 }
 
-fn refuse_binary(text: &str) -> Result<(), Error> {
+fn refuse_binary(text: &str) -> Result<(), FormatError> {
     // Only the start tells, since a serial console's log has NULs after its line ends.
     let mut start = text.bytes().take(16).take_while(|byte| !b"\r\n".contains(byte));
     if start.any(|byte| byte == 0) {
-        return Err(Error::invalid("not a text file; unpack it, or save it as UTF-8"));
+        return Err(FormatError::invalid("not a text file; unpack it, or save it as UTF-8"));
     }
     Ok(())
 }

@@ -4,21 +4,21 @@ use std::path::Path;
 
 use ibmad::types::parse_integer;
 
-use super::{Error, MAX_FILE_SIZE, text};
+use super::{FormatError, MAX_FILE_SIZE, text};
 use crate::sweep::Thresholds;
 
 impl Thresholds {
     /// Reads a threshold file.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FormatError> {
         text::load_with(path.as_ref(), MAX_FILE_SIZE, Self::parse)
     }
 
     /// Reads the text of a threshold file. See also [`unknown_names`](Self::unknown_names).
-    pub fn parse(text: &str) -> Result<Self, Error> {
+    pub fn parse(text: &str) -> Result<Self, FormatError> {
         let mut thresholds = Self::new();
         for (number, line) in text::entries(text) {
             let line = line.split('#').next().unwrap_or_default().trim();
-            let expected = |what, found| Error::expected(what, found).at_line(number);
+            let expected = |what, found| FormatError::expected(what, found).at_line(number);
             let (name, value) =
                 line.split_once('=').ok_or_else(|| expected("COUNTER=VALUE", line))?;
             let value = value.trim().trim_matches(['"', '\'']);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Job;
 use crate::Fabric;
-use crate::format::{Error, NameMap};
+use crate::format::{FormatError, NameMap};
 use crate::routes::Routing;
 
 #[derive(Serialize, Deserialize)]
@@ -35,14 +35,14 @@ impl Job {
 }
 
 impl StoredJob<'_> {
-    pub(crate) fn restore(self, names: &NameMap) -> Result<Job, Error> {
+    pub(crate) fn restore(self, names: &NameMap) -> Result<Job, FormatError> {
         let first = self.fabric.into_owned();
-        let mut job = Job::with_names(first, &self.hosts, names).map_err(Error::invalid)?;
+        let mut job = Job::with_names(first, &self.hosts, names).map_err(FormatError::invalid)?;
         if let Some(seen) = self.seen {
             job.kept = Some(Arc::clone(&job.whole));
             let seen = Arc::new(seen.into_owned());
             job = match self.seen_is_whole {
-                true => job.in_whole(seen).map_err(Error::invalid)?,
+                true => job.in_whole(seen).map_err(FormatError::invalid)?,
                 false => job.updated(seen),
             };
         }

@@ -8,7 +8,7 @@ use std::path::Path;
 use flate2::read::MultiGzDecoder;
 
 use super::collection::Collection;
-use crate::format::{Error, ErrorKind};
+use crate::format::{FormatError, FormatErrorKind};
 
 pub(super) const GZIP: &[u8] = b"\x1f\x8b";
 pub(super) const ZIP: &[u8] = b"PK\x03\x04";
@@ -62,23 +62,23 @@ fn too_large() -> io::Error {
     io::Error::new(io::ErrorKind::FileTooLarge, cause)
 }
 
-fn check_count(files: usize) -> Result<(), Error> {
+fn check_count(files: usize) -> Result<(), FormatError> {
     if files > MAX_FILES {
         let cause = format!("it has over the limit of {MAX_FILES} files");
-        return Err(Error::new(ErrorKind::TooLarge, cause));
+        return Err(FormatError::new(FormatErrorKind::TooLarge, cause));
     }
     Ok(())
 }
 
-fn damaged(error: impl std::fmt::Display) -> Error {
-    Error::invalid(format_args!("the archive is cut short or damaged: {error}"))
+fn damaged(error: impl std::fmt::Display) -> FormatError {
+    FormatError::invalid(format_args!("the archive is cut short or damaged: {error}"))
 }
 
 pub(super) fn is_tar(start: &[u8]) -> bool {
     start.get(257..262) == Some(b"ustar")
 }
 
-pub(super) fn tar(source: impl Read, found: &mut Collection<'_>) -> Result<(), Error> {
+pub(super) fn tar(source: impl Read, found: &mut Collection<'_>) -> Result<(), FormatError> {
     let mut archive = tar::Archive::new(source);
     for (position, entry) in archive.entries()?.enumerate() {
         check_count(position + 1)?;
@@ -106,14 +106,15 @@ pub(super) fn zip(
     source: impl Read + Seek,
     budget: &Budget,
     found: &mut Collection<'_>,
-) -> Result<(), Error> {
+) -> Result<(), FormatError> {
     let mut archive = zip::ZipArchive::new(source).map_err(damaged)?;
     check_count(archive.len())?;
     for index in 0..archive.len() {
         // Some programs on Windows write their own separator.
         let name = archive.by_index_raw(index).map_err(damaged)?.mangled_name().map_err(damaged)?;
         if found.wants(&name) {
-            let unreadable = |error| Error::invalid(format_args!("{}: {error}", name.display()));
+            let unreadable =
+                |error| FormatError::invalid(format_args!("{}: {error}", name.display()));
             let entry = archive.by_index(index).map_err(unreadable)?;
             if entry.size() > MAX_UNPACKED {
                 return Err(too_large().into());
@@ -125,7 +126,7 @@ pub(super) fn zip(
 }
 
 /// Goes down only as long as nothing is found, so that older runs in a run's folder do no harm.
-pub(super) fn folder(root: &Path, found: &mut Collection<'_>) -> Result<(), Error> {
+pub(super) fn folder(root: &Path, found: &mut Collection<'_>) -> Result<(), FormatError> {
     let (mut level, mut count) = (vec![root.to_owned()], 0);
     for depth in 0..=MAX_DEPTH {
         let mut paths = Vec::new();
@@ -148,7 +149,8 @@ pub(super) fn folder(root: &Path, found: &mut Collection<'_>) -> Result<(), Erro
             if path.is_dir() {
                 level.push(path);
             } else if found.wants(name) && path.is_file() {
-                let file = File::open(&path).map_err(|error| Error::from(error).in_file(&path));
+                let file =
+                    File::open(&path).map_err(|error| FormatError::from(error).in_file(&path));
                 found.take(name, &mut file?);
             }
         }

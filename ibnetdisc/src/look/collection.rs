@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::open::{Opener, start_of};
 use super::{Look, Source};
-use crate::format::{Error, ErrorKind, text};
+use crate::format::{FormatError, FormatErrorKind, text};
 use crate::health::Check;
 use crate::routes::Routing;
 
@@ -32,7 +32,7 @@ enum Role {
 struct Group {
     first: Option<PathBuf>,
     others: BTreeSet<PathBuf>,
-    best: Option<(usize, Result<Look, Error>)>,
+    best: Option<(usize, Result<Look, FormatError>)>,
 }
 
 pub(super) struct Collection<'a> {
@@ -40,7 +40,7 @@ pub(super) struct Collection<'a> {
     subnets: Group,
     runs: Group,
     tables: Routing,
-    table_error: Option<Error>,
+    table_error: Option<FormatError>,
 }
 
 impl<'a> Collection<'a> {
@@ -91,7 +91,7 @@ impl<'a> Collection<'a> {
             true => &mut opener.budget.gunzip(source),
             false => source,
         };
-        let placed = |error: Error| error.in_file(&opener.path.join(path));
+        let placed = |error: FormatError| error.in_file(&opener.path.join(path));
         let group = if let Role::Subnet(_) = role { &mut self.subnets } else { &mut self.runs };
         if *group.first.get_or_insert_with(|| owner.clone()) != owner {
             group.others.insert(owner);
@@ -110,7 +110,7 @@ impl<'a> Collection<'a> {
         }
     }
 
-    pub(super) fn finish(self) -> Result<Look, Error> {
+    pub(super) fn finish(self) -> Result<Look, FormatError> {
         let root = self.opener.path;
         if let Some((_, look)) = self.subnets.best {
             let mut look = look?;
@@ -129,12 +129,12 @@ impl<'a> Collection<'a> {
                 false => listed(root, runs.into_iter()),
             };
             let cause = format!("it holds several runs of ibdiagnet2; choose one of {choices}");
-            return Err(Error::invalid(cause));
+            return Err(FormatError::invalid(cause));
         }
         let Some((_, look)) = self.runs.best else {
             let cause =
                 "it holds neither a subnet of ibcollect nor ibdiagnet2's .db_csv or .net_dump";
-            return Err(Error::new(ErrorKind::NoNodes, cause));
+            return Err(FormatError::new(FormatErrorKind::NoNodes, cause));
         };
         let mut look = look?;
         if let Some(error) = self.table_error {
@@ -151,7 +151,7 @@ impl<'a> Collection<'a> {
 }
 
 /// Unless it is asked to check the routes, ibdiagnet2 leaves these files with comments alone.
-fn read_tables(source: &mut dyn Read) -> Result<Routing, Error> {
+fn read_tables(source: &mut dyn Read) -> Result<Routing, FormatError> {
     let start = start_of(source)?;
     if text::entries(&text::decode(&start)?).next().is_none() {
         return Ok(Routing::default());

@@ -10,7 +10,7 @@ use super::{Look, ibdiagnet, stored};
 use crate::Observation;
 use crate::format::known::LOOK;
 use crate::format::stored::Form;
-use crate::format::{self, Error, ErrorKind, MAX_FILE_SIZE, Reader, file, text};
+use crate::format::{self, FormatError, FormatErrorKind, MAX_FILE_SIZE, Reader, file, text};
 
 /// So much of a file tells what it is. ibdiagnet2 opens its own with a page of comments.
 const START: u64 = 64 << 10;
@@ -36,19 +36,19 @@ impl Look {
     ///
     /// A path may go on into an archive, as `bundle.tar.gz/subnets/2` does, to choose one of its
     /// folders. Nothing is unpacked to disk.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FormatError> {
         Reader::new().load_look(path)
     }
 
     /// As [`load`](Self::load), from a stream or a byte slice.
-    pub fn read(source: impl Read) -> Result<Self, Error> {
+    pub fn read(source: impl Read) -> Result<Self, FormatError> {
         Reader::new().read_look(source)
     }
 }
 
 impl Reader {
     /// As [`Look::load`], with these options for a saved fabric.
-    pub fn load_look(&self, path: impl AsRef<Path>) -> Result<Look, Error> {
+    pub fn load_look(&self, path: impl AsRef<Path>) -> Result<Look, FormatError> {
         let path = path.as_ref();
         let container = path.ancestors().find(|it| it.is_file()).unwrap_or(path);
         let inside = path.strip_prefix(container).unwrap_or(Path::new(""));
@@ -60,7 +60,7 @@ impl Reader {
     }
 
     /// As [`Look::read`], with these options for a saved fabric.
-    pub fn read_look(&self, mut source: impl Read) -> Result<Look, Error> {
+    pub fn read_look(&self, mut source: impl Read) -> Result<Look, FormatError> {
         let nowhere = Path::new("");
         let opener = Opener { reader: self, path: nowhere, inside: nowhere, budget: Budget::new() };
         opener.read(&mut source, None)
@@ -78,7 +78,7 @@ pub(super) struct Opener<'a> {
 }
 
 impl Opener<'_> {
-    fn open(&self) -> Result<Look, Error> {
+    fn open(&self) -> Result<Look, FormatError> {
         if self.path.is_dir() {
             let mut found = Collection::new(self);
             archive::folder(self.path, &mut found)?;
@@ -90,7 +90,7 @@ impl Opener<'_> {
     }
 
     /// `file` is the source itself, if that is a file in which one can seek.
-    fn read(&self, source: &mut dyn Read, file: Option<&File>) -> Result<Look, Error> {
+    fn read(&self, source: &mut dyn Read, file: Option<&File>) -> Result<Look, FormatError> {
         let start = start_of(source)?;
         let mut whole = start.as_slice().chain(source);
         if start.starts_with(archive::GZIP) {
@@ -114,7 +114,12 @@ impl Opener<'_> {
         self.read_unpacked(&start, &mut self.budget.meter(whole.into_inner().1), size)
     }
 
-    fn read_unpacked(&self, start: &[u8], rest: &mut dyn Read, size: u64) -> Result<Look, Error> {
+    fn read_unpacked(
+        &self,
+        start: &[u8],
+        rest: &mut dyn Read,
+        size: u64,
+    ) -> Result<Look, FormatError> {
         if archive::is_tar(start) {
             let mut found = Collection::new(self);
             archive::tar(start.chain(rest), &mut found)?;
@@ -122,21 +127,24 @@ impl Opener<'_> {
         }
         if let Some((_, command)) = OTHER_PACKERS.iter().find(|(it, _)| start.starts_with(it)) {
             let cause = format!("only gzip and zip are unpacked; run `{command}` on it first");
-            return Err(Error::new(ErrorKind::Unsupported, cause));
+            return Err(FormatError::new(FormatErrorKind::Unsupported, cause));
         }
         if !self.inside.as_os_str().is_empty() {
-            return Err(Error::invalid(format_args!("{} is no archive", self.path.display())));
+            return Err(FormatError::invalid(format_args!(
+                "{} is no archive",
+                self.path.display()
+            )));
         }
         self.read_file(start, rest, size)
     }
 
     /// Reads a file that is neither packed nor an archive.
-    pub(super) fn read_member(&self, source: &mut dyn Read) -> Result<Look, Error> {
+    pub(super) fn read_member(&self, source: &mut dyn Read) -> Result<Look, FormatError> {
         self.read_file(&start_of(source)?, source, 0)
     }
 
     /// `size` is that of the whole file, or 0.
-    fn read_file(&self, start: &[u8], rest: &mut dyn Read, size: u64) -> Result<Look, Error> {
+    fn read_file(&self, start: &[u8], rest: &mut dyn Read, size: u64) -> Result<Look, FormatError> {
         let mut whole = start.chain(rest);
         let opening = text::decode(start).unwrap_or_default();
         if ibdiagnet::is_database(&opening) {
@@ -158,7 +166,7 @@ impl Opener<'_> {
     }
 }
 
-pub(super) fn start_of(source: &mut dyn Read) -> Result<Vec<u8>, Error> {
+pub(super) fn start_of(source: &mut dyn Read) -> Result<Vec<u8>, FormatError> {
     let mut start = Vec::new();
     source.take(START).read_to_end(&mut start)?;
     Ok(start)

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Look, Source};
 use crate::format::known::LOOK;
 use crate::format::stored::{self, Form, Name, Version};
-use crate::format::{self, Error, Thresholds};
+use crate::format::{self, FormatError, Thresholds};
 use crate::health::{Check, Memory};
 use crate::job::Job;
 use crate::job::stored::StoredJob;
@@ -59,7 +59,7 @@ enum StoredSource {
 
 impl Look {
     /// Replaces the file at `path` with this look, or leaves it as it was.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FormatError> {
         format::save(path, |out| self.write(out))
     }
 
@@ -94,7 +94,7 @@ impl Look {
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Look, Error> {
+pub(super) fn parse(text: &str) -> Result<Look, FormatError> {
     let stored: Stored<'_> = stored::parse::<Look, _>(text)?;
     let mut look = Look::new(stored.observation.into_owned());
     look.source = stored.source;

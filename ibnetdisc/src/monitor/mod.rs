@@ -373,7 +373,7 @@ impl Monitor {
     pub fn read_state(
         settings: Settings,
         source: impl std::io::Read,
-    ) -> Result<Self, crate::format::Error> {
+    ) -> Result<Self, crate::format::FormatError> {
         Ok(Self::with_memory(settings, crate::health::StateFile::read_from(source)?))
     }
 

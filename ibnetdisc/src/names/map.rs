@@ -18,7 +18,7 @@ use crate::Node;
 ///
 /// let names = NameMap::parse("0x2c90300a00020 \"rack 2, leaf B\"  # moved in May")?;
 /// assert_eq!(names.get(Guid::new(0x2c90300a00020)).unwrap(), "rack 2, leaf B");
-/// # Ok::<(), ibnetdisc::format::Error>(())
+/// # Ok::<(), ibnetdisc::format::FormatError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[doc(alias = "nn_map_t")]

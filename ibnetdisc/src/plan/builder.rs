@@ -11,7 +11,7 @@ use super::end::clean;
 use super::label::{Label, Part, PortCell};
 use super::row::Source;
 use super::{Cable, End, Entry, Plan, PlannedRate, Texts, text};
-use crate::format::{Error, ErrorKind};
+use crate::format::{FormatError, FormatErrorKind};
 use crate::names::short_name;
 use crate::names::spelling::exact;
 
@@ -69,7 +69,7 @@ impl Builder {
     }
 
     /// Adds all cables of another plan.
-    pub(super) fn append(&mut self, other: &Plan) -> Result<(), Error> {
+    pub(super) fn append(&mut self, other: &Plan) -> Result<(), FormatError> {
         let mut source = None;
         for cable in (0..other.len()).map(|index| other.cable(index)) {
             let (entry, line) = (cable.entry, cable.entry.line as usize);
@@ -87,14 +87,18 @@ impl Builder {
     }
 
     /// Reads the cells of a device and of its port.
-    pub(super) fn end<'t>(&mut self, device: &'t str, port: &str) -> Result<NewEnd<'t>, Error> {
+    pub(super) fn end<'t>(
+        &mut self,
+        device: &'t str,
+        port: &str,
+    ) -> Result<NewEnd<'t>, FormatError> {
         if device.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(Error::invalid("a name is not in UTF-8: save the file as UTF-8"));
+            return Err(FormatError::invalid("a name is not in UTF-8: save the file as UTF-8"));
         }
         let (device, port) = (clean(device), clean(port));
         if device.is_empty() || is_too_long(&device) || is_too_long(&port) {
             let what = format!("a device and a port of up to {MAX_NAME} characters each");
-            return Err(Error::expected(&what, &format!("{device} {port}")));
+            return Err(FormatError::expected(&what, &format!("{device} {port}")));
         }
         let port = self.port(without_device(&port, &device))?;
         let is_named = |part: &str| exact(&device).ends_with(&format!(" {}", exact(part)));
@@ -107,11 +111,15 @@ impl Builder {
     }
 
     /// An end whose name is whole already, and may be any text.
-    pub(super) fn named<'t>(&mut self, name: &'t str, port: &str) -> Result<NewEnd<'t>, Error> {
+    pub(super) fn named<'t>(
+        &mut self,
+        name: &'t str,
+        port: &str,
+    ) -> Result<NewEnd<'t>, FormatError> {
         Ok(NewEnd { name: clean(name), port: self.port(port)? })
     }
 
-    pub(super) fn add(&mut self, cable: NewCable<'_>) -> Result<(), Error> {
+    pub(super) fn add(&mut self, cable: NewCable<'_>) -> Result<(), FormatError> {
         let ends = cable.ends.map(|end| (self.name(&end.name), end.port));
         let rate = self.rate(cable.rate);
         let ports = ends.map(|end| self.port_key(end));
@@ -126,12 +134,12 @@ impl Builder {
             }
             let [near, far] = [side, 1 - side].map(|side| self.plan.end(ends[side]));
             if !known.end(other_side).may_be(far) {
-                return Err(Error::invalid(clash(near, far, known, other_side)));
+                return Err(FormatError::invalid(clash(near, far, known, other_side)));
             }
         }
         if self.plan.len() >= MAX_CABLES {
             let cause = format!("the plan is over the limit of {MAX_CABLES} cables");
-            return Err(Error::new(ErrorKind::TooLarge, cause));
+            return Err(FormatError::new(FormatErrorKind::TooLarge, cause));
         }
         let (source, line) = (self.plan.sources.len() as u32 - 1, cable.line as u32);
         let columns = self.plan.columns.len();
@@ -169,7 +177,7 @@ impl Builder {
         symbol
     }
 
-    fn port(&mut self, cell: &str) -> Result<DefaultSymbol, Error> {
+    fn port(&mut self, cell: &str) -> Result<DefaultSymbol, FormatError> {
         if let Some(symbol) = self.plan.port_texts.get(cell) {
             return Ok(symbol);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::diff::{Change, diff};
+use crate::diff::{FabricChange, diff};
 use crate::format::ibdiscover::Cabling;
 use crate::types::NodeType;
 use crate::{Fabric, FabricBuilder, PortKey};
@@ -40,7 +40,7 @@ impl Cabling {
     /// let expected = Cabling::parse("7|2c90300a00010|1|2c90300100010")?;
     /// let fabric = topology::parse(r#"Switch 8 "S-0002c90300a00010""#)?;
     /// assert!(matches!(expected.compare(&fabric)[..], [(Difference::Removed, _)]));
-    /// # Ok::<(), ibnetdisc::format::Error>(())
+    /// # Ok::<(), ibnetdisc::format::FormatError>(())
     /// ```
     pub fn compare(&self, fabric: &Fabric) -> Vec<(Difference, [PortKey; 2])> {
         let (found, unknown) = (Self::of(fabric), self.unknown_ends(fabric));
@@ -59,7 +59,7 @@ impl Cabling {
         }
         let expected = self.to_fabric();
         let links = diff(&expected, fabric).into_iter().filter_map(|change| match change {
-            Change::LinkUnknown { link, .. } => Some(link.ends().map(|port| port.key())),
+            FabricChange::LinkUnknown { link, .. } => Some(link.ends().map(|port| port.key())),
             _ => None,
         });
         links.flatten().collect()

@@ -7,7 +7,7 @@ use super::builder::{Builder, NewCable};
 use super::label::PortCell;
 use super::row::Source;
 use super::{Plan, rate};
-use crate::format::{Error, text};
+use crate::format::{FormatError, text};
 use crate::types::{LinkSpeed, LinkWidth};
 
 /// In Gb/s for each lane.
@@ -23,7 +23,7 @@ const SPEEDS: [(&str, LinkSpeed); 8] = [
 ];
 
 /// `None` if no line lists a cable in this way.
-pub(super) fn parse(text: &str, path: Option<&Path>) -> Option<Result<Plan, Error>> {
+pub(super) fn parse(text: &str, path: Option<&Path>) -> Option<Result<Plan, FormatError>> {
     let lines = || {
         let lines = text::entries(text);
         lines.map(|(number, line)| (number, line.split('#').next().unwrap_or(line).trim_end()))
@@ -38,12 +38,13 @@ pub(super) fn parse(text: &str, path: Option<&Path>) -> Option<Result<Plan, Erro
         let Some(cable) = port_line(line) else {
             let first = line.split_whitespace().next().unwrap_or(line);
             if line.contains("->") || (heading.is_some() && is_port(first)) {
-                return Err(Error::expected("`PORT -> TYPE NAME PORT`", line).at_line(number));
+                return Err(FormatError::expected("`PORT -> TYPE NAME PORT`", line).at_line(number));
             }
             heading = Some((number, line));
             return Ok(());
         };
-        let orphan = || Error::invalid("a cable comes before any `TYPE NAME` line").at_line(number);
+        let orphan =
+            || FormatError::invalid("a cable comes before any `TYPE NAME` line").at_line(number);
         let (heading_number, heading) = heading.ok_or_else(orphan)?;
         let system = system(heading).map_err(|error| error.at_line(heading_number))?;
         cable.add_to(&mut plan, system, number).map_err(|error| error.at_line(number))
@@ -56,11 +57,11 @@ fn is_port(word: &str) -> bool {
     last.strip_prefix(['P', 'p']).is_some_and(|number| number.parse::<u8>().is_ok())
 }
 
-fn system(heading: &str) -> Result<&str, Error> {
+fn system(heading: &str) -> Result<&str, FormatError> {
     let mut words = heading.split_whitespace();
     let (name, rest) = (words.nth(1), words.next());
     let name = name.filter(|_| rest.is_none_or(|rest| rest.to_uppercase().starts_with("CFG")));
-    name.ok_or_else(|| Error::expected("`TYPE NAME`", heading))
+    name.ok_or_else(|| FormatError::expected("`TYPE NAME`", heading))
 }
 
 struct PortLine<'a> {
@@ -80,11 +81,11 @@ fn port_line(line: &str) -> Option<PortLine<'_>> {
 }
 
 impl PortLine<'_> {
-    fn add_to(&self, plan: &mut Builder, system: &str, line: usize) -> Result<(), Error> {
+    fn add_to(&self, plan: &mut Builder, system: &str, line: usize) -> Result<(), FormatError> {
         let ends = [plan.end(system, self.port)?, plan.end(self.peer, self.peer_port)?];
         let (mut width, mut speed) = (None, None);
         for word in self.rate.split('-').map(str::trim).filter(|word| !word.is_empty()) {
-            let unknown = || Error::expected("a width or a speed, as in `-4x-50G->`", word);
+            let unknown = || FormatError::expected("a width or a speed, as in `-4x-50G->`", word);
             if word.ends_with(['x', 'X']) {
                 width = Some(word.parse::<LinkWidth>().map_err(|_| unknown())?);
             } else {

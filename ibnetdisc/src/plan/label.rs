@@ -1,6 +1,6 @@
 //! A port as people write it, and which port of a chip that is.
 
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::names::spelling::tokens;
 use crate::{Node, Port};
 
@@ -54,7 +54,7 @@ pub(super) enum Part {
 }
 
 impl PortCell {
-    pub(super) fn parse(cell: &str) -> Result<Self, Error> {
+    pub(super) fn parse(cell: &str) -> Result<Self, FormatError> {
         // A spreadsheet may show 7 as 7.0 or 7,00.
         let decimals =
             cell.split_once(['.', ',']).filter(|(_, zeros)| zeros.bytes().all(|b| b == b'0'));
@@ -69,7 +69,10 @@ impl PortCell {
                 || words.iter().any(|word| word.len() >= 4 && is_digits(word));
             let hint = " (a spreadsheet turns 1/4/2 into a date unless it is text)";
             let hint = if is_date { hint } else { "" };
-            return Err(Error::expected(&format!("a port such as 7, 1/4/2 or mlx5_0{hint}"), cell));
+            return Err(FormatError::expected(
+                &format!("a port such as 7, 1/4/2 or mlx5_0{hint}"),
+                cell,
+            ));
         };
         Ok(Self { part, label })
     }

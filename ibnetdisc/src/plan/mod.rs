@@ -16,7 +16,7 @@
 //! let [task] = work.tasks() else { panic!() };
 //! assert_eq!((task.present()[0].port(), task.wanted()[0].port()), (Some(8), Some(7)));
 //! assert_eq!(task.row().unwrap().line(), 2);
-//! # Ok::<(), ibnetdisc::format::Error>(())
+//! # Ok::<(), ibnetdisc::format::FormatError>(())
 //! ```
 //!
 //! | Format | A cable |
@@ -55,7 +55,7 @@ pub use row::Row;
 #[cfg(feature = "csv")]
 pub use sheet::write_csv;
 
-use crate::format::Error;
+use crate::format::FormatError;
 use builder::Builder;
 use label::PortCell;
 use row::Source;
@@ -104,7 +104,7 @@ impl Plan {
     }
 
     /// Adds the cables of another plan. It is an error if the two give one port different cables.
-    pub fn join(self, other: Self) -> Result<Self, Error> {
+    pub fn join(self, other: Self) -> Result<Self, FormatError> {
         if self.is_empty() {
             return Ok(other);
         }

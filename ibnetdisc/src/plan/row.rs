@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::types::Text;
 
 /// The line of a plan that lists a cable, with its other columns. It prints as `plan.csv:12`, or
@@ -88,9 +88,11 @@ impl Source {
     }
 
     /// Places an error at a line of the table.
-    pub(super) fn blame(&self, line: usize, error: Error) -> Error {
+    pub(super) fn blame(&self, line: usize, error: FormatError) -> FormatError {
         let error = match &self.sheet {
-            Some(sheet) => Error::new(error.kind(), format!("on the sheet `{sheet}`: {error}")),
+            Some(sheet) => {
+                FormatError::new(error.kind(), format!("on the sheet `{sheet}`: {error}"))
+            }
             None => error,
         };
         match &self.path {

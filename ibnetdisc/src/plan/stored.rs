@@ -8,7 +8,7 @@ use super::builder::{Builder, NewCable};
 use super::end::clean;
 use super::row::Source;
 use super::{Cable, Plan, text};
-use crate::format::Error;
+use crate::format::FormatError;
 
 #[derive(Serialize, Deserialize)]
 struct Table<'a> {
@@ -55,7 +55,7 @@ impl<'de> Deserialize<'de> for Plan {
 
 impl Table<'_> {
     /// A stored file is no more trusted than a sheet, so all its text is cleaned again.
-    fn add_to(&self, plan: &mut Builder) -> Result<(), Error> {
+    fn add_to(&self, plan: &mut Builder) -> Result<(), FormatError> {
         plan.begin(Source {
             path: self.file.as_deref().map(Into::into),
             sheet: self.sheet.as_deref().map(|sheet| clean(sheet).into_owned()),

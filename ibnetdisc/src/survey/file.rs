@@ -65,12 +65,12 @@ impl<'de> Deserialize<'de> for Observation {
 impl Observation {
     /// Replaces the file at `path` with this observation as JSON, or leaves it as it was.
     /// Every later release reads it. No key is in it.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), format::Error> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), format::FormatError> {
         format::save(path, |out| stored::write(self, out))
     }
 
     /// Reads what [`save`](Self::save) wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, format::Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, format::FormatError> {
         format::text::load_with(path.as_ref(), format::MAX_FILE_SIZE, |text| {
             stored::parse::<Self, _>(text)
         })

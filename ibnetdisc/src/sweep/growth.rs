@@ -1,6 +1,6 @@
 //! The one rule for how much a counter grew.
 
-use ibmad::types::{Change, Count};
+use ibmad::types::{Count, CounterChange};
 
 /// How much a counter grew between two readings: exactly, or at least.
 ///
@@ -22,7 +22,7 @@ use ibmad::types::{Change, Count};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Growth {
     at_least: u64,
-    change: Change,
+    change: CounterChange,
 }
 
 impl Growth {
@@ -32,8 +32,8 @@ impl Growth {
         let at_least = match change {
             // It was stuck in its narrow form and is now read in a wider one, which may have been
             // anywhere above the old maximum.
-            Change::Reset if later.value() >= earlier.value() => 0,
-            Change::Reset => later.value(),
+            CounterChange::Reset if later.value() >= earlier.value() => 0,
+            CounterChange::Reset => later.value(),
             _ => later.value().saturating_sub(earlier.value()),
         };
         Self { at_least, change }
@@ -51,12 +51,12 @@ impl Growth {
 
     /// Whether the counter started again from 0 in between.
     pub fn was_cleared(self) -> bool {
-        self.change == Change::Reset
+        self.change == CounterChange::Reset
     }
 
     /// Whether the counter is stuck at its maximum, and so no longer counts.
     pub fn is_saturated(self) -> bool {
-        self.change == Change::Saturated
+        self.change == CounterChange::Saturated
     }
 }
 

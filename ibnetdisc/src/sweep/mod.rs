@@ -3,7 +3,7 @@
 //! ```
 //! use ibnetdisc::ibmad::Client;
 //! use ibnetdisc::sim::Simulator;
-//! use ibnetdisc::types::{Change, Counter};
+//! use ibnetdisc::types::{Counter, CounterChange};
 //! use ibnetdisc::{Discovery, Sweep};
 //!
 //! let sim = Simulator::demo();
@@ -16,7 +16,7 @@
 //! let after = client.run(Sweep::new(&fabric))?;
 //!
 //! let (_, deltas) = after.since(&before).find(|(key, _)| *key == port).unwrap();
-//! assert_eq!(deltas.get(Counter::SYMBOL_ERRORS), Some(Change::Grew(7)));
+//! assert_eq!(deltas.get(Counter::SYMBOL_ERRORS), Some(CounterChange::Grew(7)));
 //! # Ok::<(), ibnetdisc::ibmad::Error>(())
 //! ```
 

@@ -16,7 +16,7 @@ use ibmad::types::{Counter, Counters, Text};
 /// let thresholds = Thresholds::parse("SymbolErrorCounter = 10  # old cables")?;
 /// assert!(!thresholds.is_exceeded(Counter::SYMBOL_ERRORS, 10));
 /// assert!(thresholds.is_exceeded(Counter::LINK_DOWNED, 1));
-/// # Ok::<(), ibnetdisc::format::Error>(())
+/// # Ok::<(), ibnetdisc::format::FormatError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Thresholds {

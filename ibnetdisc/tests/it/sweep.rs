@@ -8,7 +8,7 @@ use ibnetdisc::ibmad::wire::{Attribute, Class, ClassPortInfo};
 use ibnetdisc::ibmad::{Client, ErrorKind};
 use ibnetdisc::sim::Change::{SetCounter, Silence};
 use ibnetdisc::sim::Simulator;
-use ibnetdisc::types::{Change, Counter, Lid};
+use ibnetdisc::types::{Counter, CounterChange, Lid};
 use ibnetdisc::{Discovery, Fabric, PortKey, Readings, Sweep};
 
 use crate::fabrics::{cabled, client, guid, key, tapped};
@@ -74,7 +74,7 @@ fn narrow_counters_saturate_and_wide_ones_are_preferred() {
         assert_eq!(value(&after, key(3, 1), counter), Some(latch));
         assert_eq!(
             (change(key(3, 1)), change(key(2, 1))),
-            (Some(Change::Saturated), Some(Change::Grew(1 << 40)))
+            (Some(CounterChange::Saturated), Some(CounterChange::Grew(1 << 40)))
         );
     }
 }
@@ -141,7 +141,8 @@ fn only_what_was_asked_is_cleared_and_the_next_delta_says_reset() {
     client.run(before.clear(&fabric, [Counter::SYMBOL_ERRORS])).unwrap();
     let after = client.run(Sweep::new(&fabric)).unwrap();
     let (_, deltas) = after.since(&before).find(|(port, _)| *port == key(2, 2)).unwrap();
-    let expected = [Change::Reset, Change::Unchanged, Change::Unchanged].map(Some);
+    let expected =
+        [CounterChange::Reset, CounterChange::Unchanged, CounterChange::Unchanged].map(Some);
     assert_eq!(counters.map(|counter| deltas.get(counter)), expected);
 }
 

@@ -20,7 +20,7 @@ const _: () = {
     is_shared::<(ibsysfs::Port, ibsysfs::Poller, ibsysfs::Snapshot, ibsysfs::Error)>();
     is_shared::<(Handle, Table<NodeRecord>, PortStatus, ibmad::Error)>();
     is_shared::<(Fabric, Link<'_>, Readings, ForwardingTables, Traced, Report, Simulator)>();
-    is_shared::<(format::NameMap, format::Thresholds, format::Error, RouteError)>();
+    is_shared::<(format::NameMap, format::Thresholds, format::FormatError, RouteError)>();
 };
 
 fn demo() -> Handle {

@@ -32,15 +32,15 @@ impl Count {
     }
 
     /// What happened between an earlier reading and this one.
-    pub const fn since(self, earlier: Self) -> Change {
+    pub const fn since(self, earlier: Self) -> CounterChange {
         if self.is_saturated() {
-            Change::Saturated
+            CounterChange::Saturated
         } else if self.value < earlier.value || earlier.is_saturated() {
-            Change::Reset
+            CounterChange::Reset
         } else if self.value == earlier.value {
-            Change::Unchanged
+            CounterChange::Unchanged
         } else {
-            Change::Grew(self.value - earlier.value)
+            CounterChange::Grew(self.value - earlier.value)
         }
     }
 }
@@ -56,7 +56,7 @@ impl fmt::Display for Count {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
-pub enum Change {
+pub enum CounterChange {
     /// Nothing was counted.
     Unchanged,
     /// It grew by this much, in the counter's [`Unit`].
@@ -67,7 +67,7 @@ pub enum Change {
     Saturated,
 }
 
-impl Change {
+impl CounterChange {
     /// The growth, where it is known.
     pub const fn growth(self) -> Option<u64> {
         match self {
@@ -146,12 +146,12 @@ pub struct Deltas {
 
 impl Deltas {
     /// The change of one counter, if both readings have it.
-    pub fn get(&self, counter: Counter) -> Option<Change> {
+    pub fn get(&self, counter: Counter) -> Option<CounterChange> {
         Some(self.later.get(counter)?.since(self.earlier.get(counter)?))
     }
 
     /// The change of every counter that both readings have.
-    pub fn iter(&self) -> impl Iterator<Item = (Counter, Change)> + use<> {
+    pub fn iter(&self) -> impl Iterator<Item = (Counter, CounterChange)> + use<> {
         let deltas = *self;
         Counter::all().filter_map(move |counter| Some((counter, deltas.get(counter)?)))
     }

@@ -22,7 +22,7 @@ mod text;
 
 pub use capability::{CapabilityMask, CapabilityMask2};
 pub use counter::{Counter, Unit};
-pub use counters::{Change, Count, Counters, Deltas};
+pub use counters::{Count, CounterChange, Counters, Deltas};
 pub use id::{Gid, Guid, Lid, PKey};
 pub use link::{LinkSpeed, LinkSpeeds, LinkWidth, LinkWidths, Rate};
 pub use parse::{ParseError, parse_integer};

@@ -99,10 +99,10 @@ fn a_count_saturates_at_its_own_width() {
 fn growth_is_unknown_across_a_reset_or_at_the_limit() {
     let change = |earlier, later| Count::new(later, 8).since(Count::new(earlier, 8));
     assert_eq!(change(3, 3).growth(), Some(0));
-    assert_eq!(change(3, 10), Change::Grew(7));
-    assert_eq!([change(10, 3), change(255, 254)], [Change::Reset; 2]);
-    assert_eq!([change(3, 255), change(255, 255)], [Change::Saturated; 2]);
-    assert_eq!([Change::Reset.growth(), Change::Saturated.growth()], [None; 2]);
+    assert_eq!(change(3, 10), CounterChange::Grew(7));
+    assert_eq!([change(10, 3), change(255, 254)], [CounterChange::Reset; 2]);
+    assert_eq!([change(3, 255), change(255, 255)], [CounterChange::Saturated; 2]);
+    assert_eq!([CounterChange::Reset.growth(), CounterChange::Saturated.growth()], [None; 2]);
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn absent_counters_stay_absent_and_data_counts_words() {
     later.insert(Counter::RCV_PACKETS, Count::new(0, 32));
     assert_eq!(later.bytes(Counter::XMIT_DATA), Some(1 << 65));
     assert_eq!([Counter::RCV_DATA, Counter::RCV_PACKETS].map(|c| later.bytes(c)), [None; 2]);
-    assert!(later.since(&earlier).iter().eq([(Counter::XMIT_DATA, Change::Grew(1 << 63))]));
+    assert!(later.since(&earlier).iter().eq([(Counter::XMIT_DATA, CounterChange::Grew(1 << 63))]));
 }
 
 #[test]

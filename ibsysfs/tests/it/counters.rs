@@ -2,7 +2,7 @@ use std::fs;
 use std::time::Duration;
 
 use ibsysfs::ErrorKind;
-use ibsysfs::types::{Change, Counter};
+use ibsysfs::types::{Counter, CounterChange};
 
 use crate::tree::Tree;
 
@@ -132,8 +132,8 @@ fn an_interval_has_rates_only_where_growth_is_known() {
     let seconds = interval.elapsed().as_secs_f64();
     assert_eq!(interval.bytes_per_second(Counter::XMIT_DATA), Some(1000.0 / seconds));
     assert_eq!(interval.hw_per_second("rx"), Some(10.0 / seconds));
-    assert_eq!(interval.change(Counter::LINK_DOWNED), Some(Change::Reset));
-    assert_eq!(interval.change(Counter::SYMBOL_ERRORS), Some(Change::Saturated));
+    assert_eq!(interval.change(Counter::LINK_DOWNED), Some(CounterChange::Reset));
+    assert_eq!(interval.change(Counter::SYMBOL_ERRORS), Some(CounterChange::Saturated));
     for counter in [Counter::LINK_DOWNED, Counter::SYMBOL_ERRORS, Counter::RCV_DATA] {
         assert_eq!(interval.per_second(counter), None);
     }

@@ -3,7 +3,7 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use ibsysfs::types::{Counter, LinkSpeed};
-use ibsysfs::{ErrorKind, Event, Function, Snapshot};
+use ibsysfs::{ErrorKind, Function, HostEvent, Snapshot};
 use serde_json::{Value, json};
 
 use crate::tree::Tree;
@@ -63,7 +63,7 @@ fn another_machine_computes_rates_and_events() {
     let events = later.events_since(&earlier);
     let json = serde_json::to_value(&events).unwrap();
     assert_eq!(json[0]["kind"]["slowed"]["to"]["rate_bytes_per_second"], 25_000_000_000u64);
-    assert_eq!(serde_json::from_value::<Vec<Event>>(json).unwrap(), events);
+    assert_eq!(serde_json::from_value::<Vec<HostEvent>>(json).unwrap(), events);
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn every_type_reads_back_from_its_pinned_form() {
     pinned(Rate::from_bits_per_second(2_500_000_000), "2500000000");
     pinned((CapabilityMask::from_bits_retain(3), CapabilityMask2::LINK_SPEED_XDR), "[3,4096]");
     pinned(Unit::Words, r#""words""#);
-    pinned([Change::Grew(2), Change::Reset], r#"[{"grew":2},"reset"]"#);
+    pinned([CounterChange::Grew(2), CounterChange::Reset], r#"[{"grew":2},"reset"]"#);
     let counts =
         [(Counter::LINK_DOWNED, Count::new(255, 8)), (Counter::RCV_DATA, Count::new(0, 64))];
     pinned(

@@ -13,7 +13,7 @@ use crate::app::{self, Stdout};
 use crate::flags;
 use ibnetdisc::Discovery;
 use ibnetdisc::format::ibdiscover::{Cabling, load_map};
-use ibnetdisc::format::{self, Error};
+use ibnetdisc::format::{self, FormatError};
 
 /// Runs the tool on this command line.
 pub fn main(words: app::Words) -> ExitCode {
@@ -39,7 +39,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
 
 fn optional<'a, T: Default>(
     path: &'a str,
-    load: fn(&'a str) -> Result<T, Error>,
-) -> Result<T, Error> {
+    load: fn(&'a str) -> Result<T, FormatError>,
+) -> Result<T, FormatError> {
     if Path::new(path).exists() { load(path) } else { Ok(T::default()) }
 }

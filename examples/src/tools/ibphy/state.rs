@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Context;
-use ibnetdisc::format::ErrorKind;
+use ibnetdisc::format::FormatErrorKind;
 use ibnetdisc::health::{Memory, StateFile};
 use ibnetdisc::phy::PhyReadings;
 
@@ -21,7 +21,7 @@ pub(super) fn remember<'a>(
 ) -> anyhow::Result<Memory> {
     const UNUSABLE: &str = "cannot use --state";
     let (file, (mut memory, last_look)) = match StateFile::open(path, PATIENCE) {
-        Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::WouldBlock) => {
+        Err(error) if error.kind() == FormatErrorKind::Io(io::ErrorKind::WouldBlock) => {
             warn(format_args!("{error}, so this reading is not added to it"));
             (None, (StateFile::read(path).context(UNUSABLE)?, None))
         }

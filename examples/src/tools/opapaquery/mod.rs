@@ -100,7 +100,7 @@ fn ask(args: &Args, out: &mut Stdout) -> anyhow::Result<Box<dyn Screen>> {
 }
 
 /// A summary that came back empty is no failure, as an empty list is none.
-fn or_none<T>(result: Result<T, ibmad::opa::Error>) -> Result<Option<T>, ibmad::opa::Error> {
+fn or_none<T>(result: Result<T, ibmad::opa::OpaError>) -> Result<Option<T>, ibmad::opa::OpaError> {
     match result {
         Err(error) if error.kind() == ErrorKind::EmptyReply => Ok(None),
         other => other.map(Some),

@@ -4,13 +4,13 @@
 //! MlnxExtPortInfo, so FDR10 reads back as QDR, nor for problems or duplicate GUIDs.
 //!
 //! ```
-//! use ibnetdisc::format::{ErrorKind, cache, topology};
+//! use ibnetdisc::format::{FormatErrorKind, cache, topology};
 //!
 //! // Text has no raw attributes, and none are made up.
 //! let fabric = topology::parse(r#"Switch 8 "S-0002c90300a00010""#)?;
 //! let error = cache::write(&fabric, Vec::new()).unwrap_err();
-//! assert_eq!(error.kind(), ErrorKind::Unsupported);
-//! # Ok::<(), ibnetdisc::format::Error>(())
+//! assert_eq!(error.kind(), FormatErrorKind::Unsupported);
+//! # Ok::<(), ibnetdisc::format::FormatError>(())
 //! ```
 
 mod read;

@@ -6,18 +6,18 @@ use zerocopy::{FromBytes, Immutable, KnownLayout};
 
 use super::{Header, MAGIC, NodeRecord, PortName, PortRecord};
 use crate::fabric::NodeId;
-use crate::format::{Error, stored};
+use crate::format::{FormatError, stored};
 use crate::{Fabric, FabricBuilder, PortKey, Problem, ProblemKind};
 
 /// Reads a cache. A switch port that it lacks counts as one that did not answer.
-pub fn parse(mut bytes: &[u8]) -> Result<Fabric, Error> {
+pub fn parse(mut bytes: &[u8]) -> Result<Fabric, FormatError> {
     let header = &take::<Header>(&mut bytes, 1)?[0];
     if header.magic != MAGIC {
-        return Err(Error::invalid("this is not a libibnetdisc cache"));
+        return Err(FormatError::invalid("this is not a libibnetdisc cache"));
     }
     stored::check_version::<Header>(header.version.get())?;
     if header.nodes == 0 {
-        return Err(Error::no_nodes());
+        return Err(FormatError::no_nodes());
     }
 
     let mut builder = FabricBuilder::new();
@@ -28,7 +28,7 @@ pub fn parse(mut bytes: &[u8]) -> Result<Fabric, Error> {
         nodes.push(add_node(&mut builder, record)?);
     }
     let ports = take::<PortRecord>(&mut bytes, header.ports.get() as usize)?;
-    Error::check_size(nodes.len(), ports.len())?;
+    FormatError::check_size(nodes.len(), ports.len())?;
     if !bytes.is_empty() {
         return Err(damaged(format_args!("{} bytes follow its last record", bytes.len())));
     }
@@ -43,7 +43,7 @@ pub fn parse(mut bytes: &[u8]) -> Result<Fabric, Error> {
     Ok(builder.build())
 }
 
-fn take<'a, T>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [T], Error>
+fn take<'a, T>(bytes: &mut &'a [u8], count: usize) -> Result<&'a [T], FormatError>
 where
     T: FromBytes + Immutable + KnownLayout,
 {
@@ -53,16 +53,16 @@ where
     Ok(records)
 }
 
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::invalid(format_args!("the cache is damaged: {cause}"))
+fn damaged(cause: impl std::fmt::Display) -> FormatError {
+    FormatError::invalid(format_args!("the cache is damaged: {cause}"))
 }
 
-fn find(builder: &FabricBuilder, guid: u64) -> Result<NodeId, Error> {
+fn find(builder: &FabricBuilder, guid: u64) -> Result<NodeId, FormatError> {
     let guid = Guid::new(guid);
     builder.find(guid).ok_or_else(|| damaged(format_args!("node {guid} has no record")))
 }
 
-fn add_node(builder: &mut FabricBuilder, record: &NodeRecord) -> Result<NodeId, Error> {
+fn add_node(builder: &mut FabricBuilder, record: &NodeRecord) -> Result<NodeId, FormatError> {
     let (mut info, guid) = (record.info, Guid::new(record.guid.get()));
     // rdma-core's ibcacheedit leaves the old GUID in NodeInfo.
     info.set_node_guid(guid);
@@ -83,7 +83,7 @@ fn add_node(builder: &mut FabricBuilder, record: &NodeRecord) -> Result<NodeId, 
     Ok(id)
 }
 
-fn add_ports(builder: &mut FabricBuilder, records: &[PortRecord]) -> Result<(), Error> {
+fn add_ports(builder: &mut FabricBuilder, records: &[PortRecord]) -> Result<(), FormatError> {
     let mut owners = HashMap::with_capacity(records.len());
     for record in records {
         let (node, guid) = (find(builder, record.node.get())?, Guid::new(record.name.guid.get()));

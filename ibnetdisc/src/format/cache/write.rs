@@ -6,7 +6,7 @@ use zerocopy::IntoBytes;
 
 use super::{Header, MAGIC, NodeRecord, PortName, PortRecord};
 use crate::format::stored::Form;
-use crate::format::{Error, ErrorKind};
+use crate::format::{FormatError, FormatErrorKind};
 use crate::{Fabric, Node, Port};
 
 /// Writes a cache that rdma-core can load. `out` should be buffered.
@@ -14,7 +14,7 @@ use crate::{Fabric, Node, Port};
 /// A fabric with duplicate GUIDs, or one that was read from text, is refused before anything is
 /// written.
 #[doc(alias = "ibnd_cache_fabric")]
-pub fn write(fabric: &Fabric, mut out: impl Write) -> Result<(), Error> {
+pub fn write(fabric: &Fabric, mut out: impl Write) -> Result<(), FormatError> {
     let nodes = fabric.nodes().rev().map(node_record).collect::<Result<Vec<_>, _>>()?;
     let origin = fabric.origin().ok_or_else(|| unsupported("the fabric has no origin"))?;
     check_unique(fabric)?;
@@ -40,12 +40,12 @@ pub fn write(fabric: &Fabric, mut out: impl Write) -> Result<(), Error> {
     Ok(())
 }
 
-fn unsupported(cause: impl std::fmt::Display) -> Error {
+fn unsupported(cause: impl std::fmt::Display) -> FormatError {
     let cause = format!("cannot write a cache, because {cause}; a JSON snapshot holds any fabric");
-    Error::new(ErrorKind::Unsupported, cause)
+    FormatError::new(FormatErrorKind::Unsupported, cause)
 }
 
-fn check_unique(fabric: &Fabric) -> Result<(), Error> {
+fn check_unique(fabric: &Fabric) -> Result<(), FormatError> {
     let mut names = HashSet::new();
     for node in fabric.nodes() {
         if fabric.node(node.guid()) != Some(node) {
@@ -77,7 +77,7 @@ fn name(port: Port<'_>) -> PortName {
     PortName { guid: port.guid().map_or(0, Guid::get).into(), number: port.number() }
 }
 
-fn node_record(node: Node<'_>) -> Result<NodeRecord, Error> {
+fn node_record(node: Node<'_>) -> Result<NodeRecord, FormatError> {
     let from_text = || unsupported("it needs raw attributes, which topology text does not have");
     let mut description = [0; 64];
     for (to, from) in description.iter_mut().zip(node.description().unwrap_or_default().as_bytes())

@@ -11,7 +11,7 @@ use ibmad::transport::LocalPort;
 use ibmad::wire::{Address, Key};
 use ibmad::{KeyKind, KeySource};
 
-use super::{Error, ErrorKind, text};
+use super::{FormatError, FormatErrorKind, text};
 use tables::{FILES, Tables};
 
 /// The largest file, `neighbors`, has 45 bytes for each port of the fabric.
@@ -57,9 +57,9 @@ type Stamps = [Option<(SystemTime, u64)>; FILES.len()];
 
 impl KeyFolder {
     /// Reads the folder. An error names the file and the line, but never quotes it.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, FormatError> {
         let path = path.as_ref();
-        fs::read_dir(path).map_err(|error| Error::from(error).in_file(path))?;
+        fs::read_dir(path).map_err(|error| FormatError::from(error).in_file(path))?;
         let loaded = Loaded { stamps: stamps(path), tables: read(path)? };
         Ok(Self { path: path.to_owned(), loaded: Arc::new(RwLock::new(loaded)) })
     }
@@ -82,11 +82,11 @@ fn stamps(folder: &Path) -> Stamps {
     })
 }
 
-fn read(folder: &Path) -> Result<Tables, Error> {
+fn read(folder: &Path) -> Result<Tables, FormatError> {
     let mut tables = Tables::default();
     for (name, content) in FILES {
         match text::load_with(&folder.join(name), MAX_SIZE, |text| tables.add(content, text)) {
-            Err(error) if error.kind() != ErrorKind::Io(io::ErrorKind::NotFound) => {
+            Err(error) if error.kind() != FormatErrorKind::Io(io::ErrorKind::NotFound) => {
                 return Err(error);
             }
             _ => {}

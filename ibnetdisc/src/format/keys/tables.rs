@@ -8,7 +8,7 @@ use ibmad::transport::LocalPort;
 use ibmad::types::{Guid, Lid, parse_integer};
 use ibmad::wire::{Address, Key};
 
-use crate::format::{Error, text};
+use crate::format::{FormatError, text};
 
 /// An LMC of 7.
 const MOST_LIDS: u16 = 128;
@@ -40,13 +40,13 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    pub(super) fn add(&mut self, content: Content, text: &str) -> Result<(), Error> {
+    pub(super) fn add(&mut self, content: Content, text: &str) -> Result<(), FormatError> {
         for (number, line) in text::entries(text) {
             let line = line.split('#').next().unwrap_or(line);
             let words = Vec::from_iter(line.split_whitespace());
             if self.add_line(content, &words).is_none() {
                 // The line may hold a key, so it is not quoted.
-                return Err(Error::invalid(match content {
+                return Err(FormatError::invalid(match content {
                     Content::Keys(_) => "expected a port GUID and a key, each as 0x and hex digits",
                     Content::Lids => "expected a port GUID, its first LID and its last",
                     Content::Neighbors => "expected GUID:PORT GUID:PORT",
@@ -79,15 +79,15 @@ impl Tables {
     }
 
     /// Refuses a folder with which no request could find its key.
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(super) fn check(&self) -> Result<(), FormatError> {
         if self.keys.is_empty() {
-            return Err(Error::invalid(
+            return Err(FormatError::invalid(
                 "no key is in guid2mkey, guid2vskey or guid2cckey; name the subnet manager's \
                  cache folder, such as /var/cache/opensm",
             ));
         }
         if self.owners.is_empty() && self.neighbors.is_empty() {
-            return Err(Error::invalid(
+            return Err(FormatError::invalid(
                 "neighbors and guid2lid are missing or empty; they tell which port a request goes to",
             ));
         }

@@ -12,14 +12,14 @@ use row::{End, Heading, Row};
 
 use super::maybe::Maybe;
 use super::roster::{self, Mention, Roster};
-use super::{Error, ErrorKind, Reader, text, topology};
+use super::{FormatError, FormatErrorKind, Reader, text, topology};
 use crate::fabric::{NodeId, PortMut};
 use crate::{Fabric, FabricBuilder};
 
 /// An adapter has up to two ports, or one port of up to four planes.
 const MAX_ADAPTER_PORTS: u8 = 4;
 
-pub(super) fn parse(text: &str, options: &Reader) -> Result<Fabric, Error> {
+pub(super) fn parse(text: &str, options: &Reader) -> Result<Fabric, FormatError> {
     // A web page or a mail keeps the padding of names as no-break spaces.
     let text = text.replace('\u{a0}', " ");
     let mut rows = rows(&text)?;
@@ -39,7 +39,7 @@ pub(super) fn parse(text: &str, options: &Reader) -> Result<Fabric, Error> {
     Ok(builder.build())
 }
 
-fn rows(text: &str) -> Result<Vec<Row<'_>>, Error> {
+fn rows(text: &str) -> Result<Vec<Row<'_>>, FormatError> {
     let (mut rows, mut heading) = (Vec::new(), None);
     let (mut nodes, mut ports) = (HashSet::default(), HashSet::default());
     for (number, line) in text::entries(text) {
@@ -50,10 +50,11 @@ fn rows(text: &str) -> Result<Vec<Row<'_>>, Error> {
             if !ports.insert((row.guid, row.near.number)) {
                 let (port, guid) = (row.near.number, row.guid);
                 let cause = format!("port {port} of {guid} is listed again: keep only one listing");
-                return Err(Error::invalid(cause).at_line(number));
+                return Err(FormatError::invalid(cause).at_line(number));
             }
             nodes.insert(row.guid);
-            Error::check_size(nodes.len(), ports.len()).map_err(|error| error.at_line(number))?;
+            FormatError::check_size(nodes.len(), ports.len())
+                .map_err(|error| error.at_line(number))?;
             rows.push(row);
         }
     }
@@ -67,7 +68,7 @@ fn ends<'a>(row: &Row<'a>) -> impl Iterator<Item = (Guid, End<'a>, bool)> {
 }
 
 /// Gives each peer the GUID of the line that describes the same cable from its side.
-fn find_peers(rows: &mut [Row<'_>], options: &Reader) -> Result<(), Error> {
+fn find_peers(rows: &mut [Row<'_>], options: &Reader) -> Result<(), FormatError> {
     fn key<'a>(end: End<'a>) -> (&'a str, Lid, u8) {
         (end.name.trim(), end.lid, end.number)
     }
@@ -90,13 +91,13 @@ fn find_peers(rows: &mut [Row<'_>], options: &Reader) -> Result<(), Error> {
             let cause = format!(
                 "\"{name:.64}\" with LID {lid} {cause}; save `iblinkinfo --line`, which has its GUID"
             );
-            Err(Error::new(kind, cause).at_line(row.line))
+            Err(FormatError::new(kind, cause).at_line(row.line))
         };
         row.far_guid = match by_cable.get(&(key(far), Some(key(row.near)))).or_else(by_address) {
             Some(Some(guid)) => Some(*guid),
-            Some(None) => return failure(ErrorKind::Invalid, "fits several nodes"),
+            Some(None) => return failure(FormatErrorKind::Invalid, "fits several nodes"),
             None if options.assign_guids => Some(topology::guid_for(&format!("{name} {lid}"))),
-            None => return failure(ErrorKind::NoGuid, "has no line of its own"),
+            None => return failure(FormatErrorKind::NoGuid, "has no line of its own"),
         };
     }
     Ok(())
@@ -138,7 +139,7 @@ fn node_types(rows: &[Row<'_>]) -> HashMap<Guid, NodeType> {
     nodes.iter().map(|(guid, signs)| (*guid, node_type(guid, signs))).collect()
 }
 
-fn add_row(builder: &mut FabricBuilder, row: &Row<'_>) -> Result<(), Error> {
+fn add_row(builder: &mut FabricBuilder, row: &Row<'_>) -> Result<(), FormatError> {
     let near = add_end(builder, row.guid, row.near)?;
     builder
         .port_mut(near.0, near.1)?
@@ -151,7 +152,11 @@ fn add_row(builder: &mut FabricBuilder, row: &Row<'_>) -> Result<(), Error> {
     Ok(builder.link(near, far)?)
 }
 
-fn add_end(builder: &mut FabricBuilder, guid: Guid, end: End<'_>) -> Result<(NodeId, u8), Error> {
+fn add_end(
+    builder: &mut FabricBuilder,
+    guid: Guid,
+    end: End<'_>,
+) -> Result<(NodeId, u8), FormatError> {
     let node = roster::find(builder, guid)?;
     roster::describe(builder, node, end.name);
     builder.port_mut(node, end.number)?.guid(guid).lid(end.lid);

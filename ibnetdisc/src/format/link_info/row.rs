@@ -2,7 +2,7 @@
 
 use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType, PhysState, PortState};
 
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::format::scan::{self, Scanner};
 
 /// The line above a node's ports, which `--line` leaves out.
@@ -66,12 +66,12 @@ impl<'a> Row<'a> {
         line: usize,
         text: &'a str,
         heading: Option<Heading<'a>>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, FormatError> {
         let arrow = text.match_indices("==(").find(|&(at, _)| text[..at].trim_end().ends_with(']'));
         let parts =
             arrow.and_then(|(at, _)| Some((&text[..at], text[at + 3..].split_once("==>")?)));
         let (left, (link, right)) =
-            parts.ok_or_else(|| Error::expected("`LID port[ ] ==(link)==> peer`", text))?;
+            parts.ok_or_else(|| FormatError::expected("`LID port[ ] ==(link)==> peer`", text))?;
 
         let mut left = Scanner(left);
         let own_guid = guid(&mut left)?;
@@ -93,8 +93,8 @@ impl<'a> Row<'a> {
         let is_linked = far_guid.is_some() || !right.rest().starts_with(['[', '"']);
         let far = is_linked.then(|| {
             let far = address(&mut right)?;
-            let unquoted = || Error::expected("the peer's name in quotes", right.0);
-            Ok::<_, Error>(End { name: quoted(right.0).ok_or_else(unquoted)?.0, ..far })
+            let unquoted = || FormatError::expected("the peer's name in quotes", right.0);
+            Ok::<_, FormatError>(End { name: quoted(right.0).ok_or_else(unquoted)?.0, ..far })
         });
         Ok(Self {
             line,
@@ -108,17 +108,17 @@ impl<'a> Row<'a> {
     }
 }
 
-fn no_heading() -> Error {
-    Error::invalid("this port has no `Switch:`, `CA:` or `Router:` line of its own above it")
+fn no_heading() -> FormatError {
+    FormatError::invalid("this port has no `Switch:`, `CA:` or `Router:` line of its own above it")
 }
 
-fn guid(line: &mut Scanner<'_>) -> Result<Option<Guid>, Error> {
+fn guid(line: &mut Scanner<'_>) -> Result<Option<Guid>, FormatError> {
     let is_next = { *line }.eat("0x");
     is_next.then(|| scan::guid(line.take_while(|c| !c.is_whitespace() && c != '"'))).transpose()
 }
 
 /// Takes `LID port[label]`.
-fn address(line: &mut Scanner<'_>) -> Result<End<'static>, Error> {
+fn address(line: &mut Scanner<'_>) -> Result<End<'static>, FormatError> {
     let lid = scan::lid(line.word())?;
     let number = scan::port_number(line.take_while(|c| c != '['))?;
     line.between('[', ']')?;
@@ -132,9 +132,10 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
 
 impl Link {
     /// Reads ` 4X 25.78125 Gbps Active/ LinkUp)`, or ` Down/ Polling)`.
-    fn parse(text: &str) -> Result<Self, Error> {
-        let (rate, phys_state) =
-            text.split_once('/').ok_or_else(|| Error::expected("`state/physical state`", text))?;
+    fn parse(text: &str) -> Result<Self, FormatError> {
+        let (rate, phys_state) = text
+            .split_once('/')
+            .ok_or_else(|| FormatError::expected("`state/physical state`", text))?;
         let words = Vec::from_iter(rate.split_whitespace().take(8));
         let is =
             |at: usize, word: &str| words.get(at).is_some_and(|it| it.eq_ignore_ascii_case(word));

@@ -14,7 +14,7 @@ use ibmad::types::{Guid, Lid};
 
 use super::known::{self, Format};
 use super::scan::{self, Scanner};
-use super::{Error, ErrorKind, cache, text};
+use super::{FormatError, FormatErrorKind, cache, text};
 use crate::routes::lanes::Source;
 use crate::routes::{Routing, Table};
 
@@ -37,14 +37,14 @@ impl Routing {
     /// | SL-to-VL tables | OpenSM as `opensm-sl2vl.dump`, or anything as ibdmchk's lines |
     ///
     /// An empty file holds nothing, as `opensm.mcfdbs` does on a subnet without groups.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FormatError> {
         let path = path.as_ref();
-        let read = File::open(path).map_err(Error::from).and_then(Self::from_reader);
+        let read = File::open(path).map_err(FormatError::from).and_then(Self::from_reader);
         read.map_err(|error| error.in_file(path))
     }
 
     /// As [`load`](Self::load), from a stream or a byte slice.
-    pub fn from_reader(source: impl Read) -> Result<Self, Error> {
+    pub fn from_reader(source: impl Read) -> Result<Self, FormatError> {
         let mut dump = Dump::default();
         text::read_in_parts(source, |part| dump.take(part))?;
         dump.close(false)?;
@@ -94,7 +94,7 @@ struct Unicast {
 }
 
 impl Dump {
-    fn take(&mut self, part: &str) -> Result<(), Error> {
+    fn take(&mut self, part: &str) -> Result<(), FormatError> {
         if self.start.trim().is_empty() {
             self.start = part.to_owned();
         }
@@ -112,23 +112,25 @@ impl Dump {
         if self.lines - self.last_used > MOST_IDLE_LINES {
             self.check_kind()?;
             let cause = format!("over {MOST_IDLE_LINES} lines in a row hold no routes");
-            return Err(Error::new(ErrorKind::TooLarge, cause).at_line(self.last_used + 1));
+            return Err(
+                FormatError::new(FormatErrorKind::TooLarge, cause).at_line(self.last_used + 1)
+            );
         }
         if self.entries > MOST_ENTRIES || self.other_rows > MOST_OTHER_ROWS {
             let limits = format!("{MOST_ENTRIES} unicast entries or {MOST_OTHER_ROWS} other rows");
             let cause = format!("the file is over the limit of {limits}");
-            return Err(Error::new(ErrorKind::TooLarge, cause));
+            return Err(FormatError::new(FormatErrorKind::TooLarge, cause));
         }
         Ok(())
     }
 
-    fn check_kind(&self) -> Result<(), Error> {
+    fn check_kind(&self) -> Result<(), FormatError> {
         if self.last_used > 0 || text::lines(&self.start).next().is_none() {
             return Ok(());
         }
         let is_cache = self.start.starts_with(&*String::from_utf8_lossy(&cache::MAGIC));
         let fabric = (is_cache || Format::of(&self.start).is_some()).then_some("a saved fabric");
-        Err(Error::invalid(match fabric.or_else(|| known::recognise(&self.start)) {
+        Err(FormatError::invalid(match fabric.or_else(|| known::recognise(&self.start)) {
             Some(what) if what.contains("dump of") => format!("this is {what} without a heading"),
             Some(what) => format!("this is {what}, not a dump of routes"),
             None => "no forwarding table found: this is not a dump of routes".to_owned(),
@@ -136,7 +138,7 @@ impl Dump {
     }
 
     /// A line that starts with a number in hex, after its `0x`.
-    fn row(&mut self, row: &str) -> Result<bool, Error> {
+    fn row(&mut self, row: &str) -> Result<bool, FormatError> {
         let digits = row.bytes().take_while(u8::is_ascii_hexdigit).count();
         let (number, rest) = row.split_at(digits);
         match &mut self.section {
@@ -163,7 +165,7 @@ impl Dump {
     }
 
     /// A row of ibdmchk's files: a path's level, or an SL-to-VL table.
-    fn guid_row(&mut self, guid: &str, rest: &str) -> Result<bool, Error> {
+    fn guid_row(&mut self, guid: &str, rest: &str) -> Result<bool, FormatError> {
         let words = Vec::from_iter(rest.split_whitespace().take_while(|it| !it.starts_with('#')));
         if !words.first().is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit())) {
             return Ok(false);
@@ -175,13 +177,13 @@ impl Dump {
                 let (entry, exit) = (scan::port_number(entry)?, scan::port_number(exit)?);
                 lanes.add_map(guid, entry, exit, row::packed_lanes(pairs)?);
             }
-            _ => return Err(Error::expected("a LID and a service level", rest)),
+            _ => return Err(FormatError::expected("a LID and a service level", rest)),
         }
         self.other_rows += 1;
         Ok(true)
     }
 
-    fn other_line(&mut self, line: &str) -> Result<bool, Error> {
+    fn other_line(&mut self, line: &str) -> Result<bool, FormatError> {
         if let Some(section) = heading(line)? {
             self.close(true)?;
             let is_used = !matches!(section, Section::None);
@@ -192,7 +194,7 @@ impl Dump {
             // OpenSM gives its highest LID, without the word "valid".
             (Section::Unicast(table), Some((count, true))) if count > table.rows => {
                 let cause = format!("{count} LIDs are counted, but {} are listed", table.rows);
-                return Err(Error::invalid(cause));
+                return Err(FormatError::invalid(cause));
             }
             (_, Some(_)) => self.close(true)?,
             (&mut Section::Lanes(switch), _) if line.starts_with(|c: char| c.is_ascii_digit()) => {
@@ -222,7 +224,7 @@ impl Dump {
     }
 
     /// Keeps the present table. The last of a file may have been cut short, unless it `has_end`.
-    fn close(&mut self, has_end: bool) -> Result<(), Error> {
+    fn close(&mut self, has_end: bool) -> Result<(), FormatError> {
         let routing = &mut self.routing;
         let (switch, differs) = match std::mem::take(&mut self.section) {
             Section::Unicast(read) => {
@@ -242,18 +244,18 @@ impl Dump {
             _ => return Ok(()),
         };
         let twice = || format!("switch {switch} has two tables that differ; give one dump");
-        if differs { Err(Error::invalid(twice()).at_line(self.lines)) } else { Ok(()) }
+        if differs { Err(FormatError::invalid(twice()).at_line(self.lines)) } else { Ok(()) }
     }
 }
 
 impl Unicast {
-    fn add(&mut self, lid: Lid, exit: u8) -> Result<(), Error> {
+    fn add(&mut self, lid: Lid, exit: u8) -> Result<(), FormatError> {
         let index = usize::from(lid.get());
         self.exits.resize(self.exits.len().max(index + 1), Table::NO_ROUTE);
         self.rows += 1;
         match std::mem::replace(&mut self.exits[index], exit) {
             earlier if earlier == exit || earlier == Table::NO_ROUTE => Ok(()),
-            _ => Err(Error::invalid(format_args!("LID {lid} has two routes in one table"))),
+            _ => Err(FormatError::invalid(format_args!("LID {lid} has two routes in one table"))),
         }
     }
 
@@ -269,7 +271,7 @@ impl Unicast {
 }
 
 /// The section that a line starts, if it is a heading.
-fn heading(line: &str) -> Result<Option<Section>, Error> {
+fn heading(line: &str) -> Result<Option<Section>, FormatError> {
     let unicast = |switch, range| Unicast { switch, range, exits: Vec::new(), rows: 0 };
     let multicast =
         |switch, has_columns| Section::Multicast { switch, has_columns, groups: Vec::new() };

@@ -5,7 +5,7 @@ use ibmad::types::Text;
 use super::schema::{NodeObject, PortObject, PortRef};
 use crate::FabricBuilder;
 use crate::fabric::{NodeId, NodeMut, PortMut, make_room};
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::format::maybe::Maybe;
 
 #[derive(Default)]
@@ -17,18 +17,18 @@ pub(super) struct Assembly {
 }
 
 impl Assembly {
-    pub(super) fn add_node(&mut self, node: &NodeObject) -> Result<(), Error> {
+    pub(super) fn add_node(&mut self, node: &NodeObject) -> Result<(), FormatError> {
         let stated = (node.guid, node.node_type, node.port_count);
         let id = match node.node_info.as_ref().map(|hex| &hex.0) {
             None => self.builder.add_node(node.guid, node.node_type, node.port_count)?,
             Some(info) if stated == (info.node_guid(), info.node_type(), info.num_ports()) => {
                 self.builder.add_node_info(info)?
             }
-            Some(_) => return Err(Error::invalid("the node disagrees with its `node_info`")),
+            Some(_) => return Err(FormatError::invalid("the node disagrees with its `node_info`")),
         };
         self.nodes.push(id);
         let exact = node.description_hex.as_ref().map(hex::decode).transpose();
-        let exact = exact.map_err(|_| Error::invalid("`description_hex` is not hex"))?;
+        let exact = exact.map_err(|_| FormatError::invalid("`description_hex` is not hex"))?;
         let description = exact.as_deref().or(node.description.as_deref().map(str::as_bytes));
         self.builder
             .node_mut(id)
@@ -51,9 +51,9 @@ impl Assembly {
         self.nodes.len()
     }
 
-    fn add_port(&mut self, node: NodeId, port: &PortObject) -> Result<(), Error> {
+    fn add_port(&mut self, node: NodeId, port: &PortObject) -> Result<(), FormatError> {
         if let Some(lmc @ 8..) = port.lmc {
-            return Err(Error::expected("an LMC from 0 to 7", &lmc.to_string()));
+            return Err(FormatError::expected("an LMC from 0 to 7", &lmc.to_string()));
         }
         self.builder
             .port_mut(node, port.number)?
@@ -68,28 +68,28 @@ impl Assembly {
             .maybe(port.mlnx_ext_port_info.as_ref().map(|hex| &hex.0), PortMut::mlnx_ext_port_info);
         make_room(&mut self.cables, 1);
         self.cables.extend(port.peer.map(|peer| ((node, port.number), peer)));
-        Error::check_size(self.nodes.len(), self.cables.len())
+        FormatError::check_size(self.nodes.len(), self.cables.len())
     }
 
     /// Joins the ports. An error comes with the position of its node.
-    pub(super) fn add_cables(&mut self) -> Result<(), (usize, Error)> {
+    pub(super) fn add_cables(&mut self) -> Result<(), (usize, FormatError)> {
         std::mem::take(&mut self.cables).into_iter().try_for_each(|(near, far)| {
             let linked = self.resolve(far).and_then(|far| Ok(self.builder.link(near, far)?));
             linked.map_err(|error| (near.0.index(), error))
         })
     }
 
-    fn resolve(&self, port: PortRef) -> Result<(NodeId, u8), Error> {
+    fn resolve(&self, port: PortRef) -> Result<(NodeId, u8), FormatError> {
         let node = match port.index {
             Some(index) => self.nodes.get(index).copied(),
             None => self.builder.find(port.node),
         };
         let node = node.filter(|&node| self.builder.node(node).guid() == port.node);
-        let missing = || Error::invalid(format_args!("node {} is not in `nodes`", port.node));
+        let missing = || FormatError::invalid(format_args!("node {} is not in `nodes`", port.node));
         Ok((node.ok_or_else(missing)?, port.port))
     }
 
-    pub(super) fn set_origin(&mut self, port: PortRef) -> Result<(), Error> {
+    pub(super) fn set_origin(&mut self, port: PortRef) -> Result<(), FormatError> {
         let (node, number) = self.resolve(port)?;
         Ok(self.builder.set_origin(node, number)?)
     }

@@ -9,7 +9,7 @@ use super::list::{self, List};
 use super::schema::{MAX_PROBLEMS, PortRef, ProblemObject, Route};
 use super::write::{node_object, port_ref};
 use crate::Fabric;
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::format::stored::{Form, Name, Version};
 
 /// Serializes as a [snapshot](crate::format::snapshot).
@@ -65,7 +65,7 @@ struct Document {
 }
 
 impl Document {
-    fn into_fabric(self) -> Result<Fabric, Error> {
+    fn into_fabric(self) -> Result<Fabric, FormatError> {
         let mut assembly = self.nodes;
         assembly.add_cables().map_err(|(_, error)| error)?;
         if let Some(origin) = self.origin {

@@ -39,7 +39,7 @@ impl<'de, T: Deserialize<'de>, const MAX: usize> Deserialize<'de> for List<T, MA
 pub(super) fn for_each<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     source: D,
     max: usize,
-    take: impl FnMut(T) -> Result<(), crate::format::Error>,
+    take: impl FnMut(T) -> Result<(), crate::format::FormatError>,
 ) -> Result<(), D::Error> {
     source.deserialize_seq(Each { max, take, item: PhantomData })
 }
@@ -52,7 +52,7 @@ struct Each<T, F> {
 
 impl<'de, T: Deserialize<'de>, F> Visitor<'de> for Each<T, F>
 where
-    F: FnMut(T) -> Result<(), crate::format::Error>,
+    F: FnMut(T) -> Result<(), crate::format::FormatError>,
 {
     type Value = ();
 

@@ -6,7 +6,7 @@ use super::list::{List, OVER_THE_LIMIT};
 use super::schema::{MAX_PROBLEMS, ProblemObject, Route};
 use crate::Fabric;
 use crate::format::stored::{Form, check_version};
-use crate::format::{Error, ErrorKind, known, text};
+use crate::format::{FormatError, FormatErrorKind, known, text};
 
 /// Nodes stay text until their turn, which bounds memory and gives each error a line.
 #[derive(Deserialize)]
@@ -23,7 +23,7 @@ struct Document<'a> {
 }
 
 /// Reads a snapshot. Prompts and warnings before and after it are passed over.
-pub fn parse(text: &str) -> Result<Fabric, Error> {
+pub fn parse(text: &str) -> Result<Fabric, FormatError> {
     parse_rest(text, Assembly::default(), None)
 }
 
@@ -32,12 +32,12 @@ pub(super) fn parse_rest(
     text: &str,
     mut assembly: Assembly,
     first: Option<usize>,
-) -> Result<Fabric, Error> {
+) -> Result<Fabric, FormatError> {
     let source = Source(text);
     let document = source.document()?;
     let nodes = document.nodes.unwrap_or_default().0;
     if nodes.is_empty() {
-        return Err(Error::no_nodes());
+        return Err(FormatError::no_nodes());
     }
 
     if first != Some(source.line(nodes[0].get())) || nodes[0].get() != "0" {
@@ -67,39 +67,44 @@ pub(super) fn parse_rest(
 struct Source<'a>(&'a str);
 
 impl<'a> Source<'a> {
-    fn document(self) -> Result<Document<'a>, Error> {
+    fn document(self) -> Result<Document<'a>, FormatError> {
         let opening = |text| text::lines(text).find(|(_, line)| known::opens_json(line));
-        let json = &self.0[self.offset(opening(self.0).ok_or_else(Error::no_nodes)?.1)..];
+        let json = &self.0[self.offset(opening(self.0).ok_or_else(FormatError::no_nodes)?.1)..];
         let mut stream = serde_json::Deserializer::from_str(json).into_iter::<Document<'a>>();
-        let document = stream.next().ok_or_else(Error::no_nodes)?;
+        let document = stream.next().ok_or_else(FormatError::no_nodes)?;
         let document = document.map_err(|error| self.json_error(json, &error))?;
         if let Some((_, second)) = opening(&json[stream.byte_offset()..]) {
-            let error = Error::invalid("a second snapshot starts here: keep only one");
+            let error = FormatError::invalid("a second snapshot starts here: keep only one");
             return Err(error.at_line(self.line(second)));
         }
         match (document.format.as_deref(), document.version) {
             (Some(Fabric::NAME), Some(version)) => {
                 check_version::<Fabric>(version).map(|()| document)
             }
-            _ => Err(Error::invalid("this JSON is no snapshot: `ibnetdiscover --json` writes one")),
+            _ => Err(FormatError::invalid(
+                "this JSON is no snapshot: `ibnetdiscover --json` writes one",
+            )),
         }
     }
 
-    fn object<T: Deserialize<'a>>(self, raw: &'a RawValue) -> Result<T, Error> {
+    fn object<T: Deserialize<'a>>(self, raw: &'a RawValue) -> Result<T, FormatError> {
         serde_json::from_str(raw.get()).map_err(|error| self.json_error(raw.get(), &error))
     }
 
-    fn blame(self, raw: &RawValue) -> impl FnOnce(Error) -> Error {
+    fn blame(self, raw: &RawValue) -> impl FnOnce(FormatError) -> FormatError {
         move |error| error.at_line(self.line(raw.get()))
     }
 
-    fn json_error(self, part: &str, error: &serde_json::Error) -> Error {
+    fn json_error(self, part: &str, error: &serde_json::Error) -> FormatError {
         // The position in serde's message counts from the start of `part`.
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
         let is_large = cause.starts_with(OVER_THE_LIMIT);
-        Error::new(if is_large { ErrorKind::TooLarge } else { ErrorKind::Invalid }, cause)
-            .at_line(self.line(part) + error.line().saturating_sub(1))
+        FormatError::new(
+            if is_large { FormatErrorKind::TooLarge } else { FormatErrorKind::Invalid },
+            cause,
+        )
+        .at_line(self.line(part) + error.line().saturating_sub(1))
     }
 
     fn offset(self, part: &str) -> usize {

@@ -7,7 +7,7 @@ use ibmad::wire::{DrPath, Layout, Status};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::list::List;
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::format::maybe::Maybe;
 use crate::{Fabric, PortKey, Problem, ProblemKind};
 
@@ -157,10 +157,10 @@ impl From<&Problem> for ProblemObject {
 }
 
 impl TryFrom<ProblemObject> for Problem {
-    type Error = Error;
+    type Error = FormatError;
 
-    fn try_from(object: ProblemObject) -> Result<Self, Error> {
-        let missing = |key| Error::invalid(format_args!("missing field `{key}`"));
+    fn try_from(object: ProblemObject) -> Result<Self, FormatError> {
+        let missing = |key| FormatError::invalid(format_args!("missing field `{key}`"));
         let status = || object.status.map(Status::new).ok_or_else(|| missing("status"));
         let guid = || object.guid.ok_or_else(|| missing("guid"));
         let lid = || object.lid.ok_or_else(|| missing("lid"));

@@ -7,7 +7,7 @@ use super::assemble::Assembly;
 use super::read::parse_rest;
 use super::schema::NodeObject;
 use crate::Fabric;
-use crate::format::{Error, text};
+use crate::format::{FormatError, text};
 
 const KEY: &str = "\"nodes\"";
 /// A node of 255 ports has a fifth of this. Past it, waiting for more would only repeat work.
@@ -67,7 +67,7 @@ impl Parser {
         text.drain(..text.len() - ahead.len());
     }
 
-    pub(crate) fn finish(mut self, text: String) -> Result<Fabric, Error> {
+    pub(crate) fn finish(mut self, text: String) -> Result<Fabric, FormatError> {
         self.rest.push_str(&text);
         drop(text);
         let first_line = self.first.map(|at| self.rest[..at].matches('\n').count() + 1);

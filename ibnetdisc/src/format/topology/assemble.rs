@@ -10,10 +10,10 @@ use super::records::{CableRecord, NodeRecord, Records};
 use super::words::Word;
 use crate::fabric::{NodeId, NodeMut, PortMut};
 use crate::format::maybe::Maybe;
-use crate::format::{Error, ErrorKind, scan};
+use crate::format::{FormatError, FormatErrorKind, scan};
 use crate::{FabricBuilder, Problem, ProblemKind};
 
-pub(super) fn builder(records: &Records, assign_guids: bool) -> Result<FabricBuilder, Error> {
+pub(super) fn builder(records: &Records, assign_guids: bool) -> Result<FabricBuilder, FormatError> {
     let mut assembly = Assembly {
         records,
         assign_guids,
@@ -51,14 +51,16 @@ struct Assembly<'a> {
 }
 
 impl<'a> Assembly<'a> {
-    fn add_node(&mut self, record: &NodeRecord) -> Result<(), Error> {
+    fn add_node(&mut self, record: &NodeRecord) -> Result<(), FormatError> {
         let NodeRecord { header, settings, .. } = record;
         let guid = self.guid(header.id, settings.node_guid)?;
         let id = self.builder.add_node(guid, header.node_type, header.port_count)?;
         self.nodes.push(id);
         if *self.by_id.entry(header.id).or_insert(id) != id {
             if let Some(name) = self.text(name(header.id)) {
-                return Err(Error::invalid(format_args!("a second node is called \"{name}\"")));
+                return Err(FormatError::invalid(format_args!(
+                    "a second node is called \"{name}\""
+                )));
             }
             self.twin_ids.insert(header.id);
         }
@@ -89,13 +91,14 @@ impl<'a> Assembly<'a> {
         word.map(|word| &self.records.words[word])
     }
 
-    fn guid(&self, id: Id<Word>, setting: Option<Guid>) -> Result<Guid, Error> {
+    fn guid(&self, id: Id<Word>, setting: Option<Guid>) -> Result<Guid, FormatError> {
         match (id.map(|name| &self.records.words[name]), setting) {
             (Id::Guid(_, guid), _) | (Id::Name(_), Some(guid)) => Ok(guid),
             (Id::Name(name), None) if self.assign_guids => Ok(guid_for(name)),
-            (Id::Name(name), None) => {
-                Err(Error::new(ErrorKind::NoGuid, format_args!("node \"{name:.64}\" has no GUID")))
-            }
+            (Id::Name(name), None) => Err(FormatError::new(
+                FormatErrorKind::NoGuid,
+                format_args!("node \"{name:.64}\" has no GUID"),
+            )),
         }
     }
 
@@ -114,7 +117,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// Gives each peer that has no record a node, with as many ports as the file shows.
-    fn add_undefined_peers(&mut self) -> Result<(), Error> {
+    fn add_undefined_peers(&mut self) -> Result<(), FormatError> {
         let cables = self.records.cables.iter();
         let loose: Vec<_> = cables.filter(|it| !self.by_id.contains_key(&it.cable.peer)).collect();
         let mut port_counts = HashMap::new();
@@ -131,10 +134,12 @@ impl<'a> Assembly<'a> {
         Ok(())
     }
 
-    fn add_undefined(&mut self, id: Id<Word>, port_count: u8) -> Result<(), Error> {
+    fn add_undefined(&mut self, id: Id<Word>, port_count: u8) -> Result<(), FormatError> {
         let guid = self.guid(id, None)?;
         if self.builder.find(guid).is_some() {
-            return Err(Error::invalid(format_args!("node {guid} has another type elsewhere")));
+            return Err(FormatError::invalid(format_args!(
+                "node {guid} has another type elsewhere"
+            )));
         }
         let node_type = if let Id::Guid(node_type, _) = id { node_type } else { UNKNOWN_TYPE };
         let node = self.builder.add_node(guid, node_type, port_count)?;
@@ -145,7 +150,7 @@ impl<'a> Assembly<'a> {
         Ok(())
     }
 
-    fn add_cable(&mut self, record: &CableRecord) -> Result<(), Error> {
+    fn add_cable(&mut self, record: &CableRecord) -> Result<(), FormatError> {
         let (node, cable) = (self.nodes[record.node as usize], &record.cable);
         let peer = self.peer(record);
         self.builder.link((node, cable.number), (peer, cable.peer_number))?;
@@ -184,7 +189,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// Takes what a line says of the peer, where the peer's own lines have said nothing.
-    fn add_hearsay(&mut self, peer: NodeId, cable: &Cable<Word>) -> Result<(), Error> {
+    fn add_hearsay(&mut self, peer: NodeId, cable: &Cable<Word>) -> Result<(), FormatError> {
         let Some(known) = self.builder.port(peer, cable.peer_number) else { return Ok(()) };
         let label = self.text(cable.peer_label).filter(|_| !known.node().is_switch());
         let guid = label.map(scan::guid).transpose()?.filter(|_| known.guid().is_none());
@@ -197,7 +202,7 @@ impl<'a> Assembly<'a> {
         Ok(())
     }
 
-    fn set_origin(&mut self) -> Result<(), Error> {
+    fn set_origin(&mut self) -> Result<(), FormatError> {
         let Some((node_guid, port_guid)) = self.records.origin else { return Ok(()) };
         let twins = self.nodes.iter().map(|&id| self.builder.node(id));
         let ports = twins.filter(|node| node.guid() == node_guid).flat_map(|node| node.end_ports());

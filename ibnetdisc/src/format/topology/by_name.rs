@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::line::Id;
 use super::records::Records;
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::types::{LinkSpeed, LinkWidth};
 
 /// One port line.
@@ -17,7 +17,7 @@ pub(crate) struct Listed {
 }
 
 /// A device goes by its GUID, or else by a description that no other has, or else by its id.
-pub(crate) fn cables(text: &str) -> Result<Vec<Listed>, Error> {
+pub(crate) fn cables(text: &str) -> Result<Vec<Listed>, FormatError> {
     let mut records = Records::default();
     records.take(text)?;
     records.close()?;

@@ -2,7 +2,7 @@
 
 use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType};
 
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::format::scan::{self, Scanner};
 
 pub(super) enum Line<'a> {
@@ -116,7 +116,7 @@ pub(crate) fn starts_record(text: &str) -> bool {
     header_type(&mut Scanner(text)).is_some() || matches!(setting(text), Ok(Some(_)))
 }
 
-pub(super) fn parse(text: &str) -> Result<Line<'_>, Error> {
+pub(super) fn parse(text: &str) -> Result<Line<'_>, FormatError> {
     let mut line = Scanner(text);
     if is_cable(line) {
         return cable(line).map(Line::Cable);
@@ -131,10 +131,12 @@ pub(super) fn parse(text: &str) -> Result<Line<'_>, Error> {
         return Ok(Line::Setting(setting));
     }
     match Scanner(text).word() {
-        "include" => Err(Error::invalid("`include` is not supported: join the files into one")),
+        "include" => {
+            Err(FormatError::invalid("`include` is not supported: join the files into one"))
+        }
         // ibsim's console commands.
         "do" => Ok(Line::Other),
-        _ if names_a_node(text) => Err(Error::expected("a node or port line", text)),
+        _ if names_a_node(text) => Err(FormatError::expected("a node or port line", text)),
         _ => Ok(Line::Other),
     }
 }
@@ -155,7 +157,7 @@ fn remark(mut line: Scanner<'_>) -> Line<'_> {
     }
 }
 
-fn setting(text: &str) -> Result<Option<Setting>, Error> {
+fn setting(text: &str) -> Result<Option<Setting>, FormatError> {
     let mut line = Scanner(text);
     let key = line.take_while(|c| c.is_ascii_alphabetic() || c == '?');
     if !line.eat("=") {
@@ -186,7 +188,7 @@ fn header_type(line: &mut Scanner<'_>) -> Option<NodeType> {
     ahead.eat("\"").then_some(*node_type)
 }
 
-fn header(node_type: NodeType, mut line: Scanner<'_>) -> Result<Header<&str>, Error> {
+fn header(node_type: NodeType, mut line: Scanner<'_>) -> Result<Header<&str>, FormatError> {
     let port_count = scan::value(line.take_while(|c| c != '"'), "a port count up to 255")?;
     let id = quoted_id(&mut line)?;
     let text = comment_text(line)?;
@@ -208,7 +210,7 @@ fn is_cable(mut line: Scanner<'_>) -> bool {
         && line.rest().chars().next().is_none_or(|next| "\"([".contains(next))
 }
 
-fn cable(mut line: Scanner<'_>) -> Result<Cable<&str>, Error> {
+fn cable(mut line: Scanner<'_>) -> Result<Cable<&str>, FormatError> {
     let (number, label) = port(&mut line)?;
     let peer = quoted_id(&mut line)?;
     let (peer_number, peer_label) = port(&mut line)?;
@@ -221,19 +223,20 @@ fn cable(mut line: Scanner<'_>) -> Result<Cable<&str>, Error> {
 }
 
 /// Takes `[3]`, then any `[ext 7]` and `(label)`.
-fn port<'a>(line: &mut Scanner<'a>) -> Result<(u8, Option<&'a str>), Error> {
-    let number = line.between('[', ']')?.ok_or_else(|| Error::expected("`[port]`", line.0))?;
+fn port<'a>(line: &mut Scanner<'a>) -> Result<(u8, Option<&'a str>), FormatError> {
+    let number =
+        line.between('[', ']')?.ok_or_else(|| FormatError::expected("`[port]`", line.0))?;
     line.between('[', ']')?;
     let label = line.between('(', ')')?;
     line.between('[', ']')?;
     Ok((scan::port_number(number)?, label))
 }
 
-fn quoted_id<'a>(line: &mut Scanner<'a>) -> Result<Id<&'a str>, Error> {
-    id(line.between('"', '"')?.ok_or_else(|| Error::expected("a quoted node id", line.0))?)
+fn quoted_id<'a>(line: &mut Scanner<'a>) -> Result<Id<&'a str>, FormatError> {
+    id(line.between('"', '"')?.ok_or_else(|| FormatError::expected("a quoted node id", line.0))?)
 }
 
-fn id(text: &str) -> Result<Id<&str>, Error> {
+fn id(text: &str) -> Result<Id<&str>, FormatError> {
     let node_type = match text.as_bytes() {
         [b'S' | b's', b'-', ..] => NodeType::SWITCH,
         [b'H' | b'h', b'-', ..] => NodeType::CA,
@@ -259,22 +262,22 @@ fn stands_for_a_guid(text: &str) -> bool {
 }
 
 /// What follows the `#`. Only ibsim's options, such as `w=4`, may stand before it.
-fn comment_text(line: Scanner<'_>) -> Result<&str, Error> {
+fn comment_text(line: Scanner<'_>) -> Result<&str, FormatError> {
     let (options, comment) = line.0.split_once('#').unwrap_or((line.0, ""));
     match options.split_whitespace().find(|word| !word.contains('=')) {
-        Some(word) => Err(Error::expected("a `#` comment", word)),
+        Some(word) => Err(FormatError::expected("a `#` comment", word)),
         None => Ok(comment),
     }
 }
 
-fn comment(text: &str) -> Result<Comment<&str>, Error> {
+fn comment(text: &str) -> Result<Comment<&str>, FormatError> {
     let mut comment = Comment::default();
     let Some((before, rest)) = text.split_once('"') else {
         comment.add_facts(text)?;
         return Ok(comment);
     };
     // A description may hold quotes, but nothing after it does.
-    let unclosed = || Error::invalid("the description has no closing quote");
+    let unclosed = || FormatError::invalid("the description has no closing quote");
     let (description, after) = rest.rsplit_once('"').ok_or_else(unclosed)?;
     comment.description = Some(description).filter(|text| !text.is_empty());
     comment.add_facts(before)?;
@@ -283,7 +286,7 @@ fn comment(text: &str) -> Result<Comment<&str>, Error> {
 }
 
 impl Comment<&str> {
-    fn add_facts(&mut self, text: &str) -> Result<(), Error> {
+    fn add_facts(&mut self, text: &str) -> Result<(), FormatError> {
         let mut words = text.split_whitespace().peekable();
         while let Some(word) = words.next() {
             let is = |name: &str| word.eq_ignore_ascii_case(name);
@@ -304,9 +307,9 @@ impl Comment<&str> {
     }
 }
 
-fn lmc(text: &str) -> Result<u8, Error> {
+fn lmc(text: &str) -> Result<u8, FormatError> {
     let lmc = text.parse().ok().filter(|&lmc| lmc <= 7);
-    lmc.ok_or_else(|| Error::expected("an LMC from 0 to 7", text))
+    lmc.ok_or_else(|| FormatError::expected("an LMC from 0 to 7", text))
 }
 
 /// Splits a word such as `4xHDR`, `4x???` or `??SDR`.

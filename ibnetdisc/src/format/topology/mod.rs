@@ -19,7 +19,7 @@
 //! )?;
 //! assert_eq!(fabric.links().next().unwrap().speed(), Some(LinkSpeed::HDR));
 //! topology::Writer::new().write(&fabric, std::io::stdout())?;
-//! # Ok::<(), ibnetdisc::format::Error>(())
+//! # Ok::<(), ibnetdisc::format::FormatError>(())
 //! ```
 
 mod assemble;
@@ -33,15 +33,15 @@ pub(super) use assemble::guid_for;
 pub(super) use line::starts_record;
 pub use write::Writer;
 
-use super::{Error, Reader};
+use super::{FormatError, Reader};
 use crate::Fabric;
 
 /// Reads topology text. For text without GUIDs, use [`Reader::assign_guids`].
-pub fn parse(text: &str) -> Result<Fabric, Error> {
+pub fn parse(text: &str) -> Result<Fabric, FormatError> {
     parse_with(text, &Reader::new())
 }
 
-pub(super) fn parse_with(text: &str, options: &Reader) -> Result<Fabric, Error> {
+pub(super) fn parse_with(text: &str, options: &Reader) -> Result<Fabric, FormatError> {
     let mut parser = Parser::default();
     parser.take(text)?;
     parser.finish(options)
@@ -52,11 +52,11 @@ pub(super) fn parse_with(text: &str, options: &Reader) -> Result<Fabric, Error> 
 pub(super) struct Parser(records::Records);
 
 impl Parser {
-    pub(super) fn take(&mut self, lines: &str) -> Result<(), Error> {
+    pub(super) fn take(&mut self, lines: &str) -> Result<(), FormatError> {
         self.0.take(lines)
     }
 
-    pub(super) fn finish(mut self, options: &Reader) -> Result<Fabric, Error> {
+    pub(super) fn finish(mut self, options: &Reader) -> Result<Fabric, FormatError> {
         self.0.close()?;
         let builder = assemble::builder(&self.0, options.assign_guids)?;
         drop(self);

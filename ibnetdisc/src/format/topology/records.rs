@@ -5,7 +5,7 @@ use ibmad::types::Guid;
 use super::line::{self, Cable, Header, Line, Setting};
 use super::words::{Word, Words};
 use crate::fabric::make_room;
-use crate::format::{Error, text};
+use crate::format::{FormatError, text};
 
 #[derive(Default)]
 pub(super) struct Records {
@@ -46,7 +46,7 @@ pub(super) struct Settings {
 
 impl Records {
     /// Takes the next whole lines.
-    pub(super) fn take(&mut self, text: &str) -> Result<(), Error> {
+    pub(super) fn take(&mut self, text: &str) -> Result<(), FormatError> {
         for (number, text) in text::lines(text) {
             let number = self.lines + number;
             let added = line::parse(text).and_then(|line| self.add(number, line));
@@ -57,16 +57,16 @@ impl Records {
     }
 
     /// Call it after the last line.
-    pub(super) fn close(&mut self) -> Result<(), Error> {
+    pub(super) fn close(&mut self) -> Result<(), FormatError> {
         self.words.close();
         self.check_nothing_pending()?;
-        if self.nodes.is_empty() { Err(Error::no_nodes()) } else { Ok(()) }
+        if self.nodes.is_empty() { Err(FormatError::no_nodes()) } else { Ok(()) }
     }
 
-    fn add(&mut self, line: usize, content: Line<'_>) -> Result<(), Error> {
+    fn add(&mut self, line: usize, content: Line<'_>) -> Result<(), FormatError> {
         match content {
             Line::Title if !self.nodes.is_empty() => {
-                return Err(Error::invalid("a second topology starts here: keep only one"));
+                return Err(FormatError::invalid("a second topology starts here: keep only one"));
             }
             Line::Title | Line::Other => {}
             Line::Origin { node, port } => self.origin = Some((node, port)),
@@ -85,7 +85,7 @@ impl Records {
             Line::Cable(cable) => {
                 self.check_nothing_pending()?;
                 let orphan =
-                    || Error::invalid("a port line comes before any Switch, Ca or Rt line");
+                    || FormatError::invalid("a port line comes before any Switch, Ca or Rt line");
                 let node = self.nodes.len().checked_sub(1).ok_or_else(orphan)?;
                 let cable = cable.map(|text| self.words.add(text));
                 let line = u32::try_from(line).unwrap_or(u32::MAX);
@@ -93,12 +93,12 @@ impl Records {
                 self.cables.push(CableRecord { line, node: node as u32, cable });
             }
         }
-        Error::check_size(self.nodes.len(), self.ports.max(self.cables.len()))
+        FormatError::check_size(self.nodes.len(), self.ports.max(self.cables.len()))
     }
 
-    fn check_nothing_pending(&self) -> Result<(), Error> {
+    fn check_nothing_pending(&self) -> Result<(), FormatError> {
         let Some((line, _)) = self.pending else { return Ok(()) };
-        Err(Error::invalid("the record that starts here has no Switch, Ca or Rt line")
+        Err(FormatError::invalid("the record that starts here has no Switch, Ca or Rt line")
             .at_line(line))
     }
 }

@@ -6,7 +6,7 @@ use super::moves::Moved;
 use super::rates::Shortfall;
 use super::{ADAPTER_ADVICE, MISSING_ADVICE};
 use crate::diff::sockets::{socket, sockets};
-use crate::diff::{Change, diff_cables};
+use crate::diff::{FabricChange, diff_cables};
 use crate::fabric::{Cable, Island, Islands, LinkKind};
 use crate::health::symptom::CablingSymptom;
 use crate::health::work::BOARD_ADVICE;
@@ -67,17 +67,17 @@ impl<'a> Exam<'a> {
         let (mut moves, mut shortfalls) = (Vec::new(), Vec::new());
         for change in diff_cables(expected, given.fabric, given.name_map()) {
             match change {
-                Change::NodeRemoved { node } => gone.nodes.push(node),
-                Change::NodeAdded { node } => come.nodes.push(node),
-                Change::LinkRemoved { link } => gone.links.push(link),
-                Change::LinkAdded { link } => come.links.push(link),
-                Change::LinkMoved { old, new } => moves.push((old, new)),
-                Change::Width { old, new }
-                | Change::Speed { old, new }
-                | Change::Planes { old, new } => {
+                FabricChange::NodeRemoved { node } => gone.nodes.push(node),
+                FabricChange::NodeAdded { node } => come.nodes.push(node),
+                FabricChange::LinkRemoved { link } => gone.links.push(link),
+                FabricChange::LinkAdded { link } => come.links.push(link),
+                FabricChange::LinkMoved { old, new } => moves.push((old, new)),
+                FabricChange::Width { old, new }
+                | FabricChange::Speed { old, new }
+                | FabricChange::Planes { old, new } => {
                     shortfalls.extend(Shortfall::since(old, new));
                 }
-                Change::NodeReplaced { old, new } => {
+                FabricChange::NodeReplaced { old, new } => {
                     today.replacements.insert(old, new);
                 }
                 _ => {}

@@ -11,7 +11,7 @@ mod state;
 
 use std::collections::BTreeSet;
 
-use ibsysfs::{Event, Snapshot};
+use ibsysfs::{HostEvent, Snapshot};
 #[cfg(feature = "snapshot")]
 pub use state::HostState;
 
@@ -183,7 +183,7 @@ struct HostExam<'a> {
     now: &'a Snapshot,
     earlier: Option<&'a Snapshot>,
     ports: Vec<LocalPort<'a>>,
-    events: Vec<Event>,
+    events: Vec<HostEvent>,
     /// The ports that a finding already says are not active.
     missed: BTreeSet<Place>,
     tally: Tally,

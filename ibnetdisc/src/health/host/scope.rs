@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ibsysfs::{DeviceSnapshot, Event, Function, LinkLayer, PortRate, PortSnapshot, Snapshot};
+use ibsysfs::{DeviceSnapshot, Function, HostEvent, LinkLayer, PortRate, PortSnapshot, Snapshot};
 
 use crate::health::Place;
 use crate::types::{CapabilityMask, Guid, Rate, Text};
@@ -54,7 +54,7 @@ pub(super) fn place_of_device(device: &DeviceSnapshot) -> Place {
     place(&device.name, device.node_guid, None)
 }
 
-pub(super) fn place_of_event(event: &Event) -> Place {
+pub(super) fn place_of_event(event: &HostEvent) -> Place {
     place(&event.device, event.node_guid, event.port)
 }
 

@@ -6,7 +6,7 @@ use ibsysfs::Snapshot;
 use serde::{Deserialize, Serialize};
 
 use crate::format::stored::{self, Form, Name, Version};
-use crate::format::{self, Error};
+use crate::format::{self, FormatError};
 
 /// An adapter takes about 3 KiB.
 const MAX_SIZE: u64 = 16 << 20;
@@ -52,7 +52,7 @@ struct Stored {
 
 impl HostState {
     /// Reads the file at `path`. If there is none, or it is empty, the state is that of a first run.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FormatError> {
         let parse = |text: &str| stored::parse::<Self, Stored>(text);
         let stored = stored::load_kept(path.as_ref(), MAX_SIZE, parse)?;
         Ok(Self { baseline: stored.and_then(|stored| stored.baseline) })
@@ -69,7 +69,7 @@ impl HostState {
     }
 
     /// Replaces the file at `path` in one step.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FormatError> {
         let baseline = self.baseline.clone();
         let stored = Stored { format: Name::default(), version: Version::default(), baseline };
         format::save(path, |out| {

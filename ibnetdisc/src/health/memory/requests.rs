@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::format::lock::{self, Locked};
-use crate::format::{Error, file, text};
+use crate::format::{FormatError, file, text};
 
 const MAX_SIZE: u64 = 16 << 20;
 /// The lock is held only for one read or write.
@@ -24,12 +24,13 @@ pub(super) struct Requests {
 }
 
 impl Requests {
-    pub(super) fn beside(state: &Path) -> Result<Self, Error> {
-        let path = lock::beside(state, ".accept").map_err(|it| Error::from(it).in_file(state))?;
+    pub(super) fn beside(state: &Path) -> Result<Self, FormatError> {
+        let path =
+            lock::beside(state, ".accept").map_err(|it| FormatError::from(it).in_file(state))?;
         Ok(Self { path, taken: 0 })
     }
 
-    pub(super) fn add(&self, ids: &[String]) -> Result<(), Error> {
+    pub(super) fn add(&self, ids: &[String]) -> Result<(), FormatError> {
         let lines: String = ids.iter().map(|id| format!("{id}\n")).collect();
         let append = || loop {
             let mut file = File::options().append(true).create(true).open(&self.path)?;
@@ -39,12 +40,12 @@ impl Requests {
                 return file.write_all(lines.as_bytes());
             }
         };
-        append().map_err(|error| Error::from(error).in_file(&self.path))
+        append().map_err(|error| FormatError::from(error).in_file(&self.path))
     }
 
     /// The ids that have been added since the last call.
-    pub(super) fn take(&mut self) -> Result<Vec<String>, Error> {
-        let read = || -> Result<_, Error> {
+    pub(super) fn take(&mut self) -> Result<Vec<String>, FormatError> {
+        let read = || -> Result<_, FormatError> {
             let Some((_lock, rest)) = self.read_rest()? else { return Ok((0, Vec::new())) };
             let ids = text::entries(&text::decode(&rest)?).map(|(_, id)| id.to_owned()).collect();
             Ok((self.taken + rest.len() as u64, ids))
@@ -55,8 +56,8 @@ impl Requests {
     }
 
     /// Removes what has been taken. Call it once the state is saved.
-    pub(super) fn remove_taken(&mut self) -> Result<(), Error> {
-        let remove = || -> Result<(), Error> {
+    pub(super) fn remove_taken(&mut self) -> Result<(), FormatError> {
+        let remove = || -> Result<(), FormatError> {
             match self.read_rest()? {
                 Some((_lock, rest)) if rest.is_empty() => Ok(fs::remove_file(&self.path)?),
                 // A waiting writer then finds its file without a name, and opens the new one.
@@ -72,7 +73,7 @@ impl Requests {
     }
 
     /// Locks the file, if there is one, and reads what has not been taken.
-    fn read_rest(&self) -> Result<Option<(Locked, Vec<u8>)>, Error> {
+    fn read_rest(&self) -> Result<Option<(Locked, Vec<u8>)>, FormatError> {
         // NFS locks only a file that is open for writing, but this one may be another user's.
         let opened = File::options().read(true).write(true).open(&self.path);
         let mut opened = match opened.or_else(|_| File::open(&self.path)) {

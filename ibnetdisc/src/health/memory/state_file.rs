@@ -11,7 +11,7 @@ use super::requests::Requests;
 use crate::Observation;
 use crate::format::lock::{Locked, lock_for_saving};
 use crate::format::stored::{self, Form};
-use crate::format::{self, Error, ErrorKind, MAX_FILE_SIZE, text};
+use crate::format::{self, FormatError, FormatErrorKind, MAX_FILE_SIZE, text};
 use crate::health::Checkup;
 
 /// The right to keep a [`Memory`] in a file, from one run or look to the next.
@@ -61,7 +61,7 @@ impl StateFile {
     /// Takes the file at `path`, which need not be there yet, until this is dropped.
     ///
     /// It fails if another program keeps the file for all of `patience`, or if the path is wrong.
-    pub fn open(path: impl Into<PathBuf>, patience: Duration) -> Result<Self, Error> {
+    pub fn open(path: impl Into<PathBuf>, patience: Duration) -> Result<Self, FormatError> {
         let path = path.into();
         let mut file = Self { requests: Requests::beside(&path)?, path, lock: None };
         match file.lock(patience) {
@@ -70,7 +70,7 @@ impl StateFile {
         }
     }
 
-    fn lock(&mut self, patience: Duration) -> Result<(), Error> {
+    fn lock(&mut self, patience: Duration) -> Result<(), FormatError> {
         if self.lock.is_some() {
             return Ok(());
         }
@@ -78,9 +78,11 @@ impl StateFile {
             Ok(lock) => self.lock = lock,
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
                 let cause = "another program keeps its state here";
-                return Err(Error::new(ErrorKind::Io(error.kind()), cause).in_file(&self.path));
+                return Err(
+                    FormatError::new(FormatErrorKind::Io(error.kind()), cause).in_file(&self.path)
+                );
             }
-            Err(error) => return Err(Error::from(error).in_file(&self.path)),
+            Err(error) => return Err(FormatError::from(error).in_file(&self.path)),
         }
         Ok(())
     }
@@ -89,7 +91,7 @@ impl StateFile {
     /// empty or not there gives a memory that has seen nothing.
     ///
     /// It also takes a stored observation alone, as a memory of that one look.
-    pub fn load(&self) -> Result<(Memory, Option<Observation>), Error> {
+    pub fn load(&self) -> Result<(Memory, Option<Observation>), FormatError> {
         Ok(stored::load_kept(&self.path, MAX_FILE_SIZE, parse)?.unwrap_or_default())
     }
 
@@ -101,7 +103,7 @@ impl StateFile {
         &mut self,
         memory: &Memory,
         observation: impl Into<Option<&'a Observation>>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), FormatError> {
         self.lock(Duration::ZERO)?;
         format::save(&self.path, |out| match observation.into() {
             Some(observation) => stored::write(&WithObservation { observation, memory }, out),
@@ -112,7 +114,7 @@ impl StateFile {
 
     /// Has `memory` accept what was [asked for](Self::request_acceptance). Gives whether anything
     /// was. The requests are removed with the next save.
-    pub fn take_acceptances(&mut self, memory: &mut Memory) -> Result<bool, Error> {
+    pub fn take_acceptances(&mut self, memory: &mut Memory) -> Result<bool, FormatError> {
         let ids = self.requests.take()?;
         for id in &ids {
             memory.accept(id);
@@ -121,11 +123,11 @@ impl StateFile {
     }
 
     /// The memory in a file that another program may keep.
-    pub fn read(path: impl AsRef<Path>) -> Result<Memory, Error> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Memory, FormatError> {
         text::load_with(path.as_ref(), MAX_FILE_SIZE, parse_memory)
     }
 
-    pub(crate) fn read_from(source: impl Read) -> Result<Memory, Error> {
+    pub(crate) fn read_from(source: impl Read) -> Result<Memory, FormatError> {
         parse_memory(&text::read(source, MAX_FILE_SIZE)?)
     }
 
@@ -136,7 +138,7 @@ impl StateFile {
     pub fn request_acceptance(
         path: impl AsRef<Path>,
         ids: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Result<Vec<String>, Error> {
+    ) -> Result<Vec<String>, FormatError> {
         let path = path.as_ref();
         let mut memory = Self::read(path)?;
         let open: Vec<_> = memory.faults().iter().map(|fault| fault.id().to_owned()).collect();
@@ -152,7 +154,7 @@ impl StateFile {
                 } else {
                     "is not the id of a loss, or of a cable with past flaps or errors"
                 };
-                return Err(Error::invalid(format_args!("`{id:.60}` {cause}")).in_file(path));
+                return Err(FormatError::invalid(format_args!("`{id:.60}` {cause}")).in_file(path));
             }
         }
         if !accepted.is_empty() {
@@ -162,11 +164,13 @@ impl StateFile {
     }
 
     /// Whether an error of a state file will last. Others, such as a full disk, may pass.
-    pub(crate) fn is_lasting(error: &Error) -> bool {
+    pub(crate) fn is_lasting(error: &FormatError) -> bool {
         use io::ErrorKind::{IsADirectory, NotADirectory, NotFound, PermissionDenied, WouldBlock};
         matches!(
             error.kind(),
-            ErrorKind::Io(NotFound | NotADirectory | IsADirectory | PermissionDenied | WouldBlock)
+            FormatErrorKind::Io(
+                NotFound | NotADirectory | IsADirectory | PermissionDenied | WouldBlock
+            )
         )
     }
 }
@@ -179,7 +183,7 @@ fn is_observation(text: &str) -> bool {
     serde_json::from_str::<Envelope>(text).is_ok_and(|it| it.format == Observation::NAME)
 }
 
-fn parse(text: &str) -> Result<(Memory, Option<Observation>), Error> {
+fn parse(text: &str) -> Result<(Memory, Option<Observation>), FormatError> {
     if !is_observation(text) {
         return Ok((stored::parse::<Memory, _>(text)?, None));
     }
@@ -193,6 +197,6 @@ fn parse(text: &str) -> Result<(Memory, Option<Observation>), Error> {
     Ok((memory, Some(observation)))
 }
 
-fn parse_memory(text: &str) -> Result<Memory, Error> {
+fn parse_memory(text: &str) -> Result<Memory, FormatError> {
     if text.trim().is_empty() { Ok(Memory::new()) } else { Ok(parse(text)?.0) }
 }

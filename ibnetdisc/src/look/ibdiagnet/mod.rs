@@ -20,7 +20,7 @@ use self::sections::{Column, Header, Row, RowReader, Section};
 use super::{Look, Source};
 use crate::fabric::{NodeId, NodeMut};
 use crate::format::maybe::Maybe;
-use crate::format::{self, Error, text};
+use crate::format::{self, FormatError, text};
 use crate::health::Check;
 use crate::phy::{CableType, Gauge, Module, PhyReadings, PlainModule, UNKNOWN_FORM};
 use crate::{Fabric, FabricBuilder, Port, PortKey, Problem, ProblemKind, Readings};
@@ -72,17 +72,17 @@ pub(super) fn is_database(start: &str) -> bool {
     text::entries(start).any(|(_, line)| sections::marker(line, "START_").is_some())
 }
 
-pub(super) fn read(source: impl Read) -> Result<Look, Error> {
+pub(super) fn read(source: impl Read) -> Result<Look, FormatError> {
     let mut database = Database::default();
     let seen = sections::read(source, &SECTIONS, &mut database)?;
     if let Some((name, _)) = SECTIONS[..3].iter().find(|(name, _)| !seen.contains(name)) {
-        return Err(Error::invalid(format_args!(
+        return Err(FormatError::invalid(format_args!(
             "the file is cut short: there is no START_{name}"
         )));
     }
     let fabric = database.fabric()?;
     if fabric.nodes().next().is_none() {
-        return Err(Error::no_nodes());
+        return Err(FormatError::no_nodes());
     }
 
     let mut readings = Readings::default();
@@ -103,7 +103,7 @@ pub(super) fn read(source: impl Read) -> Result<Look, Error> {
 }
 
 impl Database {
-    fn fabric(&mut self) -> Result<Fabric, Error> {
+    fn fabric(&mut self) -> Result<Fabric, FormatError> {
         let mut builder = std::mem::take(&mut self.builder);
         for (line, guid, info) in &self.switches {
             let node = find(&builder, *guid).map_err(|error| error.at_line(*line))?;
@@ -114,7 +114,7 @@ impl Database {
                 let (near, far) = (find(&builder, a.node())?, find(&builder, b.node())?);
                 Ok(builder.link((near, a.number()), (far, b.number()))?)
             };
-            link().map_err(|error: Error| error.at_line(line))?;
+            link().map_err(|error: FormatError| error.at_line(line))?;
         }
 
         let fast = self.ports.iter().filter(|row| row.has_extended_speeds());
@@ -123,7 +123,7 @@ impl Database {
         for row in &self.ports {
             let added = match listed.insert(row.key) {
                 true => add_port(&mut builder, row, fast.contains(&row.key.node())),
-                false => Err(Error::invalid(format_args!("{} is listed again", row.key))),
+                false => Err(FormatError::invalid(format_args!("{} is listed again", row.key))),
             };
             added.map_err(|error| error.at_line(row.line))?;
         }
@@ -134,7 +134,7 @@ impl Database {
     }
 }
 
-fn add_port(builder: &mut FabricBuilder, row: &PortRow, is_fast: bool) -> Result<(), Error> {
+fn add_port(builder: &mut FabricBuilder, row: &PortRow, is_fast: bool) -> Result<(), FormatError> {
     let (node, number) = (find(builder, row.key.node())?, row.key.number());
     let is_switch = builder.node(node).is_switch();
     row.describe(builder.port_mut(node, number)?, !is_switch || number == 0, is_fast);
@@ -146,12 +146,15 @@ fn add_port(builder: &mut FabricBuilder, row: &PortRow, is_fast: bool) -> Result
     Ok(())
 }
 
-fn find(builder: &FabricBuilder, guid: Guid) -> Result<NodeId, Error> {
-    builder.find(guid).ok_or_else(|| Error::invalid(format_args!("{guid} is not among the NODES")))
+fn find(builder: &FabricBuilder, guid: Guid) -> Result<NodeId, FormatError> {
+    builder
+        .find(guid)
+        .ok_or_else(|| FormatError::invalid(format_args!("{guid} is not among the NODES")))
 }
 
-fn port_at(fabric: &Fabric, key: PortKey, line: usize) -> Result<Port<'_>, Error> {
-    let unknown = || Error::invalid(format_args!("{key} is no port of the NODES")).at_line(line);
+fn port_at(fabric: &Fabric, key: PortKey, line: usize) -> Result<Port<'_>, FormatError> {
+    let unknown =
+        || FormatError::invalid(format_args!("{key} is no port of the NODES")).at_line(line);
     fabric.port(key).ok_or_else(unknown)
 }
 
@@ -160,18 +163,18 @@ fn fill<L: ibmad::wire::Layout>(
     layout: &mut L,
     fields: &[(Column, Field<L>)],
     row: &Row,
-) -> Result<bool, Error> {
+) -> Result<bool, FormatError> {
     let mut are_all_known = true;
     for &(column, field) in fields {
         match row.number(column)? {
-            Some(value) => field.set(layout, value).map_err(Error::invalid)?,
+            Some(value) => field.set(layout, value).map_err(FormatError::invalid)?,
             None => are_all_known = false,
         }
     }
     Ok(are_all_known)
 }
 
-fn nodes(header: &Header) -> Result<RowReader<Database>, Error> {
+fn nodes(header: &Header) -> Result<RowReader<Database>, FormatError> {
     let guid = header.required("NodeGUID")?;
     let (node_type, port_count) = (header.required("NodeType")?, header.required("NumPorts")?);
     let [description, image, vendor, device] =
@@ -179,7 +182,7 @@ fn nodes(header: &Header) -> Result<RowReader<Database>, Error> {
     Ok(Box::new(move |database, row| {
         let (builder, guid) = (&mut database.builder, row.guid(guid)?);
         if builder.find(guid).is_some() {
-            return Err(Error::invalid(format_args!("{guid} is listed again")));
+            return Err(FormatError::invalid(format_args!("{guid} is listed again")));
         }
         let node =
             builder.add_node(guid, NodeType::new(row.key(node_type)?), row.key(port_count)?)?;
@@ -193,27 +196,27 @@ fn nodes(header: &Header) -> Result<RowReader<Database>, Error> {
     }))
 }
 
-fn links(header: &Header) -> Result<RowReader<Database>, Error> {
+fn links(header: &Header) -> Result<RowReader<Database>, FormatError> {
     let near = (header.required("NodeGuid1")?, header.required("PortNum1")?);
     let far = (header.required("NodeGuid2")?, header.required("PortNum2")?);
     Ok(Box::new(move |database, row| {
         database.links.push((row.line, [port_key(row, near)?, port_key(row, far)?]));
-        Error::check_size(0, database.links.len())
+        FormatError::check_size(0, database.links.len())
     }))
 }
 
-fn switches(header: &Header) -> Result<RowReader<Database>, Error> {
+fn switches(header: &Header) -> Result<RowReader<Database>, FormatError> {
     let guid = header.required("NodeGUID")?;
     let fields = SWITCH_FIELDS.map(|(name, field)| (header.optional(name), field));
     Ok(Box::new(move |database, row| {
         let mut info = SwitchInfo::default();
         fill(&mut info, &fields, row)?;
         database.switches.push((row.line, row.guid(guid)?, info));
-        Error::check_size(database.switches.len(), 0)
+        FormatError::check_size(database.switches.len(), 0)
     }))
 }
 
-fn counters(header: &Header) -> Result<RowReader<Database>, Error> {
+fn counters(header: &Header) -> Result<RowReader<Database>, FormatError> {
     let port = (header.required("NodeGUID")?, header.required("PortNumber")?);
     let mut columns = Vec::new();
     for (name, column) in header.names() {
@@ -234,11 +237,11 @@ fn counters(header: &Header) -> Result<RowReader<Database>, Error> {
             }
         }
         database.counters.push((row.line, port_key(row, port)?, counts));
-        Error::check_size(0, database.counters.len())
+        FormatError::check_size(0, database.counters.len())
     }))
 }
 
-fn cables(header: &Header) -> Result<RowReader<Database>, Error> {
+fn cables(header: &Header) -> Result<RowReader<Database>, FormatError> {
     let port = (header.required("NodeGuid")?, header.required("PortNum")?);
     let [vendor, part, serial, revision, firmware, temperature] =
         ["Vendor", "PN", "SN", "Rev", "FWVersion", "Temperature"].map(|name| header.optional(name));
@@ -265,10 +268,10 @@ fn cables(header: &Header) -> Result<RowReader<Database>, Error> {
         if module.vendor.is_some() || module.part.is_some() || module.serial.is_some() {
             database.cables.push((row.line, port_key(row, port)?, module.into()));
         }
-        Error::check_size(0, database.cables.len())
+        FormatError::check_size(0, database.cables.len())
     }))
 }
 
-fn port_key(row: &Row, (node, number): (Column, Column)) -> Result<PortKey, Error> {
+fn port_key(row: &Row, (node, number): (Column, Column)) -> Result<PortKey, FormatError> {
     Ok(PortKey::new(row.guid(node)?, row.key(number)?))
 }

@@ -8,7 +8,7 @@ use super::sections::{Header, Row, RowReader};
 use super::{Database, fill};
 use crate::PortKey;
 use crate::fabric::PortMut;
-use crate::format::Error;
+use crate::format::FormatError;
 
 /// Without one of these, the zeros in a PortInfo would pass for facts that checks go by.
 const NEEDED: [(&str, Field<PortInfo>); 5] = [
@@ -77,7 +77,7 @@ pub(super) struct PortRow {
     has_address: bool,
 }
 
-pub(super) fn section(header: &Header) -> Result<RowReader<Database>, Error> {
+pub(super) fn section(header: &Header) -> Result<RowReader<Database>, FormatError> {
     let (node, number) = (header.required("NodeGuid")?, header.required("PortNum")?);
     let (guid, lid) = (header.optional("PortGuid"), header.optional("LID"));
     let find = |(name, field)| (header.optional(name), field);
@@ -111,7 +111,7 @@ pub(super) fn section(header: &Header) -> Result<RowReader<Database>, Error> {
             has_needed,
             has_address,
         });
-        Error::check_size(0, database.ports.len())
+        FormatError::check_size(0, database.ports.len())
     }))
 }
 

@@ -5,7 +5,7 @@ use std::io::Read;
 use csv_core::{ReadRecordResult, ReaderBuilder};
 use ibmad::types::{Guid, parse_integer};
 
-use crate::format::{Error, text};
+use crate::format::{FormatError, text};
 
 /// What a spreadsheet may put between cells, and after the last one.
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
@@ -31,9 +31,9 @@ pub(super) struct Row {
 }
 
 /// Reads the rows of one section into `T`.
-pub(super) type RowReader<T> = Box<dyn Fn(&mut T, &Row) -> Result<(), Error>>;
+pub(super) type RowReader<T> = Box<dyn Fn(&mut T, &Row) -> Result<(), FormatError>>;
 /// Makes that from the section's header.
-pub(super) type Section<T> = fn(&Header) -> Result<RowReader<T>, Error>;
+pub(super) type Section<T> = fn(&Header) -> Result<RowReader<T>, FormatError>;
 
 impl Header {
     pub(super) fn names(&self) -> impl Iterator<Item = (&str, Column)> {
@@ -44,9 +44,9 @@ impl Header {
         Column(self.0.iter().position(|it| it.eq_ignore_ascii_case(name)), name)
     }
 
-    pub(super) fn required(&self, name: &'static str) -> Result<Column, Error> {
+    pub(super) fn required(&self, name: &'static str) -> Result<Column, FormatError> {
         match self.optional(name) {
-            Column(None, _) => Err(Error::invalid(format_args!("there is no column {name}"))),
+            Column(None, _) => Err(FormatError::invalid(format_args!("there is no column {name}"))),
             column => Ok(column),
         }
     }
@@ -86,21 +86,21 @@ impl Row {
         (!UNKNOWN.iter().any(|it| it.eq_ignore_ascii_case(text))).then_some(text)
     }
 
-    pub(super) fn number<T: TryFrom<u64>>(&self, column: Column) -> Result<Option<T>, Error> {
+    pub(super) fn number<T: TryFrom<u64>>(&self, column: Column) -> Result<Option<T>, FormatError> {
         let Some(text) = self.text(column) else { return Ok(None) };
         let number = parse_integer::<u64>(text).ok().and_then(|it| T::try_from(it).ok());
         number
             .map(Some)
-            .ok_or_else(|| Error::expected(&format!("a number that fits {}", column.1), text))
+            .ok_or_else(|| FormatError::expected(&format!("a number that fits {}", column.1), text))
     }
 
     /// A number without which the row means nothing.
-    pub(super) fn key<T: TryFrom<u64>>(&self, column: Column) -> Result<T, Error> {
+    pub(super) fn key<T: TryFrom<u64>>(&self, column: Column) -> Result<T, FormatError> {
         self.number(column)?
-            .ok_or_else(|| Error::expected(column.1, self.raw(column).unwrap_or("")))
+            .ok_or_else(|| FormatError::expected(column.1, self.raw(column).unwrap_or("")))
     }
 
-    pub(super) fn guid(&self, column: Column) -> Result<Guid, Error> {
+    pub(super) fn guid(&self, column: Column) -> Result<Guid, FormatError> {
         self.key(column).map(Guid::new)
     }
 }
@@ -120,7 +120,7 @@ pub(super) fn read<T>(
     source: impl Read,
     wanted: &[(&'static str, Section<T>)],
     into: &mut T,
-) -> Result<Vec<&'static str>, Error> {
+) -> Result<Vec<&'static str>, FormatError> {
     let mut frame = Frame {
         wanted,
         into,
@@ -140,7 +140,7 @@ pub(super) fn read<T>(
     let unended = frame.open.map(|open| open.name).or(frame.awaits_index.then(|| INDEX.into()));
     if let Some(name) = unended {
         let cause = format!("the file is cut short: there is no END_{name:.40}");
-        return Err(Error::invalid(cause).at_line(frame.row.line));
+        return Err(FormatError::invalid(cause).at_line(frame.row.line));
     }
     Ok(frame.seen)
 }
@@ -172,7 +172,7 @@ enum Stage<T> {
 }
 
 impl<T> Frame<'_, T> {
-    fn take(&mut self, line: &str) -> Result<(), Error> {
+    fn take(&mut self, line: &str) -> Result<(), FormatError> {
         if line.trim_start_matches('"').starts_with('#') && self.open.is_none() {
             self.awaits_index |= !self.has_begun && line.contains(INDEX);
             return Ok(());
@@ -183,7 +183,7 @@ impl<T> Frame<'_, T> {
         let Some(open) = &mut self.open else { return self.begin(line) };
         if let Some(name) = marker(line, "END_").or_else(|| marker(line, "START_")) {
             if !name.eq_ignore_ascii_case(&open.name) || marker(line, "END_").is_none() {
-                return Err(Error::expected(&format!("END_{:.40}", open.name), line));
+                return Err(FormatError::expected(&format!("END_{:.40}", open.name), line));
             }
             self.awaits_index &= !name.eq_ignore_ascii_case(INDEX);
             self.open = None;
@@ -209,7 +209,7 @@ impl<T> Frame<'_, T> {
                 {
                     let cause =
                         format!("the row has {} cells, and its header {columns}", row.count);
-                    return Err(Error::invalid(cause));
+                    return Err(FormatError::invalid(cause));
                 }
                 reader(self.into, row)
             }
@@ -217,13 +217,13 @@ impl<T> Frame<'_, T> {
     }
 
     /// Takes a line that is in no section.
-    fn begin(&mut self, line: &str) -> Result<(), Error> {
+    fn begin(&mut self, line: &str) -> Result<(), FormatError> {
         let Some(name) = marker(line, "START_") else {
             // Other text may stand around the sections. But this is what a cut leaves of a start,
             // or the end of a section that lost its own.
             let is_cut = self.has_begun && "START_".starts_with(&line.to_ascii_uppercase());
             if is_cut || marker(line, "END_").is_some() {
-                return Err(Error::expected("`START_` and a name", line));
+                return Err(FormatError::expected("`START_` and a name", line));
             }
             return Ok(());
         };
@@ -232,7 +232,9 @@ impl<T> Frame<'_, T> {
             self.wanted.iter().find(|it| it.0.eq_ignore_ascii_case(name))
         {
             if self.seen.contains(&name) {
-                return Err(Error::invalid(format_args!("{name} comes again: keep only one run")));
+                return Err(FormatError::invalid(format_args!(
+                    "{name} comes again: keep only one run"
+                )));
             }
             self.seen.push(name);
             stage = Stage::Header(section);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::Watcher;
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::health::StateFile;
 use crate::monitor::Monitor;
 
@@ -27,7 +27,7 @@ impl Watcher {
     /// It fails if the file is damaged or of another kind, which is then left as it is, if another
     /// program keeps it, or if it may not be written. A full disk is only a
     /// [warning](Self::take_warnings).
-    pub fn state_file(mut self, path: impl Into<PathBuf>) -> Result<Self, Error> {
+    pub fn state_file(mut self, path: impl Into<PathBuf>) -> Result<Self, FormatError> {
         let mut file = StateFile::open(path, PATIENCE)?;
         let (memory, observation) = file.load()?;
         if !memory.is_empty() {

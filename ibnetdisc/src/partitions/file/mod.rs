@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use super::membership::key_of;
 use super::{DEFAULT_PARTITION, Membership};
-use crate::format::{Error, text};
+use crate::format::{FormatError, text};
 use crate::types::{Guid, NodeType};
 
 /// Every port of the largest subnet in thirty partitions.
@@ -30,7 +30,7 @@ const MAX_SIZE: u64 = 64 << 20;
 /// let membership = file.membership(Guid::new(0x2c903001), NodeType::CA, false);
 /// assert_eq!(membership.to_string(), "0x8010, 0x7fff");
 /// assert_eq!(file.name(0x10), Some("red"));
-/// # Ok::<(), ibnetdisc::format::Error>(())
+/// # Ok::<(), ibnetdisc::format::FormatError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -85,7 +85,7 @@ impl Rules {
 
 impl PartitionFile {
     /// Reads a file of up to 64 MiB. An error names the line.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FormatError> {
         text::load_with(path.as_ref(), MAX_SIZE, str::parse)
     }
 
@@ -140,9 +140,9 @@ impl From<PartitionFile> for Rules {
 }
 
 impl FromStr for PartitionFile {
-    type Err = Error;
+    type Err = FormatError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self, FormatError> {
         parse::rules(&text::tidy(text)).map(Self::from)
     }
 }

@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 
 use super::{DEFAULT_PARTITION, Entry, Member, Rules};
-use crate::format::{Error, text};
+use crate::format::{FormatError, text};
 use crate::types::{Guid, PKey, Text};
 
 /// In OpenSM's order, which decides what a beginning such as `ALL_` means.
@@ -37,7 +37,7 @@ struct Parser {
     last_number: u16,
 }
 
-pub(super) fn rules(text: &str) -> Result<Rules, Error> {
+pub(super) fn rules(text: &str) -> Result<Rules, FormatError> {
     let rules = Rules::new();
     let by_name = rules.names.iter().map(|(&number, name)| (name.clone(), number)).collect();
     let mut parser = Parser { rules, open: None, has_rule: false, by_name, last_number: 0 };
@@ -45,7 +45,7 @@ pub(super) fn rules(text: &str) -> Result<Rules, Error> {
         parser.line(line).map_err(|error| error.at_line(number))?;
     }
     if !parser.has_rule {
-        return Err(Error::invalid(
+        return Err(FormatError::invalid(
             "there is no rule, so OpenSM would make every port a full member of the default partition",
         ));
     }
@@ -53,7 +53,7 @@ pub(super) fn rules(text: &str) -> Result<Rules, Error> {
 }
 
 impl Parser {
-    fn line(&mut self, line: &str) -> Result<(), Error> {
+    fn line(&mut self, line: &str) -> Result<(), FormatError> {
         let line = line.split('#').next().unwrap_or(line);
         for piece in line.split_inclusive(';').filter(|piece| !piece.trim().is_empty()) {
             let mut members = piece.trim_end_matches(';');
@@ -63,7 +63,7 @@ impl Parser {
                 None => {
                     let head;
                     (head, members) = members.split_once(':').ok_or_else(|| {
-                        Error::expected("a rule such as `Name=0x10 : members ;`", piece)
+                        FormatError::expected("a rule such as `Name=0x10 : members ;`", piece)
                     })?;
                     self.head(head)?
                 }
@@ -74,7 +74,7 @@ impl Parser {
         Ok(())
     }
 
-    fn head(&mut self, head: &str) -> Result<Rule, Error> {
+    fn head(&mut self, head: &str) -> Result<Rule, FormatError> {
         let mut items = head.split(',').map(name_and_value);
         let (name, key) = match items.next().unwrap_or_default() {
             (key, None) if key.starts_with(|c: char| c.is_ascii_digit()) => ("", Some(key)),
@@ -82,7 +82,7 @@ impl Parser {
         };
         let key = key.map(|key| {
             let number = number(key).and_then(|number| u16::try_from(number).ok());
-            number.ok_or_else(|| Error::expected("a P_Key such as 0x10", key))
+            number.ok_or_else(|| FormatError::expected("a P_Key such as 0x10", key))
         });
         let partition =
             self.partition(name, PKey::new(key.transpose()?.unwrap_or(0)).partition())?;
@@ -90,7 +90,7 @@ impl Parser {
         for (flag, value) in items {
             if !flag.is_empty() && "defmember".starts_with(&flag.to_lowercase()) {
                 if !"defmember".starts_with(flag) {
-                    return Err(Error::expected(
+                    return Err(FormatError::expected(
                         "`defmember` in small letters, which OpenSM needs",
                         flag,
                     ));
@@ -103,7 +103,7 @@ impl Parser {
     }
 
     /// A rule without a key goes on with the partition of its name, or else gets a free number.
-    fn partition(&mut self, name: &str, mut number: u16) -> Result<u16, Error> {
+    fn partition(&mut self, name: &str, mut number: u16) -> Result<u16, FormatError> {
         let name = Text::from(name).to_string();
         if number == 0 {
             if let Some(&known) = self.by_name.get(&name) {
@@ -112,7 +112,7 @@ impl Parser {
             let mut free = self.last_number + 1..DEFAULT_PARTITION;
             number = free
                 .find(|number| !self.rules.names.contains_key(number))
-                .ok_or_else(|| Error::invalid("no P_Key is left for this partition"))?;
+                .ok_or_else(|| FormatError::invalid("no P_Key is left for this partition"))?;
             self.last_number = number;
         }
         // The first name of a partition stands.
@@ -123,7 +123,7 @@ impl Parser {
         Ok(number)
     }
 
-    fn members(&mut self, rule: Rule, members: &str) -> Result<(), Error> {
+    fn members(&mut self, rule: Rule, members: &str) -> Result<(), FormatError> {
         for (name, value) in members.split(',').map(name_and_value) {
             // The rest of the line has the flags of that multicast group.
             if name.eq_ignore_ascii_case("mgid") {
@@ -144,14 +144,14 @@ fn name_and_value(item: &str) -> (&str, Option<&str>) {
     }
 }
 
-fn member(name: &str) -> Result<Option<Member>, Error> {
+fn member(name: &str) -> Result<Option<Member>, FormatError> {
     let word = name.to_ascii_uppercase();
     if let Some(&(_, member)) = MEMBERS.iter().find(|(keyword, _)| keyword.starts_with(&word)) {
         return Ok(member);
     }
     match number(name) {
         Some(guid @ 1..) => Ok(Some(Member::Port(Guid::new(guid)))),
-        _ => Err(Error::expected(
+        _ => Err(FormatError::expected(
             "a port GUID with 0x, a word such as ALL, or the `;` of the rule",
             name,
         )),
@@ -159,13 +159,13 @@ fn member(name: &str) -> Result<Option<Member>, Error> {
 }
 
 /// A port that holds both keys can do what a full member can.
-fn is_full(word: &str) -> Result<bool, Error> {
+fn is_full(word: &str) -> Result<bool, FormatError> {
     if "full".starts_with(word) || "both".starts_with(word) {
         Ok(true)
     } else if "limited".starts_with(word) {
         Ok(false)
     } else {
-        Err(Error::expected(
+        Err(FormatError::expected(
             "full, limited or both in small letters; OpenSM takes any other word for limited",
             word,
         ))

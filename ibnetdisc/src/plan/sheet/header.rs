@@ -6,7 +6,7 @@
 
 use csv::StringRecord;
 
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::plan::end::clean;
 
 /// The titles that we write, and ask for.
@@ -86,7 +86,7 @@ type Candidates = [Vec<(usize, usize)>; 4];
 
 impl Header {
     /// `None` if the record is no header at all.
-    pub(super) fn parse(record: &StringRecord) -> Option<Result<Self, Error>> {
+    pub(super) fn parse(record: &StringRecord) -> Option<Result<Self, FormatError>> {
         let mut candidates = Candidates::default();
         for (column, title) in record.iter().enumerate() {
             if let Some((rank, role)) = role(title) {
@@ -100,7 +100,7 @@ impl Header {
         (found >= 3).then(|| Self::with_ends(record, choose(record, &candidates)?))
     }
 
-    fn with_ends(record: &StringRecord, ends: [usize; 4]) -> Result<Self, Error> {
+    fn with_ends(record: &StringRecord, ends: [usize; 4]) -> Result<Self, FormatError> {
         let mut carried: Vec<(usize, String)> = Vec::new();
         for column in (0..record.len()).filter(|&column| column != ends[0] && column != ends[2]) {
             let title = shown(&record[column]);
@@ -108,7 +108,7 @@ impl Header {
                 continue;
             } else if carried.len() == MAX_COLUMNS {
                 let cause = format!("the header is over the limit of {MAX_COLUMNS} columns");
-                return Err(Error::invalid(cause));
+                return Err(FormatError::invalid(cause));
             }
             // Each end may have a column for its rack, with one title.
             let names =
@@ -139,7 +139,7 @@ fn repeated(candidates: &Candidates) -> Option<[usize; 4]> {
     Some([last_in(0..first)?, first, last_in(first..second)?, second])
 }
 
-fn choose(record: &StringRecord, candidates: &Candidates) -> Result<[usize; 4], Error> {
+fn choose(record: &StringRecord, candidates: &Candidates) -> Result<[usize; 4], FormatError> {
     let mut ends = [0; 4];
     for (role, (columns, wanted)) in candidates.iter().zip(TITLES).enumerate() {
         let best = columns.iter().map(|&(rank, _)| rank).max();
@@ -149,11 +149,11 @@ fn choose(record: &StringRecord, candidates: &Candidates) -> Result<[usize; 4], 
             (Some(&(_, a)), Some(&(_, b))) => {
                 let (a, b) = (shown(&record[a]), shown(&record[b]));
                 let cause = format!("both `{a}` and `{b}` may be the {wanted}: rename one");
-                return Err(Error::invalid(cause));
+                return Err(FormatError::invalid(cause));
             }
             _ => {
                 let cause = format!("the header has no {wanted} column; {}", advice(record));
-                return Err(Error::invalid(cause));
+                return Err(FormatError::invalid(cause));
             }
         };
     }

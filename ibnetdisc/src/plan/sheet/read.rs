@@ -6,7 +6,7 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::header::{Header, TITLES, advice};
 use super::table::{MAX_TITLE_ROWS, Table};
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::plan::Plan;
 use crate::plan::builder::Builder;
 use crate::plan::row::Source;
@@ -14,7 +14,7 @@ use crate::plan::row::Source;
 const DELIMITERS: [u8; 3] = *b",;\t";
 
 /// `None` if no header is found.
-pub(crate) fn parse(text: &str, path: Option<&Path>) -> Option<Result<Plan, Error>> {
+pub(crate) fn parse(text: &str, path: Option<&Path>) -> Option<Result<Plan, FormatError>> {
     let has_header =
         |&delimiter: &u8| top_rows(text, delimiter).any(|it| Header::parse(&it).is_some());
     let delimiter = DELIMITERS.into_iter().find(has_header)?;
@@ -37,7 +37,7 @@ pub(super) fn likely_header(rows: impl Iterator<Item = StringRecord>) -> Option<
     rows.filter(|record| cells(record) >= 2).min_by_key(|record| std::cmp::Reverse(cells(record)))
 }
 
-fn read(text: &str, delimiter: u8, path: Option<&Path>) -> Result<Plan, Error> {
+fn read(text: &str, delimiter: u8, path: Option<&Path>) -> Result<Plan, FormatError> {
     let (mut plan, mut table) = (Builder::default(), Table::new(Source::new(path)));
     let (mut rows, mut record) = (reader(text, delimiter), StringRecord::new());
     // Text in memory, with rows of any length, has no way to fail.
@@ -47,7 +47,7 @@ fn read(text: &str, delimiter: u8, path: Option<&Path>) -> Result<Plan, Error> {
         let rest = text.as_bytes().get(position.byte() as usize..).unwrap_or_default();
         let line = position.line() as usize + rest.iter().take_while(|&&b| b == b'\n').count();
         if table.last_column().is_some() && swallows_rows(&record, delimiter) {
-            let error = Error::invalid("a quote opens here, and takes in the rows below it");
+            let error = FormatError::invalid("a quote opens here, and takes in the rows below it");
             return Err(error.at_line(line));
         }
         table.take(&mut plan, line, &record)?;

@@ -3,7 +3,7 @@
 use csv::StringRecord;
 
 use super::header::{Header, role};
-use crate::format::Error;
+use crate::format::FormatError;
 use crate::plan::builder::{Builder, NewCable, NewEnd};
 use crate::plan::end::clean;
 use crate::plan::row::Source;
@@ -41,7 +41,7 @@ impl Table {
         plan: &mut Builder,
         line: usize,
         record: &StringRecord,
-    ) -> Result<(), Error> {
+    ) -> Result<(), FormatError> {
         self.read(plan, line, record).map_err(|error| self.source.blame(line, error))
     }
 
@@ -50,7 +50,7 @@ impl Table {
         plan: &mut Builder,
         line: usize,
         record: &StringRecord,
-    ) -> Result<(), Error> {
+    ) -> Result<(), FormatError> {
         // Files that were joined have several headers.
         if self.header.as_ref().is_none_or(|header| may_be_title(header, record))
             && let Some(header) = Header::parse(record).transpose()?
@@ -99,7 +99,7 @@ fn read_ends<'t>(
     header: &Header,
     plan: &mut Builder,
     record: &'t StringRecord,
-) -> Result<Option<[NewEnd<'t>; 2]>, Error> {
+) -> Result<Option<[NewEnd<'t>; 2]>, FormatError> {
     let [a, a_port, b, b_port] = header.ends.map(|column| cell(record, column));
     let ends = [[a, a_port], [b, b_port]];
     let first = record.get(0).unwrap_or_default();
@@ -111,13 +111,13 @@ fn read_ends<'t>(
         && ends.iter().any(|end| end[0].is_empty())
         && ends.iter().any(|end| !end.contains(&"") && plan.end(end[0], end[1]).is_ok());
     if is_cut_short {
-        return Err(Error::invalid("the row ends before the cable's other end"));
+        return Err(FormatError::invalid("the row ends before the cable's other end"));
     }
     if ends.iter().any(|end| end.iter().all(|cell| is_blank(cell))) {
         return Ok(None);
     }
     if a.is_empty() || b.is_empty() {
-        return Err(Error::invalid("a port has no device; fill in cells that were merged"));
+        return Err(FormatError::invalid("a port has no device; fill in cells that were merged"));
     }
     Ok(Some([plan.end(a, a_port)?, plan.end(b, b_port)?]))
 }

@@ -11,7 +11,7 @@ use super::header::{TITLES, advice};
 use super::read::{has_text, likely_header};
 use super::table::{MAX_TITLE_ROWS, Table};
 use super::workbook_size::{self, Kind};
-use crate::format::{Error, ErrorKind};
+use crate::format::{FormatError, FormatErrorKind};
 use crate::plan::Plan;
 use crate::plan::builder::Builder;
 use crate::plan::end::clean;
@@ -23,7 +23,7 @@ const MAX_COLUMNS: usize = 1024;
 const MAX_TEXT: usize = 128 << 20;
 
 /// `None` unless the bytes are a workbook.
-pub(crate) fn parse(bytes: &[u8], path: Option<&Path>) -> Option<Result<Plan, Error>> {
+pub(crate) fn parse(bytes: &[u8], path: Option<&Path>) -> Option<Result<Plan, FormatError>> {
     let kind = match workbook_size::check(bytes)? {
         Ok(kind) => kind,
         Err(error) => return Some(Err(error)),
@@ -40,8 +40,8 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>) -> Option<Result<Plan, Er
     Some(std::panic::catch_unwind(read).unwrap_or_else(|_| Err(damaged("its parts do not fit"))))
 }
 
-pub(super) fn damaged(cause: impl Display) -> Error {
-    Error::invalid(format!("the workbook is damaged or locked: {:.200}", cause.to_string()))
+pub(super) fn damaged(cause: impl Display) -> FormatError {
+    FormatError::invalid(format!("the workbook is damaged or locked: {:.200}", cause.to_string()))
 }
 
 /// A workbook while its cells come in, row by row and from the left.
@@ -76,7 +76,7 @@ impl<'p> Book<'p> {
     }
 
     /// Cell by cell, as a whole sheet takes memory for its empty cells too.
-    fn read_xlsx(&mut self, bytes: &[u8]) -> Result<(), Error> {
+    fn read_xlsx(&mut self, bytes: &[u8]) -> Result<(), FormatError> {
         let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
         let sheets = workbook.sheets_metadata().to_vec();
         workbook_size::check_sheets(sheets.len())?;
@@ -94,7 +94,7 @@ impl<'p> Book<'p> {
         Ok(())
     }
 
-    fn read_xls(&mut self, bytes: &[u8]) -> Result<(), Error> {
+    fn read_xls(&mut self, bytes: &[u8]) -> Result<(), FormatError> {
         let mut workbook = Xls::new(Cursor::new(bytes)).map_err(damaged)?;
         for name in workbook.sheet_names() {
             self.begin_sheet(&name);
@@ -113,7 +113,7 @@ impl<'p> Book<'p> {
         self.table = Some(Table::new(Source { sheet, ..Source::new(self.path) }));
     }
 
-    fn take_cell(&mut self, row: u32, column: usize, value: &Data) -> Result<(), Error> {
+    fn take_cell(&mut self, row: u32, column: usize, value: &Data) -> Result<(), FormatError> {
         if row != self.row {
             self.end_row()?;
             self.row = row;
@@ -130,7 +130,7 @@ impl<'p> Book<'p> {
         self.text_size += text.len() + 1;
         if self.text_size > MAX_TEXT {
             let cause = format!("the workbook is over the limit of {} MiB of text", MAX_TEXT >> 20);
-            return Err(Error::new(ErrorKind::TooLarge, cause));
+            return Err(FormatError::new(FormatErrorKind::TooLarge, cause));
         }
         if (self.record.len()..MAX_COLUMNS).contains(&column) {
             self.text_size += column - self.record.len();
@@ -140,7 +140,7 @@ impl<'p> Book<'p> {
         Ok(())
     }
 
-    fn end_row(&mut self) -> Result<(), Error> {
+    fn end_row(&mut self) -> Result<(), FormatError> {
         if let Some(table) = self.table.as_mut().filter(|_| has_text(&self.record)) {
             // Unlike a line of CSV, a row that ends early has not been cut off.
             pad(&mut self.record, table.last_column().map_or(0, |column| column + 1));
@@ -157,14 +157,14 @@ impl<'p> Book<'p> {
         Ok(())
     }
 
-    fn end_sheet(&mut self) -> Result<(), Error> {
+    fn end_sheet(&mut self) -> Result<(), FormatError> {
         self.end_row()?;
         let likely = likely_header(self.titles.drain(..));
         self.unknown_header = self.unknown_header.take().or(likely);
         Ok(())
     }
 
-    fn finish(self) -> Result<Plan, Error> {
+    fn finish(self) -> Result<Plan, FormatError> {
         if self.has_header {
             return Ok(self.plan.finish());
         }
@@ -172,7 +172,7 @@ impl<'p> Book<'p> {
         if let Some(record) = &self.unknown_header {
             cause += &format!("; {}", advice(record));
         }
-        Err(Error::new(ErrorKind::NoNodes, cause))
+        Err(FormatError::new(FormatErrorKind::NoNodes, cause))
     }
 }
 

@@ -5,7 +5,7 @@
 use std::io::{self, Cursor, Read};
 
 use super::workbook::damaged;
-use crate::format::{Error, ErrorKind};
+use crate::format::{FormatError, FormatErrorKind};
 
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 const COMPOUND_MAGIC: &[u8] = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
@@ -30,7 +30,7 @@ pub(super) enum Kind {
 }
 
 /// `None` unless the bytes are a workbook.
-pub(super) fn check(bytes: &[u8]) -> Option<Result<Kind, Error>> {
+pub(super) fn check(bytes: &[u8]) -> Option<Result<Kind, FormatError>> {
     if bytes.starts_with(COMPOUND_MAGIC) {
         return Some(check_xls(bytes).map(|()| Kind::Xls));
     }
@@ -40,16 +40,19 @@ pub(super) fn check(bytes: &[u8]) -> Option<Result<Kind, Error>> {
     is_xlsx.then(|| check_xlsx(bytes).map(|()| Kind::Xlsx))
 }
 
-pub(super) fn check_sheets(count: usize) -> Result<(), Error> {
+pub(super) fn check_sheets(count: usize) -> Result<(), FormatError> {
     if count > MAX_SHEETS { Err(too_large(format!("{MAX_SHEETS} sheets"))) } else { Ok(()) }
 }
 
-fn too_large(limit: String) -> Error {
-    Error::new(ErrorKind::TooLarge, format!("the workbook is over the limit of {limit}"))
+fn too_large(limit: String) -> FormatError {
+    FormatError::new(
+        FormatErrorKind::TooLarge,
+        format!("the workbook is over the limit of {limit}"),
+    )
 }
 
 /// Unpacks every part into nothing, as the sizes that an archive states prove nothing.
-fn check_xlsx(bytes: &[u8]) -> Result<(), Error> {
+fn check_xlsx(bytes: &[u8]) -> Result<(), FormatError> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut size = 0;
     for index in 0..archive.len() {
@@ -70,7 +73,7 @@ fn stated_strings(start: &[u8]) -> Option<u64> {
     start.split_once("uniqueCount")?.1.split(['"', '\'']).nth(1)?.trim().parse().ok()
 }
 
-fn check_xls(bytes: &[u8]) -> Result<(), Error> {
+fn check_xls(bytes: &[u8]) -> Result<(), FormatError> {
     let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).map_err(damaged)?;
     let name = ["Workbook", "Book"].into_iter().find(|name| file.is_stream(name));
     let name = name.ok_or_else(|| damaged("it has no sheets, or they are encrypted"))?;

@@ -1,7 +1,7 @@
 //! A damaged file is an error that names the place, never a smaller fabric or a panic.
 
 use ibnetdisc::Fabric;
-use ibnetdisc::format::{ErrorKind, NameMap, cache, ports, snapshot};
+use ibnetdisc::format::{FormatErrorKind, NameMap, cache, ports, snapshot};
 
 use super::random::{Flaws, discovered};
 use super::{SAMPLE, listings, read, written};
@@ -39,7 +39,7 @@ fn damaged_text_names_its_line_and_cause() {
 #[test]
 fn a_file_with_no_node_is_an_error() {
     for text in ["", "#\n# Topology file\n#\n", "ibwarn: cannot open port\n", "\0\u{1}"] {
-        assert_eq!(read(text).unwrap_err().kind(), ErrorKind::NoNodes);
+        assert_eq!(read(text).unwrap_err().kind(), FormatErrorKind::NoNodes);
     }
 }
 
@@ -64,7 +64,7 @@ fn a_cache_or_snapshot_of_the_wrong_length_is_an_error() {
     }
     let mut vast = cache.clone();
     vast[8..16].fill(0xff);
-    assert_eq!(read(vast).unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(read(vast).unwrap_err().kind(), FormatErrorKind::Invalid);
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn a_fabric_over_the_port_limit_is_refused_before_the_rest_is_read() {
         json(&switch(1, &(r#"{"number":1},"#.repeat(257) + "0"))),
     ] {
         let error = read(&text).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::TooLarge, "{error} in {text:.80}");
+        assert_eq!(error.kind(), FormatErrorKind::TooLarge, "{error} in {text:.80}");
     }
 }
 

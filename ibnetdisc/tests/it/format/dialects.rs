@@ -1,6 +1,6 @@
 //! Topology text as people save it gives the same fabric as clean text.
 
-use ibnetdisc::format::{ErrorKind, NameMap, Reader, ports, topology};
+use ibnetdisc::format::{FormatErrorKind, NameMap, Reader, ports, topology};
 use ibnetdisc::types::{Guid, Lid, LinkSpeed};
 use ibnetdisc::{PortKey, ProblemKind};
 
@@ -63,7 +63,7 @@ fn the_earliest_text_has_no_quotes_around_descriptions() {
 fn names_get_guids_only_on_request_and_always_the_same() {
     let (leaf, host) = ("Switch 8 \"leaf\"\n[3] \"a\"[2] w=4 # uplink\n", "Hca 2 \"a\"\n");
     let error = read(format!("{leaf}{host}")).unwrap_err();
-    assert_eq!((error.kind(), error.line()), (ErrorKind::NoGuid, Some(1)));
+    assert_eq!((error.kind(), error.line()), (FormatErrorKind::NoGuid, Some(1)));
     for text in [format!("{leaf}{host}"), format!("{host}{leaf}")] {
         let fabric = Reader::new().assign_guids(true).read(text.as_bytes()).unwrap();
         let peer = fabric.port(PortKey::new(Guid::new(0x02dc_4c86_01ec_8c00), 2)).unwrap().peer();
@@ -127,7 +127,7 @@ fn ibsim_may_give_a_rate_without_a_comment() {
     let read = |rest: &str| {
         let text = format!("Switch 8 \"sw\"\n[1] \"n1\"[1]{rest}\n\nHca 1 \"n1\"\n");
         let fabric = Reader::new().assign_guids(true).read(text.as_bytes())?;
-        Ok::<_, ibnetdisc::format::Error>(fabric.links().next().unwrap().rate())
+        Ok::<_, ibnetdisc::format::FormatError>(fabric.links().next().unwrap().rate())
     };
     for rest in [" 4xDDR", "\t4XDDR # to rack 2", " 4xDDR#"] {
         assert_eq!(read(rest).unwrap().unwrap().to_string(), "20 Gb/s", "{rest}");

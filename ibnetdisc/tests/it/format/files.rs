@@ -3,14 +3,17 @@
 use std::{fs, io};
 
 use ibnetdisc::format::ibdiscover::{self, Cabling};
-use ibnetdisc::format::{self, ErrorKind, NameMap};
+use ibnetdisc::format::{self, FormatErrorKind, NameMap};
 use ibnetdisc::types::Guid;
 
 #[test]
 fn errors_name_the_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.topo");
-    assert_eq!(format::load(&path).unwrap_err().kind(), ErrorKind::Io(io::ErrorKind::NotFound));
+    assert_eq!(
+        format::load(&path).unwrap_err().kind(),
+        FormatErrorKind::Io(io::ErrorKind::NotFound)
+    );
     fs::write(&path, "\n\r\r\nvendid=zz").unwrap();
     let message = format::load(&path).unwrap_err().to_string();
     assert!(message.starts_with(&format!("{}:3: expected a vendor id", path.display())));
@@ -20,7 +23,7 @@ fn errors_name_the_file() {
 fn a_file_over_the_limit_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(format::MAX_FILE_SIZE + 1).unwrap();
-    assert_eq!(format::load(file.path()).unwrap_err().kind(), ErrorKind::TooLarge);
+    assert_eq!(format::load(file.path()).unwrap_err().kind(), FormatErrorKind::TooLarge);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Files that are read in many parts give what their whole text gives.
 
 use ibnetdisc::Fabric;
-use ibnetdisc::format::{Error, snapshot, topology};
+use ibnetdisc::format::{FormatError, snapshot, topology};
 use ibnetdisc::sim::Shape;
 
 use super::{read, text_of, written};
@@ -14,7 +14,7 @@ fn fabric() -> Fabric {
     Shape::fat_tree(448).radix(32).build().unwrap()
 }
 
-fn outcome(read: Result<Fabric, Error>) -> Result<String, String> {
+fn outcome(read: Result<Fabric, FormatError>) -> Result<String, String> {
     read.map(|fabric| text_of(&fabric)).map_err(|error| error.to_string())
 }
 
@@ -46,7 +46,7 @@ fn the_way_that_a_large_file_was_saved_does_not_matter() {
 
 #[test]
 fn damage_far_into_a_file_is_named_at_its_line() {
-    type Parse = fn(&str) -> Result<Fabric, Error>;
+    type Parse = fn(&str) -> Result<Fabric, FormatError>;
     let (fabric, mut random) = (fabric(), fastrand::Rng::with_seed(1));
     let whole: [(String, Parse); 2] =
         [(text_of(&fabric), topology::parse), (json_of(&fabric), snapshot::parse)];

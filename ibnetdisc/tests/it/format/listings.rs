@@ -1,7 +1,7 @@
 //! `iblinkinfo`'s output and OpenSM's link list, and the files that are no fabric.
 
 use ibnetdisc::Fabric;
-use ibnetdisc::format::{ErrorKind, Reader};
+use ibnetdisc::format::{FormatErrorKind, Reader};
 use ibnetdisc::types::{Guid, NodeType, PhysState, PortState};
 
 use super::read;
@@ -74,7 +74,7 @@ fn both_forms_of_iblinkinfo_give_the_same_fabric() {
 fn a_peer_without_a_line_is_undefined_and_gets_no_guid_unasked() {
     let cut = &LINK_INFO[..LINK_INFO.rfind("CA:").unwrap()];
     let error = read(cut).unwrap_err();
-    assert_eq!((error.kind(), error.line()), (ErrorKind::NoGuid, Some(6)));
+    assert_eq!((error.kind(), error.line()), (FormatErrorKind::NoGuid, Some(6)));
     let assigned = Reader::new().assign_guids(true).read(cut.as_bytes()).unwrap();
     for fabric in [assigned, read(LINES.trim_end().rsplit_once('\n').unwrap().0).unwrap()] {
         let undefined = Vec::from_iter(fabric.nodes().filter(|node| node.is_undefined()));
@@ -198,7 +198,7 @@ fn a_known_file_of_another_kind_is_named() {
     ] {
         let error = read(text).unwrap_err();
         assert_eq!(error.to_string(), format!("this is {what}, not a saved fabric"));
-        assert_eq!(error.kind(), ErrorKind::NoNodes);
+        assert_eq!(error.kind(), FormatErrorKind::NoNodes);
     }
     for diff in [super::SAMPLE.replace("\n[21]", "\n< [21]"), LINES.replace("\n0x", "\n> 0x")] {
         let error = read(diff).unwrap_err().to_string();

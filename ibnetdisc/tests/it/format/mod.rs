@@ -12,7 +12,7 @@ mod saving;
 mod text;
 
 use ibnetdisc::Fabric;
-use ibnetdisc::format::{Error, Reader, topology};
+use ibnetdisc::format::{FormatError, Reader, topology};
 
 /// What rdma-core prints for a switch, a dual-port host and a router.
 const SAMPLE: &str = "\
@@ -44,7 +44,7 @@ Rt\t1 \"R-0002c90300b00010\"\t\t# \"gateway\"
 [1](2c90300b00011) \t\"S-0002c90300a00010\"[21]\t\t# lid 7 lmc 0 \"leaf #1 \" lid 10 12xXDR
 ";
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<Fabric, Error> {
+fn read(bytes: impl AsRef<[u8]>) -> Result<Fabric, FormatError> {
     Reader::new().read(bytes.as_ref())
 }
 

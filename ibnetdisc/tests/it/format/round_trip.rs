@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ibnetdisc::format::ibdiscover::Cabling;
-use ibnetdisc::format::{ErrorKind, NameMap, cache, ports, snapshot};
+use ibnetdisc::format::{FormatErrorKind, NameMap, cache, ports, snapshot};
 use ibnetdisc::ibmad::wire::Layout;
 use ibnetdisc::types::{Guid, Lid, LinkSpeed};
 use ibnetdisc::{Fabric, Node, Port, PortKey, ProblemKind};
@@ -83,7 +83,7 @@ fn a_cache_is_refused_for_duplicate_guids() {
     let is_twin = |kind| matches!(kind, ProblemKind::DuplicateNodeGuid(_));
     let twins = fabrics.find(|it| it.problems().any(|problem| is_twin(problem.kind()))).unwrap();
     let mut bytes = Vec::new();
-    assert_eq!(cache::write(&twins, &mut bytes).unwrap_err().kind(), ErrorKind::Unsupported);
+    assert_eq!(cache::write(&twins, &mut bytes).unwrap_err().kind(), FormatErrorKind::Unsupported);
     assert!(bytes.is_empty());
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 
-use ibnetdisc::format::{self, ErrorKind, NameMap, cache, ports, snapshot};
+use ibnetdisc::format::{self, FormatErrorKind, NameMap, cache, ports, snapshot};
 
 use super::random::{Flaws, discovered};
 use super::{SAMPLE, listings, written};
@@ -34,7 +34,7 @@ fn a_read_only_file_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::set_permissions(&file, Permissions::from_mode(0o444)).unwrap();
     let error = format::save(&file, |out| out.write_all(b"new")).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Io(io::ErrorKind::PermissionDenied));
+    assert_eq!(error.kind(), FormatErrorKind::Io(io::ErrorKind::PermissionDenied));
     assert_eq!(fs::read(&file).unwrap(), b"");
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use ibnetdisc::format::ibdiscover::{self, Cabling};
-use ibnetdisc::format::{self, Error, ErrorKind, NameMap, Thresholds, text};
+use ibnetdisc::format::{self, FormatError, FormatErrorKind, NameMap, Thresholds, text};
 use ibnetdisc::types::Guid;
 
 use super::listings::{LINES, LINK_INFO, SUBNET_LIST};
@@ -37,7 +37,7 @@ fn saved_forms(clean: &str) -> Vec<Vec<u8>> {
 
 fn assert_all_forms_agree<T: PartialEq + std::fmt::Debug>(
     clean: &str,
-    load: impl Fn(&Path) -> Result<T, Error>,
+    load: impl Fn(&Path) -> Result<T, FormatError>,
 ) {
     let file = tempfile::NamedTempFile::new().unwrap();
     let load = |bytes: &[u8]| {
@@ -96,7 +96,7 @@ fn lines_keep_their_numbers_and_a_garbled_name_is_found() {
 #[test]
 fn an_endless_stream_is_refused_at_the_limit() {
     let error = text::read(std::io::repeat(b'a'), 64 << 10).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::TooLarge);
+    assert_eq!(error.kind(), FormatErrorKind::TooLarge);
     assert_eq!(error.to_string(), "the file is over the limit of 64 KiB");
     assert_eq!(text::read(&b"abc"[..], 3).unwrap(), "abc");
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use ibnetdisc::Survey;
-use ibnetdisc::format::ErrorKind;
+use ibnetdisc::format::FormatErrorKind;
 use ibnetdisc::health::{Check, Verdict};
 use ibnetdisc::look::{Look, Source};
 use ibnetdisc::sim::Simulator;
@@ -175,8 +175,11 @@ fn what_is_too_large_or_packed_otherwise_is_refused_at_once() {
     header.set_path("ibdiagnet2.db_csv").unwrap();
     header.set_size(5 << 30);
     header.set_cksum();
-    assert_eq!(Look::read(&header.as_bytes()[..]).unwrap_err().kind(), ErrorKind::TooLarge);
+    assert_eq!(Look::read(&header.as_bytes()[..]).unwrap_err().kind(), FormatErrorKind::TooLarge);
     let error = Look::read(&b"\xfd7zXZ\0\0\x04"[..]).unwrap_err().to_string();
     assert_eq!(error, "only gzip and zip are unpacked; run `xz -d` on it first");
-    assert_eq!(Look::read(&tar(&[("notes.txt", b"")])[..]).unwrap_err().kind(), ErrorKind::NoNodes);
+    assert_eq!(
+        Look::read(&tar(&[("notes.txt", b"")])[..]).unwrap_err().kind(),
+        FormatErrorKind::NoNodes
+    );
 }

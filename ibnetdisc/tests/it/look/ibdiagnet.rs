@@ -1,6 +1,6 @@
 //! The files of ibdiagnet2. The samples are made up after public descriptions.
 
-use ibnetdisc::format::{Error, Reader};
+use ibnetdisc::format::{FormatError, Reader};
 use ibnetdisc::health::{Check, Severity, Verdict};
 use ibnetdisc::look::{Look, Source};
 use ibnetdisc::types::{Counter, Guid, LinkSpeed, PortState};
@@ -14,7 +14,7 @@ pub(super) const NET_DUMP: &str = include_str!("../../data/ibdiagnet2.net_dump")
 const SPINE_1: PortKey = PortKey::new(Guid::new(0xa088_c203_0000_0010), 1);
 const LEAF_2: PortKey = PortKey::new(Guid::new(0xa088_c203_0000_0050), 2);
 
-fn read(text: &str) -> Result<Look, Error> {
+fn read(text: &str) -> Result<Look, FormatError> {
     Look::read(text.as_bytes())
 }
 
@@ -127,7 +127,7 @@ fn a_port_that_is_up_and_leads_nowhere_is_a_fault() {
     assert_ne!(verdict(&text), Verdict::Healthy);
 }
 
-fn net_dump(text: &str) -> Result<Fabric, Error> {
+fn net_dump(text: &str) -> Result<Fabric, FormatError> {
     Reader::new().read(text.as_bytes())
 }
 

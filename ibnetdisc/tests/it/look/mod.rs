@@ -1,6 +1,6 @@
 //! Saved looks: whoever loads one gets the verdict of the run that saved it.
 
-use ibnetdisc::format::{self, ErrorKind, NameMap, Thresholds};
+use ibnetdisc::format::{self, FormatErrorKind, NameMap, Thresholds};
 use ibnetdisc::health::{Check, Report, Verdict};
 use ibnetdisc::ibmad::Config;
 use ibnetdisc::ibmad::wire::Key;
@@ -149,7 +149,7 @@ fn a_look_that_is_cut_short_or_of_a_later_version_is_refused() {
     let json = std::io::read_to_string(flate2::read::GzDecoder::new(&bytes[..])).unwrap();
     assert_eq!(Look::read(json.as_bytes()).unwrap().source(), Source::Survey);
     let later = json.replacen("\"version\":1", "\"version\":2", 1);
-    assert_eq!(Look::read(later.as_bytes()).unwrap_err().kind(), ErrorKind::Unsupported);
+    assert_eq!(Look::read(later.as_bytes()).unwrap_err().kind(), FormatErrorKind::Unsupported);
 }
 
 /// Never edit the sample: a new version gets a new file.

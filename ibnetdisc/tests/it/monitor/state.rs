@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use ibmad::Client;
-use ibnetdisc::format::ErrorKind;
+use ibnetdisc::format::FormatErrorKind;
 use ibnetdisc::health::StateFile;
 use ibnetdisc::monitor::{EventKind, Monitor, Watcher};
 
@@ -57,7 +57,7 @@ fn what_died_while_nobody_watched_is_found() {
     assert_eq!(rig.checks(), ["missing-node"]);
 }
 
-fn watcher(rig: &Rig, path: &Path) -> Result<Watcher, ibnetdisc::format::Error> {
+fn watcher(rig: &Rig, path: &Path) -> Result<Watcher, ibnetdisc::format::FormatError> {
     let sim = rig.sim.clone();
     let connect = move || Ok(Client::new(sim.attach_origin()?));
     Watcher::new(Monitor::new(settings()), connect).state_file(path)
@@ -99,17 +99,25 @@ fn a_file_that_is_no_state_is_refused_and_left_alone() {
     let path = folder.path().join("state");
     let leaf = rig.node("leaf-1-1").guid().to_string();
     for (content, kind, cause) in [
-        (SAMPLE[..SAMPLE.len() / 2].to_owned(), ErrorKind::Invalid, "no whole state"),
-        (SAMPLE.replace("\"version\":1", "\"version\":99"), ErrorKind::Unsupported, "upgrade"),
-        (SAMPLE.replace(&format!("\"{leaf}\":"), "\"0x1\":"), ErrorKind::Invalid, "not listed"),
+        (SAMPLE[..SAMPLE.len() / 2].to_owned(), FormatErrorKind::Invalid, "no whole state"),
+        (
+            SAMPLE.replace("\"version\":1", "\"version\":99"),
+            FormatErrorKind::Unsupported,
+            "upgrade",
+        ),
+        (
+            SAMPLE.replace(&format!("\"{leaf}\":"), "\"0x1\":"),
+            FormatErrorKind::Invalid,
+            "not listed",
+        ),
         (
             SAMPLE.replace(&format!("{leaf}/2"), &format!("{leaf}/3")),
-            ErrorKind::Invalid,
+            FormatErrorKind::Invalid,
             "two cables",
         ),
         (
             include_str!("../../data/phy-v1.json").into(),
-            ErrorKind::Invalid,
+            FormatErrorKind::Invalid,
             "no state of a monitor",
         ),
     ] {

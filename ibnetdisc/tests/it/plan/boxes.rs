@@ -1,6 +1,6 @@
 //! Plans, saved fabrics and work lists speak of boxes and cables, not of chips and links.
 
-use ibnetdisc::diff::{Change, diff, diff_cables};
+use ibnetdisc::diff::{FabricChange, diff, diff_cables};
 use ibnetdisc::health::{Action, Report, Verdict};
 use ibnetdisc::names::NameMap;
 use ibnetdisc::plan::{Plan, write_csv};
@@ -106,7 +106,10 @@ fn two_swapped_xdr_plugs_are_one_finding_and_two_rows() {
     let saved = whole(XDR);
     assert_eq!(diff(&saved, &swapped).len(), 8);
     let changes = diff_cables(&saved, &swapped, &NameMap::new());
-    assert!(matches!(changes[..], [Change::LinkMoved { .. }, Change::LinkMoved { .. }]));
+    assert!(matches!(
+        changes[..],
+        [FabricChange::LinkMoved { .. }, FabricChange::LinkMoved { .. }]
+    ));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use ibnetdisc::format::ErrorKind;
+use ibnetdisc::format::FormatErrorKind;
 use ibnetdisc::health::Verdict;
 use ibnetdisc::plan::{Expected, Plan};
 
@@ -114,7 +114,7 @@ fn a_file_is_a_saved_fabric_only_if_it_has_guids() {
     assert!(matches!(load("Switch 8 \"S-0002c90300a00010\""), Ok(Expected::Fabric(_))));
     assert!(matches!(load("Switch 8 \"leaf\"\n[1] \"host\"[1]"), Ok(Expected::Plan(_))));
     assert!(matches!(load(&format!("{HEADER}\n0x10,1,0x20,1")), Ok(Expected::Plan(_))));
-    assert_eq!(load("Dear all,").unwrap_err().kind(), ErrorKind::NoNodes);
+    assert_eq!(load("Dear all,").unwrap_err().kind(), FormatErrorKind::NoNodes);
     let error = load(&format!("{HEADER}\na,1,b,1\na,1,c,1")).unwrap_err();
     assert!(error.to_string().ends_with("expected:2") && error.line() == Some(3), "{error}");
 }

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use ibnetdisc::format::ErrorKind;
+use ibnetdisc::format::FormatErrorKind;
 use ibnetdisc::plan::Plan;
 
 use super::{checkup, fabric, tasks};
@@ -102,7 +102,7 @@ fn a_workbook_that_claims_much_memory_is_refused() {
     let record = xls.windows(4).position(|bytes| bytes == [0, 2, 14, 0]).unwrap();
     xls[record + 8..record + 12].fill(0x7f);
     for bytes in [xlsx, xls] {
-        assert_eq!(Plan::from_bytes(&bytes).unwrap_err().kind(), ErrorKind::TooLarge);
+        assert_eq!(Plan::from_bytes(&bytes).unwrap_err().kind(), FormatErrorKind::TooLarge);
     }
 }
 

@@ -41,7 +41,7 @@ fn contents(found: &Observation) -> Vec<String> {
     counts.chain(failures).chain(managers).chain(rest).chain(links).collect()
 }
 
-fn load(text: impl AsRef<[u8]>) -> Result<Observation, format::Error> {
+fn load(text: impl AsRef<[u8]>) -> Result<Observation, format::FormatError> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     Observation::load(&file)
