@@ -27,6 +27,9 @@ pub struct Watch {
     /// How long a host may have only some of its links up, as while it boots [default: 3m]
     #[arg(long, value_name = "TIME", value_parser = grace)]
     pub host_grace: Option<Duration>,
+    /// Take the fabric from the SA for the first sweep, which then sends no SMP; the second discovers it
+    #[arg(long)]
+    pub from_sa: bool,
     /// Subscribe to the SA's notices, and so hear of a link at once; this sends a Set
     #[arg(long, conflicts_with = "sim")]
     pub subscribe: bool,
@@ -51,7 +54,7 @@ impl Watch {
         if let Some(grace) = self.host_grace {
             rules = rules.host_grace(grace);
         }
-        let settings = settings.rules(rules);
+        let settings = settings.rules(rules).start_from_sa(self.from_sa);
         // A switch that hangs must not hold up the sweep, and the next one asks it again.
         let config = common.config()?.give_up_after(4);
         simulator.iter().cloned().for_each(follow_the_clock);

@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use ibnetdisc::format::topology::Writer;
 use ibnetdisc::sim::{Shape, Simulator};
+use ibnetdisc::types::LinkSpeed;
 use ibnetdisc::{Discovery, ibmad::Client};
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -106,4 +107,27 @@ fn a_state_that_finds_no_room_is_a_warning_from_the_start() {
     let (metrics, warning) = crate::scratch::streams(0, shell.output().unwrap());
     assert!(metrics.contains("infiniband_exporter_stale 0"));
     assert_eq!(warning.matches("cannot save the state").count(), 1, "{warning}");
+}
+
+#[test]
+fn each_watching_tool_can_start_from_the_sa() {
+    let scratch = Scratch::new();
+    let sim = Simulator::new(&Shape::fat_tree(8).radix(4).speed(LinkSpeed::FDR10).build().unwrap());
+    let fabric = Client::new(sim.attach_origin().unwrap()).run(Discovery::new()).unwrap();
+    let mut text = Vec::new();
+    Writer::new().write(&fabric, &mut text).unwrap();
+    scratch.write("fdr10", text);
+
+    for tool in ["ibwatch --once", "ibexporter --once --no-host", "ibtop -n 1 --interval 0.1"] {
+        let (_, warnings) = scratch.exits(0, &format!("{tool} --sim --from-sa"));
+        assert!(!warnings.contains("SA"), "{tool}: {warnings}");
+        let (_, warnings) = scratch.exits(0, &format!("{tool} --sim=fdr10 --from-sa"));
+        assert!(warnings.contains("cannot tell FDR10 from QDR"), "{tool}: {warnings}");
+    }
+    let [usual, from_sa] = ["", "--from-sa"].map(|flag| {
+        let events = scratch.stdout(&format!("ibwatch --sim --once --pcap sent {flag}"));
+        (without_times(&events).join("\n"), scratch.path("sent").metadata().unwrap().len())
+    });
+    assert_eq!(from_sa.0, usual.0);
+    assert!(from_sa.1 < usual.1, "it sent no less");
 }

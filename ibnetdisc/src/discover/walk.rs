@@ -263,8 +263,7 @@ impl Walk {
             }
             return;
         }
-        let may_be_fdr10 = port.speeds().and_then(|speeds| speeds.active()) == Some(LinkSpeed::QDR)
-            && node.node_info().is_some_and(NodeInfo::has_mlnx_ext_port_info);
+        let may_be_fdr10 = port.may_be_fdr10();
         let forwards = node.is_switch() || self.settings.start == DrPath::LOCAL;
         if may_be_fdr10 && self.settings.vendor_port_info {
             self.schedule(end.0, Task::VendorPortInfo(end));

@@ -7,7 +7,7 @@ use ibmad::types::{
     Rate,
 };
 use ibmad::wire::DrPath;
-use ibmad::wire::smp::{PortInfo, PortSpeeds};
+use ibmad::wire::smp::{NodeInfo, PortInfo, PortSpeeds};
 use ibmad::wire::vendor::MlnxExtPortInfo;
 
 use super::store::{PortData, Slot};
@@ -194,6 +194,12 @@ impl<'a> Port<'a> {
     #[doc(alias = "ext_info")]
     pub fn mlnx_ext_port_info(self) -> Option<&'a MlnxExtPortInfo> {
         self.data().mlnx_info.map(|slot| &self.fabric.store.mlnx_infos[slot])
+    }
+
+    /// Whether its PortInfo says QDR, and only MlnxExtPortInfo can tell that from FDR10.
+    pub(crate) fn may_be_fdr10(self) -> bool {
+        self.speeds().and_then(|speeds| speeds.active()) == Some(LinkSpeed::QDR)
+            && self.node().node_info().is_some_and(NodeInfo::has_mlnx_ext_port_info)
     }
 
     /// A directed route from the local port that reaches this one.

@@ -2,31 +2,55 @@
 
 use std::sync::Arc;
 
-use ibmad::op::{Boxed, Reply, Request, Token};
+use ibmad::op::{Boxed, Reply, Request, Token, ready};
 use ibmad::transport::LocalPort;
 use ibmad::{Error, Operation};
 
+use super::from_sa::SaCheck;
+use crate::Discovery;
 use crate::partitions::Partitions;
-use crate::survey::resurvey::{Resurvey, Resurveyed};
+use crate::survey::resurvey::{Resurvey, Resurveyed, Scope, Wanted};
 
-/// The [`Operation`] that a [`Monitor`](super::Monitor) wants to have run. It only reads.
+/// One reading of the fabric: the [`Operation`] that a [`Monitor`](super::Monitor) wants to have
+/// run. It only reads.
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
-pub struct Look(Boxed<'static, Resurveyed>);
+pub struct Look(Boxed<'static, Sight>);
 
 impl Look {
     /// Reads the partitions too if `audit` says so.
-    pub(super) fn new(resurvey: Resurvey, audit: Option<Audit>) -> Self {
+    pub(super) fn new(wanted: Wanted, audit: Option<Audit>) -> Self {
+        let resurvey = Resurvey::new(wanted).map(|seen| Sight { seen, sa_rejection: None });
         let Some(Audit { kept }) = audit else { return Self(resurvey.boxed()) };
-        let read_partitions = move |mut seen: Resurveyed| {
-            let read = Partitions::read(seen.observation.fabric());
-            let read = read.check_identity(!seen.has_discovered).keeping(kept.as_deref());
+        let read_partitions = move |mut sight: Sight| {
+            let read = Partitions::read(sight.seen.observation.fabric());
+            let read = read.check_identity(!sight.seen.has_discovered).keeping(kept.as_deref());
             Ok(read.map(|partitions| {
-                seen.observation.parts.partitions = Some(Arc::new(partitions));
-                seen
+                sight.seen.observation.parts.partitions = Some(Arc::new(partitions));
+                sight
             }))
         };
         Self(resurvey.and_then(read_partitions).boxed())
+    }
+
+    /// As [`new`](Self::new), with the SA's fabric in place of a discovery if it passes `check`.
+    pub(super) fn from_sa(mut wanted: Wanted, audit: Option<Audit>, check: SaCheck) -> Self {
+        let listed = match check.before_asking() {
+            Ok(()) => Discovery::from_sa()
+                .map(|fabric| check.pass(fabric))
+                .or_else(|error| Ok(ready::<_, Error>(Ok(Err(error.to_string())))))
+                .boxed(),
+            Err(reason) => ready(Ok(Err(reason))).boxed(),
+        };
+        let read_the_rest = move |listed: Result<_, String>| {
+            let mut sa_rejection = None;
+            match listed {
+                Ok(fabric) => wanted.scope = Scope::FromSa(Arc::new(fabric)),
+                Err(reason) => sa_rejection = Some(reason),
+            }
+            Ok(Self::new(wanted, audit).map(|sight| Sight { sa_rejection, ..sight }))
+        };
+        Self(listed.and_then(read_the_rest).boxed())
     }
 }
 
@@ -35,9 +59,13 @@ pub(super) struct Audit {
     pub(super) kept: Option<Arc<Partitions>>,
 }
 
-/// What a [`Look`] saw, to [hand back](super::Monitor::handle_sight).
+/// The result of a [`Look`], to [hand back](super::Monitor::handle_sight) to its monitor.
 #[derive(Debug)]
-pub struct Sight(pub(super) Resurveyed);
+pub struct Sight {
+    pub(super) seen: Resurveyed,
+    /// Why it discovered the fabric, although it was to ask the SA.
+    pub(super) sa_rejection: Option<String>,
+}
 
 impl Operation for Look {
     type Output = Sight;
@@ -56,6 +84,6 @@ impl Operation for Look {
     }
 
     fn finish(self) -> Result<Sight, Error> {
-        self.0.finish().map(Sight)
+        self.0.finish()
     }
 }

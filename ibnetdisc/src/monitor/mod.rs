@@ -31,6 +31,7 @@
 //! A [`Watcher`] is that loop for a thread, with a state file and notices.
 //! `docs/monitoring.md` tells what is read, and what counts as a fault.
 
+mod from_sa;
 mod look;
 mod notices;
 mod phy;
@@ -52,8 +53,9 @@ use crate::health::time::age;
 use crate::health::{Checkup, Finding, Fresh, Memory, Report};
 pub use crate::health::{Event, EventKind, Fault};
 use crate::structure::SharedStructure;
-use crate::survey::resurvey::{Resurvey, Resurveyed, RoundRobin, Scope, Wanted};
+use crate::survey::resurvey::{Resurveyed, RoundRobin, Scope, Wanted};
 use crate::{Fabric, Observation, PortKey};
+use from_sa::SaCheck;
 use look::Audit;
 pub use look::{Look, Sight};
 use notices::Notices;
@@ -72,11 +74,12 @@ pub struct Monitor {
     phy: Phy,
     seen: Option<Seen>,
     failure: Option<Error>,
+    sa_rejection: Option<String>,
     /// When the look under way began, and what it is for.
     begun: Option<(SystemTime, Purpose)>,
     /// When the last sweep began and ended, unless the next is wanted at once.
     swept: Option<(SystemTime, SystemTime)>,
-    /// When the fabric was discovered, unless a look has failed since.
+    /// When the fabric was discovered by directed route, unless a look has failed since.
     discovered: Option<SystemTime>,
     /// When the partitions of all ports were last asked for.
     audited: Option<SystemTime>,
@@ -143,6 +146,7 @@ impl Monitor {
             phy: Phy::default(),
             seen: None,
             failure: None,
+            sa_rejection: None,
             begun: None,
             swept: None,
             discovered: None,
@@ -192,7 +196,7 @@ impl Monitor {
         let audit = self.audit(now, purpose);
         let seen = self.seen.as_ref();
         let fabric = seen.map(|seen| seen.observation.fabric());
-        let resurvey = Resurvey::new(Wanted {
+        let wanted = Wanted {
             counters: self.settings.counters.clone(),
             uses_levels: self.settings.asks_levels,
             asks_vendor: self.settings.asks_vendor,
@@ -204,8 +208,12 @@ impl Monitor {
             levelled: seen.map(|seen| seen.levelled.clone()).unwrap_or_default(),
             vacant: fabric.map(|it| self.vacant_ports(it)).unwrap_or_default(),
             nameless: fabric.map(|it| self.nameless_adapters(it)).unwrap_or_default(),
-        });
-        Look::new(resurvey, audit)
+        };
+        if self.settings.starts_from_sa && seen.is_none() {
+            let (settings, memory) = (Arc::clone(&self.settings), self.memory.clone());
+            return Look::from_sa(wanted, audit, SaCheck { settings, memory, now });
+        }
+        Look::new(wanted, audit)
     }
 
     /// All ports are read at each interval, and in between only those that are new.
@@ -240,15 +248,20 @@ impl Monitor {
     /// for the next look, which is a discovery.
     pub fn handle_sight(&mut self, now: SystemTime, sight: Result<Sight, Error>) -> Vec<Event> {
         let (began, purpose) = self.begun.take().unwrap_or((now, Purpose::Sweep));
-        let sight = sight.map(|sight| sight.0);
+        let sight = sight.map(|Sight { seen, sa_rejection }| {
+            self.sa_rejection = sa_rejection.or(self.sa_rejection.take());
+            seen
+        });
         let has_discovered =
             sight.as_ref().map_or(purpose == Purpose::Discovery, |it| it.has_discovered);
         let has_swept = sight.as_ref().map_or(true, |sight| sight.has_swept);
         if has_discovered {
             self.discoveries.record(began, now, sight.is_ok());
         }
+        // Later looks read only what has changed, so they must not build on the SA's word.
+        let is_first_hand = sight.as_ref().is_ok_and(|it| !it.observation.fabric().is_from_sa());
         self.discovered =
-            has_discovered.then_some(began).or(self.discovered).filter(|_| sight.is_ok());
+            has_discovered.then_some(began).or(self.discovered).filter(|_| is_first_hand);
         let failure = match &sight {
             Ok(sight) if has_swept => unreached(&sight.observation),
             Ok(_) => self.failure.clone(),
@@ -338,8 +351,12 @@ impl Monitor {
 
     /// Hurries a look at the switch or port that a notice names. Polling would find the same.
     pub fn handle_notice(&mut self, now: SystemTime, notice: &Notice) {
-        if let Some(seen) = self.seen.as_ref().filter(|_| self.discovered.is_some()) {
+        let Some(seen) = &self.seen else { return };
+        if self.discovered.is_some() {
             self.notices.hear(now, seen.observation.fabric(), notice);
+        } else if seen.observation.fabric().is_from_sa() && self.failure.is_none() {
+            // Only the discovery that is to come can follow it up.
+            self.hurry_sweep();
         }
     }
 
@@ -410,6 +427,12 @@ impl Monitor {
     /// Why the last sweep gave no counters, if it gave none.
     pub fn failure(&self) -> Option<&Error> {
         self.failure.as_ref()
+    }
+
+    /// Why the first look discovered the fabric, although it was to
+    /// [start from the SA](Settings::start_from_sa).
+    pub fn sa_rejection(&self) -> Option<&str> {
+        self.sa_rejection.as_deref()
     }
 
     /// How the discoveries have gone.

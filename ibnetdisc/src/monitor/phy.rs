@@ -34,7 +34,7 @@ impl Monitor {
             interval = interval.min(self.settings.interval.saturating_mul(REPEAT_AFTER));
         }
         let is_due = self.phy.began.is_none_or(|then| then > now || age(then, now) >= interval);
-        let Sight(sight) = sight;
+        let sight = &sight.seen;
         let seen = &sight.observation;
         if !is_due || !sight.has_swept || unreached(seen).is_some() {
             return None;

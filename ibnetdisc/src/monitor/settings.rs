@@ -20,6 +20,7 @@ type OwnCheck = Arc<dyn Fn(&Observation, Option<&Observation>) -> Vec<Finding> +
 pub struct Settings {
     pub(super) interval: Duration,
     pub(super) discovery_interval: Option<Duration>,
+    pub(super) starts_from_sa: bool,
     pub(super) phy_interval: Option<Duration>,
     pub(super) security_interval: Option<Duration>,
     pub(super) partition_file: Option<Arc<PartitionFile>>,
@@ -41,6 +42,7 @@ impl Settings {
         Self {
             interval: Duration::from_secs(30),
             discovery_interval: Some(HOUR),
+            starts_from_sa: false,
             phy_interval: None,
             security_interval: None,
             partition_file: None,
@@ -66,6 +68,36 @@ impl Settings {
     /// How often to discover the whole fabric anew, in place of reading what has changed: each hour.
     pub fn discovery_interval(self, interval: impl Into<Option<Duration>>) -> Self {
         Self { discovery_interval: interval.into(), ..self }
+    }
+
+    /// Whether the first look takes the fabric [from the SA](crate::Discovery::from_sa), and so
+    /// sends no SMP: it does not.
+    ///
+    /// The first report then comes sooner, and is as old as the manager's last sweep. The second
+    /// look is a discovery, so nothing later rests on the SA's word.
+    ///
+    /// The first look is a discovery after all if the SA does not answer, lists only a part of the
+    /// fabric, or differs from what the monitor remembers. So it is where the SA cannot know: with
+    /// links that may be FDR10, with a [`security_interval`](Self::security_interval), and with a
+    /// remembered duplicate or silent node. [`Monitor::sa_rejection`](super::Monitor::sa_rejection)
+    /// then says why.
+    ///
+    /// ```
+    /// use std::time::SystemTime;
+    ///
+    /// use ibnetdisc::monitor::{Monitor, Settings};
+    /// use ibnetdisc::{ibmad::Client, sim::Simulator};
+    ///
+    /// let mut client = Client::new(Simulator::demo().attach_origin()?);
+    /// let mut monitor = Monitor::new(Settings::new().start_from_sa(true));
+    /// let sight = client.run(monitor.look(SystemTime::now()));
+    /// monitor.handle_sight(SystemTime::now(), sight);
+    /// assert!(monitor.report().is_some());
+    /// assert_eq!(client.stats().smps, 0);
+    /// # Ok::<(), ibnetdisc::ibmad::Error>(())
+    /// ```
+    pub fn start_from_sa(self, ask: bool) -> Self {
+        Self { starts_from_sa: ask, ..self }
     }
 
     /// How often to read and judge [bit error rates, modules and firmware](crate::phy): never.

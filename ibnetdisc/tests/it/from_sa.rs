@@ -64,7 +64,10 @@ fn tapped(sim: &Simulator, tap: impl Fn(MadHeader, &mut [u8]) -> bool + Send + '
 }
 
 /// A client whose SA changes each record of one type.
-fn editing<R: Attribute>(sim: &Simulator, edit: impl Fn(&mut R) + Send + 'static) -> Client {
+pub(crate) fn editing<R: Attribute>(
+    sim: &Simulator,
+    edit: impl Fn(&mut R) + Send + 'static,
+) -> Client {
     tapped(sim, move |header, mad| {
         if (header.class(), header.attribute_id()) == (R::CLASS, R::ID) {
             let slots = mad[size_of::<SaHeader>()..].chunks_mut(size_of::<R>().next_multiple_of(8));

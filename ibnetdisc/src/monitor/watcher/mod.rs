@@ -160,6 +160,9 @@ impl Watcher {
             self.monitor.handle_phy(now + began.elapsed(), readings);
         }
         let now = now + began.elapsed();
+        if let Some(reason) = sight.as_ref().ok().and_then(|it| it.sa_rejection.as_ref()) {
+            self.warn(format!("the fabric was discovered, as the SA's view did not do: {reason}"));
+        }
         self.untold.extend(self.monitor.handle_sight(now, sight));
         #[cfg(feature = "snapshot")]
         let has_news = !self.untold.is_empty();
@@ -203,7 +206,7 @@ impl Watcher {
         self.monitor.accept(id)
     }
 
-    /// What has gone wrong with the state file or the subscription since the last call.
+    /// What has gone wrong with the state file or the SA since the last call.
     pub fn take_warnings(&mut self) -> Vec<String> {
         std::mem::take(&mut self.warnings)
     }

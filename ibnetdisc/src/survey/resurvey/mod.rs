@@ -79,6 +79,8 @@ pub(crate) struct Wanted {
 #[derive(Debug)]
 pub(crate) enum Scope {
     Discovery,
+    /// The counters and managers of this fabric, which the SA has just listed. It takes no SMP.
+    FromSa(Arc<Fabric>),
     Sweep,
     /// The links of these switches, and these end ports, which sent notices.
     Notices {
@@ -156,8 +158,12 @@ impl Operation for Resurvey {
         let place = |port: &LocalPort| (port.gid.map(|gid| gid.guid()), port.number);
         let is_same_port =
             work.wanted.last.as_ref().is_some_and(|(_, it)| place(it) == place(local));
-        if !is_same_port || (matches!(work.wanted.scope, Scope::Sweep) && is_tangled(&work.fabric))
-        {
+        let needs_discovery = match work.wanted.scope {
+            Scope::Discovery | Scope::FromSa(_) => false,
+            Scope::Sweep => !is_same_port || is_tangled(&work.fabric),
+            Scope::Notices { .. } => !is_same_port,
+        };
+        if needs_discovery {
             work.wanted.scope = Scope::Discovery;
         }
         let sweep = [
@@ -170,8 +176,12 @@ impl Operation for Resurvey {
             DropMoved,
             AskManagers,
         ];
-        work.tasks = match work.wanted.scope {
+        work.tasks = match &work.wanted.scope {
             Scope::Discovery => [Task::Discover].into_iter().chain(sweep).collect(),
+            Scope::FromSa(fabric) => {
+                (work.fabric, work.has_discovered) = (Arc::clone(fabric), true);
+                [AskLevels, CountRest, AskManagers].into()
+            }
             Scope::Sweep => sweep.into(),
             Scope::Notices { .. } => [Task::ReadNotified].into(),
         };

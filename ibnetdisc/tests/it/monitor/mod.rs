@@ -4,6 +4,7 @@ mod agreement;
 mod budget;
 mod events;
 mod faults;
+mod from_sa;
 mod history;
 mod reboots;
 mod state;
