@@ -26,6 +26,19 @@ pub struct Report {
 }
 
 impl Report {
+    /// A report on a fabric of which nothing has been seen.
+    pub(crate) fn unseen(cause: impl ToString) -> Self {
+        Self {
+            findings: Vec::new(),
+            outcomes: BTreeMap::new(),
+            congestion: Vec::new(),
+            hosts: Vec::new(),
+            required: BTreeMap::new(),
+            ignored_names: BTreeSet::new(),
+            blindness: Some(cause.to_string()),
+        }
+    }
+
     /// The answer in one word.
     ///
     /// It is healthy only if the checkup saw a link, and each check ran that it was given data

@@ -1,34 +1,16 @@
 //! Keeps a fabric current, and tells what happens to it.
 //!
-//! A [`Monitor`] does no I/O and reads no clock. It says when a look is due, hands it out as an
-//! operation, and takes the result:
+//! | Type | Is |
+//! |---|---|
+//! | [`Monitor`] | What is known of the fabric, with the latest [`Report`] and the open [`Fault`]s. It does no I/O |
+//! | [`Watcher`] | The loop around a monitor, which opens the port, sleeps, and keeps a state file |
+//! | [`WatchHandle`] | That loop on a thread of its own, for async code. [`Watcher::spawn`] has an example |
+//! | [`Event`] | One thing that happened, such as a link that went down |
 //!
-//! ```
-//! use std::time::SystemTime;
+//! A *look* is one reading of the fabric. The first is a discovery, which finds every node. Most
+//! later ones are *sweeps*: they read the counters, and then only the links that may have changed.
+//! A look that follows a notice from the SA reads only what the notice names.
 //!
-//! use ibnetdisc::ibmad::Client;
-//! use ibnetdisc::monitor::{EventKind, Monitor, Settings};
-//! use ibnetdisc::sim::Simulator;
-//!
-//! let sim = Simulator::demo();
-//! let mut client = Client::new(sim.attach_origin()?);
-//! let mut monitor = Monitor::new(Settings::new());
-//! let mut step = || {
-//!     // Sleep for `monitor.due_in(now)` first. In async code, await `Handle::run` here.
-//!     let sight = client.run(monitor.look(SystemTime::now()));
-//!     monitor.handle_sight(SystemTime::now(), sight)
-//! };
-//! step();
-//!
-//! sim.perform("power-off spine-2")?;
-//! let events = step();
-//! assert_eq!(events[0].kind, EventKind::NodeGone);
-//! assert_eq!(events[0].ends[0].name(), "spine-2");
-//! assert!(events[0].opens.is_some());
-//! # Ok::<(), ibnetdisc::ibmad::Error>(())
-//! ```
-//!
-//! A [`Watcher`] is that loop for a thread, with a state file and notices.
 //! `docs/monitoring.md` tells what is read, and what counts as a fault.
 
 mod from_sa;
@@ -61,12 +43,40 @@ pub use look::{Look, Sight};
 use notices::Notices;
 use phy::Phy;
 pub use settings::Settings;
-pub use watcher::Watcher;
+pub use watcher::{Events, WatchHandle, Watcher};
 
 /// For so long after its link came up, an adapter with a factory's name is asked for it each sweep.
 const NAMING: Duration = Duration::from_secs(10 * 60);
 
-/// What is known of a fabric, and what was. See the [module](self).
+/// What is known of a fabric, and what was. Most programs give it to a [`Watcher`].
+///
+/// It does no I/O and reads no clock. In a loop of your own, it says when a [`Look`] is due, hands
+/// that out as an operation, and takes the result, which is called a [`Sight`]:
+///
+/// ```
+/// use std::time::SystemTime;
+///
+/// use ibnetdisc::ibmad::Client;
+/// use ibnetdisc::monitor::{EventKind, Monitor, Settings};
+/// use ibnetdisc::sim::Simulator;
+///
+/// let sim = Simulator::demo();
+/// let mut client = Client::new(sim.attach_origin()?);
+/// let mut monitor = Monitor::new(Settings::new());
+/// let mut step = || {
+///     // Sleep for `monitor.due_in(now)` first.
+///     let sight = client.run(monitor.look(SystemTime::now()));
+///     monitor.handle_sight(SystemTime::now(), sight)
+/// };
+/// step();
+///
+/// sim.perform("power-off spine-2")?;
+/// let events = step();
+/// assert_eq!(events[0].kind, EventKind::NodeGone);
+/// assert_eq!(events[0].ends[0].name(), "spine-2");
+/// assert!(events[0].opens.is_some());
+/// # Ok::<(), ibnetdisc::ibmad::Error>(())
+/// ```
 pub struct Monitor {
     settings: Arc<Settings>,
     memory: Memory,
@@ -243,6 +253,9 @@ impl Monitor {
     }
 
     /// Takes the outcome of the last [look](Self::look), and gives what has happened.
+    ///
+    /// It runs every check, which takes seconds on a large fabric. Async code should leave that
+    /// to [`Watcher::spawn`].
     ///
     /// After an error the fabric and its faults stay as they were last seen. Open the port anew
     /// for the next look, which is a discovery.

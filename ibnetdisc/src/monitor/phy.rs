@@ -25,9 +25,9 @@ pub(super) struct Phy {
 }
 
 impl Monitor {
-    /// The reading of PHY registers that goes with a sight, if one is
+    /// The reading of PHY registers that goes with the result of a look, if one is
     /// [due](super::Settings::phy_interval). Run it, and [hand it back](Self::handle_phy) before
-    /// the sight.
+    /// that result.
     pub fn phy_sweep(&mut self, now: SystemTime, sight: &Sight) -> Option<PhySweep> {
         let mut interval = self.settings.phy_interval?;
         if self.phy.is_to_be_repeated {

@@ -1,7 +1,9 @@
 //! A monitor's loop for a thread.
 
+mod handle;
 #[cfg(feature = "snapshot")]
 mod state;
+mod thread;
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -12,11 +14,13 @@ use ibmad::sa::{Heard, Subscription};
 use ibmad::{Client, Error, Handle, Operation};
 
 use super::{Event, Monitor};
+pub use handle::{Events, WatchHandle};
 
 type Connect = Box<dyn FnMut() -> Result<Client, Error> + Send>;
 
 /// Drives a [`Monitor`] on the caller's thread: it sleeps, looks, opens the port anew after a
-/// failure, and keeps the state file.
+/// failure, and keeps the state file. For async code, [`spawn`](Self::spawn) gives it a thread of
+/// its own.
 ///
 /// ```no_run
 /// use std::io::{self, Write};
@@ -150,6 +154,18 @@ impl Watcher {
         now: SystemTime,
         mut tell: impl FnMut(&Event) -> Result<(), E>,
     ) -> Result<(), E> {
+        let ended = self.read_and_judge(now);
+        let has_news = !self.untold.is_empty();
+        while let Some(event) = self.untold.front() {
+            tell(event)?;
+            self.untold.pop_front();
+        }
+        self.save_if_due(ended, has_news);
+        Ok(())
+    }
+
+    /// Makes one look, and adds its events to those that are untold. Gives when it ended.
+    fn read_and_judge(&mut self, now: SystemTime) -> SystemTime {
         let began = Instant::now();
         #[cfg(feature = "snapshot")]
         self.take_acceptances();
@@ -164,16 +180,12 @@ impl Watcher {
             self.warn(format!("the fabric was discovered, as the SA's view did not do: {reason}"));
         }
         self.untold.extend(self.monitor.handle_sight(now, sight));
-        #[cfg(feature = "snapshot")]
-        let has_news = !self.untold.is_empty();
-        while let Some(event) = self.untold.front() {
-            tell(event)?;
-            self.untold.pop_front();
-        }
-        #[cfg(feature = "snapshot")]
-        self.save_if_due(now, has_news);
-        Ok(())
+        now
     }
+
+    /// Without that feature there is no state file.
+    #[cfg(not(feature = "snapshot"))]
+    fn save_if_due(&mut self, _: SystemTime, _: bool) {}
 
     /// Keeps the connection only on success.
     fn run<O>(&mut self, operation: O) -> Result<O::Output, Error>

@@ -7,6 +7,7 @@ mod faults;
 mod from_sa;
 mod history;
 mod reboots;
+mod spawned;
 mod state;
 
 use std::time::{Duration, SystemTime};
