@@ -45,6 +45,20 @@
 //! # Ok::<(), ibnetdisc::ibmad::Error>(())
 //! ```
 //!
+//! # Words that this crate adds
+//!
+//! | Word | Means |
+//! |---|---|
+//! | origin | The local port from which a fabric was discovered |
+//! | sweep | One reading of the ports' counters. It is not the subnet manager's sweep |
+//! | survey | A discovery and a sweep in one operation. It gives an [`Observation`] |
+//! | look | All that is read of a fabric at one time, by a survey or by a monitor |
+//! | checkup | One run of the health checks on a look. It sends nothing, and gives a report |
+//! | finding | One cause of trouble in a report, with its symptoms and advice |
+//! | fault | A warning or critical finding that is followed from look to look, under one id |
+//! | trunk | A link between two switches |
+//! | rail | The adapters that have the same place in each host, with their leaves |
+//!
 //! # The rest
 //!
 //! | Module | For |
@@ -63,7 +77,7 @@
 //! | [`diff`] | What changed between two fabrics |
 //! | [`health`] | Checks that turn a fabric and its readings into findings |
 //! | `look` | One file that holds a whole look, bundles, and the files of ibdiagnet2, with the feature `look` |
-//! | [`monitor`] | A fabric kept current, with events and faults that last |
+//! | [`monitor`] | A fabric kept current, with events and faults that last, for a thread or for async code |
 //! | [`format`](mod@format) | Topology text, caches, name maps, thresholds and, with the default feature `snapshot`, JSON |
 //! | `sim` | A subnet in memory that answers real MADs, with the feature `sim` |
 

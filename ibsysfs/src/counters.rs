@@ -54,6 +54,25 @@ impl Device {
 /// kernel log; meanwhile its error stays in every [`Reading`].
 ///
 /// While the port or device is gone, a reading's one failure is [`ErrorKind::Vanished`].
+///
+/// ```
+/// use ibsysfs::Sysfs;
+/// use ibsysfs::types::{Counter, CounterChange};
+/// # let root = tempfile::tempdir()?;
+/// # let device = root.path().join("class/infiniband/mlx5_0");
+/// # std::fs::create_dir_all(device.join("ports/1/counters"))?;
+/// # std::fs::write(device.join("ports/1/counters/symbol_error"), "2\n")?;
+///
+/// let port = Sysfs::at(&root).device("mlx5_0")?.port(1)?;
+/// let mut poller = port.poller().only(&[Counter::SYMBOL_ERRORS], &[]);
+/// let before = poller.read();
+/// # std::fs::write(device.join("ports/1/counters/symbol_error"), "5\n")?;
+///
+/// // A while later:
+/// let now = poller.read();
+/// assert_eq!(now.since(&before).change(Counter::SYMBOL_ERRORS), Some(CounterChange::Grew(3)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Poller {
     directory: PathBuf,

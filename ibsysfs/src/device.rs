@@ -10,6 +10,19 @@ use crate::{Error, ErrorKind, Port, Sysfs, files};
 ///
 /// Each call reads its file anew. Every file is optional: one that the driver does not offer gives
 /// [`ErrorKind::Absent`]. Strings are safe to print, as [`Text`] makes them.
+///
+/// ```
+/// use ibsysfs::{ErrorKind, Sysfs};
+/// # let root = tempfile::tempdir()?;
+/// # let device = root.path().join("class/infiniband/mlx5_0");
+/// # std::fs::create_dir_all(device.join("ports/1/counters"))?;
+/// # std::fs::write(device.join("fw_ver"), "28.39.1002\n")?;
+///
+/// let device = Sysfs::at(&root).device("mlx5_0")?;
+/// assert_eq!(device.firmware_version()?, "28.39.1002");
+/// assert_eq!(device.board_id().unwrap_err().kind(), ErrorKind::Absent);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(alias = "umad_ca_t")]
 pub struct Device {

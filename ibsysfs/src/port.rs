@@ -10,6 +10,20 @@ use crate::{Device, Error, ErrorKind, LinkLayer, PortRate, files};
 ///
 /// Each call reads its file anew. The state, LIDs, capabilities and rate each cost the driver a
 /// query of its firmware; nothing here sends anything across the fabric.
+///
+/// ```
+/// use ibsysfs::Sysfs;
+/// use ibsysfs::types::{Lid, PortState};
+/// # let root = tempfile::tempdir()?;
+/// # let device = root.path().join("class/infiniband/mlx5_0");
+/// # std::fs::create_dir_all(device.join("ports/1/counters"))?;
+/// # std::fs::write(device.join("ports/1/state"), "4: ACTIVE\n")?;
+/// # std::fs::write(device.join("ports/1/lid"), "0x8\n")?;
+///
+/// let port = Sysfs::at(&root).device("mlx5_0")?.port(1)?;
+/// assert_eq!((port.state()?, port.lid()?), (PortState::ACTIVE, Lid::new(8)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(alias = "umad_port_t")]
 pub struct Port {

@@ -15,6 +15,24 @@ use crate::{
 /// What is absent or unreadable is `None`, and each failed read is listed beside the rest. With
 /// the `serde` feature it serializes as `ibstat --json` prints it, and reads back from what any
 /// release has written, in a format that names its fields. Time and boot do not count for equality.
+///
+/// ```
+/// use ibsysfs::{EventKind, Sysfs};
+/// # let root = tempfile::tempdir()?;
+/// # let device = root.path().join("class/infiniband/mlx5_0");
+/// # std::fs::create_dir_all(device.join("ports/1/counters"))?;
+/// # std::fs::write(device.join("ports/1/state"), "4: ACTIVE\n")?;
+///
+/// let sysfs = Sysfs::at(&root);
+/// let before = sysfs.snapshot()?;
+/// assert!(before.devices[0].ports[0].is_active());
+/// # std::fs::write(device.join("ports/1/state"), "1: DOWN\n")?;
+///
+/// // After the cable has been pulled:
+/// let events = sysfs.snapshot()?.events_since(&before);
+/// assert!(matches!(events[0].kind, EventKind::WentDown { .. }));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, Eq)]
 #[non_exhaustive]
 pub struct Snapshot {

@@ -6,6 +6,18 @@ use crate::types::parse_integer;
 use crate::{Device, Error, ErrorKind, Port, files};
 
 /// A sysfs tree: the host's own, or a copy of one.
+///
+/// ```
+/// use ibsysfs::Sysfs;
+/// # let root = tempfile::tempdir()?;
+/// # let device = root.path().join("class/infiniband/mlx5_0");
+/// # std::fs::create_dir_all(device.join("ports/1/counters"))?;
+///
+/// let sysfs = Sysfs::at(&root); // or Sysfs::new(), for /sys
+/// assert_eq!(sysfs.devices()?[0].name(), "mlx5_0");
+/// assert!(sysfs.device("mlx5_9").is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sysfs {
     root: Arc<Path>,

@@ -45,6 +45,18 @@ const MAX_PASSES: u8 = 4;
 ///
 /// It fails only if the start node cannot be found or asked. Whatever else goes wrong is among the
 /// fabric's [`problems`](Fabric::problems). It needs no subnet manager.
+///
+/// ```
+/// use ibnetdisc::{Discovery, ibmad::Client, sim::Simulator};
+///
+/// let mut client = Client::new(Simulator::demo().attach_origin()?);
+/// let fabric = client.run(Discovery::new())?;
+/// assert_eq!((fabric.switches().count(), fabric.problems().count()), (6, 0));
+///
+/// // Only the local adapter and its switch.
+/// assert_eq!(client.run(Discovery::new().max_hops(1))?.node_count(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
 #[doc(alias = "ibnd_discover_fabric")]

@@ -21,7 +21,18 @@ impl NodeId {
 
 /// Puts a [`Fabric`] together from nodes, links, facts and raw attributes, in any order.
 ///
-/// The [module's front page](super) has an example.
+/// ```
+/// use ibnetdisc::FabricBuilder;
+/// use ibnetdisc::types::{Guid, NodeType};
+///
+/// let mut builder = FabricBuilder::new();
+/// let switch = builder.add_node(Guid::new(0x10), NodeType::SWITCH, 36)?;
+/// let adapter = builder.add_node(Guid::new(0x20), NodeType::CA, 1)?;
+/// builder.link((adapter, 1), (switch, 7))?;
+/// assert!(builder.link((switch, 7), (switch, 8)).is_err()); // port 7 is taken
+/// assert_eq!(builder.build().links().count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct FabricBuilder {
     fabric: Fabric,

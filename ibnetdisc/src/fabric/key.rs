@@ -4,6 +4,18 @@ use std::str::FromStr;
 use ibmad::types::{Guid, ParseError};
 
 /// Names a port without borrowing a fabric. It is written `0x0002c90300a00010/7`.
+///
+/// ```
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+/// let key = fabric.origin().unwrap().key();
+/// drop(fabric);
+///
+/// let later = client.run(ibnetdisc::Discovery::new())?;
+/// assert_eq!(later.port(key), later.origin());
+/// assert_eq!(key.to_string(), "0x0002c90300100010/1");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PortKey {
     node: Guid,

@@ -22,6 +22,19 @@ pub enum LinkKind {
 /// The connection between two ports. It is the same value from either end.
 ///
 /// The best widths and speeds need the PortInfo of both ends, so topology text does not give them.
+///
+/// ```
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+/// let narrow = fabric.links().find(|link| match (link.width(), link.best_enabled_width()) {
+///     (Some(active), Some(best)) => active < best,
+///     _ => false,
+/// });
+/// let [switch, adapter] = narrow.ok_or("all links have their full width")?.switch_first();
+/// assert_eq!(switch.number(), 3);
+/// assert_eq!(adapter.node().description().unwrap(), "gpu-3 mlx5_2");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Link<'a>([Port<'a>; 2]);
 

@@ -14,6 +14,17 @@ use super::{Chassis, Fabric, NodeId, Port, Ports};
 ///
 /// It prints as its GUID and description. Views are equal if they show the same node of the same
 /// fabric; across fabrics, compare [`guid`](Self::guid)s.
+///
+/// ```
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+/// let leaf = fabric.switches().next().ok_or("there is no switch")?;
+/// assert_eq!(leaf.description().unwrap(), "leaf-1");
+///
+/// let neighbours = leaf.ports().filter_map(|port| port.peer()).map(|peer| peer.node());
+/// assert_eq!(neighbours.filter(|node| node.is_switch()).count(), 4);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 #[doc(alias = "ibnd_node_t")]
 pub struct Node<'a> {

@@ -21,6 +21,19 @@ use super::{Cable, Fabric, Link, Node, NodeId, PortKey};
 ///
 /// Views are equal if they show the same port of the same fabric; across fabrics, compare
 /// [`key`](Self::key)s.
+///
+/// ```
+/// use ibnetdisc::types::{LinkWidth, PortState};
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// let local = fabric.origin().ok_or("the fabric does not say where it was seen from")?;
+/// assert_eq!((local.state(), local.width()), (Some(PortState::ACTIVE), Some(LinkWidth::X4)));
+///
+/// let far = local.peer().ok_or("it has no cable")?;
+/// assert!(far.node().is_switch() && far.number() == 8);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 #[doc(alias = "ibnd_port_t")]
 pub struct Port<'a> {

@@ -21,7 +21,9 @@ use crate::{Node, Port, PortKey};
 /// use ibnetdisc::{Survey, health::Checkup, ibmad::Client, sim::Simulator};
 ///
 /// let observation = Client::new(Simulator::demo().attach_origin()?).run(Survey::new())?;
-/// for finding in Checkup::of(&observation).run().findings() {
+/// let report = Checkup::of(&observation).run();
+/// assert_eq!(report.findings()[0].name(), "link-degraded");
+/// for finding in report.findings() {
 ///     let kinds: Vec<_> = finding.symptoms().iter().map(|symptom| symptom.kind()).collect();
 ///     println!("{}: {kinds:?}, look at {:?}", finding.id(), finding.culprits());
 /// }

@@ -10,6 +10,20 @@ use super::{Check, Congestion, Coverage, Finding, Outcome, Severity, Verdict};
 /// The findings of a checkup, and what came of each check. It borrows nothing.
 ///
 /// It prints as one line, such as `WARNING: 2 warnings, 1 note`.
+///
+/// ```
+/// use ibnetdisc::Survey;
+/// use ibnetdisc::health::{Check, Checkup, Outcome, Verdict};
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+///
+/// let report = Checkup::of(&client.run(Survey::new())?).run();
+/// assert_eq!(report.verdict(), Verdict::Warning);
+/// assert_eq!(report.findings()[0].check(), Check::LinkDegraded);
+///
+/// // The survey has read no routes, so this check could not run.
+/// assert!(report.outcomes().any(|it| it == (Check::CreditLoop, Outcome::Skipped)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Report {

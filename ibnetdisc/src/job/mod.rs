@@ -50,8 +50,20 @@ type Keys = HashSet<PortKey>;
 /// Some hosts, and the part of a fabric that their traffic crosses.
 ///
 /// That is each shortest path between adapters of two of them, since adaptive routing may take any,
-/// unless it [follows the tables](Self::follow_tables). The [module's front page](self) has an
-/// example.
+/// unless it [follows the tables](Self::follow_tables). The [module's front page](self) shows how
+/// to read and judge it.
+///
+/// ```
+/// use ibnetdisc::job::Job;
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// let job = Job::new(fabric, "gpu-[1-2],gpu-9")?;
+/// assert_eq!(Vec::from_iter(job.hosts()), ["gpu-1", "gpu-2"]);
+/// assert_eq!(Vec::from_iter(job.absent_hosts()), ["gpu-9"]);
+/// assert_eq!(job.leaves(), 4);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Job {
     /// The host list, as it was given.

@@ -52,7 +52,20 @@ pub enum Source {
     Topology,
 }
 
-/// All that one run read, and what it was judged by. The [module's front page](self) has an example.
+/// All that one run read, and what it was judged by.
+///
+/// ```
+/// use ibnetdisc::{Survey, health::Verdict, look::Look};
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+///
+/// let mut file = Vec::new();
+/// Look::new(client.run(Survey::new())?).write(&mut file)?;
+///
+/// let loaded = Look::read(&file[..])?;
+/// assert_eq!(loaded.fabric().node_count(), 33);
+/// assert_eq!(loaded.checkup().run().verdict(), Verdict::Warning);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Look {
     source: Source,

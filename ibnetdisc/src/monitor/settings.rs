@@ -15,6 +15,22 @@ const HOUR: Duration = Duration::from_secs(60 * 60);
 type OwnCheck = Arc<dyn Fn(&Observation, Option<&Observation>) -> Vec<Finding> + Send + Sync>;
 
 /// What a [`Monitor`](super::Monitor) reads, how often, and how it judges.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use ibnetdisc::health::Check;
+/// use ibnetdisc::monitor::{Monitor, Settings, Watcher};
+/// use ibnetdisc::{ibmad::Client, sim::Simulator};
+///
+/// let settings = Settings::new().interval(Duration::from_secs(10)).ignore([Check::LinkDegraded]);
+/// let connect = || Ok(Client::new(Simulator::demo().attach_origin()?));
+/// let mut watcher = Watcher::new(Monitor::new(settings), connect);
+/// watcher.look();
+/// let report = watcher.monitor().report().ok_or("the fabric was not seen")?;
+/// assert!(report.findings().iter().all(|finding| finding.check() != Check::LinkDegraded));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Settings {

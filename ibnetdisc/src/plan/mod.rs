@@ -64,7 +64,18 @@ type Texts = StringInterner<StringBackend>;
 
 /// Cables by the names of their ends. It may cover only part of a fabric.
 ///
-/// The [module's front page](self) has an example.
+/// ```
+/// use ibnetdisc::health::{Action, Checkup};
+/// use ibnetdisc::plan::Plan;
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// // That adapter is cabled to port 1.
+/// let plan = Plan::parse("MQM9700 leaf-4\n  P8 -> HCA gpu-1 mlx5_3/P1")?;
+/// let work = Checkup::new(&fabric).plan(&plan).run().work_list();
+/// assert_eq!((plan.len(), work.tasks()[0].action()), (1, Action::Move));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 // A large plan repeats a few names a million times, so each text is stored once.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {

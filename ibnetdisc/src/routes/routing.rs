@@ -18,6 +18,19 @@ use crate::{Node, Port};
 /// It comes from [the switches](Self::read), from [a file](Self::load), or from
 /// [`ForwardingTables`]. Switches are known by their GUIDs, so any picture of the fabric serves to
 /// [follow](Self::trace) or [audit](Self::audit) it.
+///
+/// ```
+/// use ibnetdisc::{routes::Routing, types::Lid};
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// let routing = client.run(Routing::read(&fabric))?;
+/// let source = fabric.port_by_lid(Lid::new(8)).ok_or("no port has LID 8")?;
+/// // Up to a leaf and a spine, and down again on another rail.
+/// assert_eq!(routing.trace(source, Lid::new(31))?.len(), 4);
+/// assert_eq!(routing.audit(&fabric).cut_off_pairs(), 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Routing {
     pub(crate) tables: HashMap<Guid, Arc<Table>>,

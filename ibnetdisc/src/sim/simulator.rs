@@ -19,6 +19,19 @@ use crate::{Fabric, PortKey};
 /// A simulated subnet. Its clones and attachments share it, and see each change at once.
 ///
 /// A node or port that it does not have gives an error of the kind [`ErrorKind::NotFound`].
+///
+/// ```
+/// use ibnetdisc::sim::{Shape, Simulator};
+/// use ibnetdisc::{Discovery, ibmad::Client};
+///
+/// let sim = Simulator::new(&Shape::fat_tree(16).radix(8).build()?);
+/// let mut client = Client::new(sim.attach_origin()?);
+/// assert_eq!(client.run(Discovery::new())?.cas().count(), 16);
+///
+/// sim.perform("power-off node-7")?;
+/// assert_eq!(client.run(Discovery::new())?.cas().count(), 15);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Simulator(pub(super) Shared);
 

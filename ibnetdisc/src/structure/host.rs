@@ -10,6 +10,18 @@ use crate::{Node, Port};
 const MOST_ADAPTERS: usize = 32;
 
 /// A machine, known by the name that its adapters' descriptions give.
+///
+/// ```
+/// use ibnetdisc::structure::Structure;
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// let structure = Structure::of(&fabric);
+/// let host = structure.hosts().iter().find(|host| host.name() == "gpu-1").unwrap();
+/// let names = Vec::from_iter(host.adapters().iter().filter_map(|adapter| adapter.name()));
+/// assert_eq!(names, ["mlx5_0", "mlx5_1", "mlx5_2", "mlx5_3"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Host<'a> {
     name: String,

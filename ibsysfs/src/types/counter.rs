@@ -23,6 +23,15 @@ pub enum Unit {
 ///
 /// It prints by its name in the specification, such as `SymbolErrorCounter`. It parses from that
 /// name, from its sysfs file name, and from the names of older tools, in any letter case.
+///
+/// ```
+/// use ibsysfs::types::Counter;
+///
+/// let counter: Counter = "symbol_error".parse()?;
+/// assert_eq!(counter, Counter::SYMBOL_ERRORS);
+/// assert_eq!((counter.name(), counter.bits()), ("SymbolErrorCounter", 16));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Counter(u8);
 

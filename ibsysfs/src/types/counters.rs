@@ -3,6 +3,15 @@ use core::fmt;
 use super::{Counter, Unit};
 
 /// The value of one counter, and the width at which it stops counting.
+///
+/// ```
+/// use ibsysfs::types::{Count, CounterChange};
+///
+/// let before = Count::new(250, 8);
+/// assert_eq!(Count::new(253, 8).since(before), CounterChange::Grew(3));
+/// assert_eq!(Count::new(255, 8).since(before), CounterChange::Saturated);
+/// assert_eq!(Count::new(4, 8).since(before), CounterChange::Reset);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Count {
     value: u64,

@@ -21,6 +21,19 @@ const INFERRED: [Check; 6] = [
 
 /// The cables to touch, each once, in an order that frees a port before it is needed. Only the
 /// plugs of a swap or a cycle must come out together.
+///
+/// ```
+/// use ibnetdisc::health::Checkup;
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// let work = Checkup::new(&fabric).run().work_list();
+/// for task in work.tasks() {
+///     println!("{task}: {}", task.advice());
+/// }
+/// assert_eq!(work.tasks().len(), 2); // one link is narrow, and one is slow
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct WorkList(Vec<Task>);

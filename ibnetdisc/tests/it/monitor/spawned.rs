@@ -65,6 +65,10 @@ fn any_thread_learns_whether_a_host_is_healthy_and_why_not() {
     let id = block_on(watch.inspect(|monitor| monitor.faults()[0].id().to_owned())).unwrap();
     assert!(block_on(watch.accept(&id)).unwrap());
     assert_eq!(block_on(watch.look_now()).unwrap().host("node-2").verdict(), Verdict::Healthy);
+
+    sim.perform("power-off node-2").unwrap();
+    let report = block_on(watch.look_now()).unwrap();
+    assert_eq!(report.host("node-2").to_string(), "UNKNOWN: the host was not seen");
 }
 
 #[test]
