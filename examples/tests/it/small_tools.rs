@@ -23,6 +23,18 @@ fn congestion_reports_have_fields_and_entries() {
 }
 
 #[test]
+fn the_congestion_key_is_shown_only_on_request() {
+    let (scratch, tools) = (Scratch::new(), env!("CARGO_BIN_EXE_ibtools"));
+    for (flags, is_shown) in [("", false), ("--json", false), ("-K", true), ("-K --json", true)] {
+        let set = format!("{tools} ibccconfig CK 5 0x5ec2e7 1 0 0");
+        let get = format!("{tools} ibccquery -c 0x5ec2e7 {flags} CK 5");
+        let screen = scratch.stdout(&format!("ibsimulate mixed.topo -- sh -c '{set} && {get}'"));
+        assert!(screen.contains("CC_KeyProtectBit"), "{screen}");
+        assert_eq!(screen.contains("5ec2e7"), is_shown, "{flags}: {screen}");
+    }
+}
+
+#[test]
 fn a_bad_congestion_setting_names_its_cause() {
     let scratch = Scratch::new();
     for (words, cause) in [

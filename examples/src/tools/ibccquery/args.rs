@@ -2,7 +2,7 @@
 
 use ibmad::types::parse_integer;
 
-use crate::flags::Congestion;
+use crate::flags::{Congestion, ShowKeys};
 
 const MORE_HELP: &str = "\
 Operations, in any letter case:
@@ -27,4 +27,7 @@ pub struct Args {
     /// The port, for SP; 0 is all of them
     #[arg(value_parser = parse_integer::<u8>, default_value_t = 0)]
     pub port: u8,
+    /// Whether keys are shown.
+    #[command(flatten)]
+    pub keys: ShowKeys,
 }

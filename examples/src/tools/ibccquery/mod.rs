@@ -18,11 +18,11 @@ pub fn main(words: app::Words) -> ExitCode {
     app::main(words, run)
 }
 
-fn run(Args { congestion, port }: Args, out: &mut Stdout) -> anyhow::Result<()> {
+fn run(Args { congestion, port, keys }: Args, out: &mut Stdout) -> anyhow::Result<()> {
     let attribute = congestion.attribute()?;
     let (mut client, address, key) = congestion.connect()?;
     let agent = CongestionAgent::new(address, key);
-    let report = Report::new(attribute, &address);
+    let report = Report::new(attribute, &address, keys.show_keys);
     let report = match attribute {
         Attribute::ClassPortInfo => report.with(&client.run(agent.class_port_info())?),
         Attribute::CongestionInfo => report.with(&client.run(CongestionInfo::get(address, key))?),

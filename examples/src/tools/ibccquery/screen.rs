@@ -22,11 +22,13 @@ pub struct Report {
     /// What the entries are numbered as, if they are.
     #[serde(skip)]
     label: Option<&'static str>,
+    #[serde(skip)]
+    show_keys: bool,
 }
 
 impl Report {
     /// A report with only a heading.
-    pub fn new(attribute: CongestionAttribute, address: &Address) -> Self {
+    pub fn new(attribute: CongestionAttribute, address: &Address, show_keys: bool) -> Self {
         let (attribute, target) = (format!("{attribute:?}"), Target::new(address, None));
         Self {
             attribute,
@@ -35,12 +37,13 @@ impl Report {
             fields: Fields::default(),
             entries: None,
             label: None,
+            show_keys,
         }
     }
 
-    /// Adds fields. A key is shown, since only asking for it brings one.
+    /// Adds fields.
     pub fn with<L: Layout>(mut self, layout: &L) -> Self {
-        self.fields.append(Fields::new(layout, L::FIELDS, true));
+        self.fields.append(Fields::new(layout, L::FIELDS, self.show_keys));
         self
     }
 

@@ -25,6 +25,14 @@ fn settings() -> [(String, &'static str, &'static str); 7] {
     ]
 }
 
+/// The screen that both tools print. rdma-core's always shows the key, and has no `-K`.
+fn same_with_keys(subnet: &Subnet, query: &str) -> String {
+    let theirs = subnet.theirs(&format!("ibccquery {query}"));
+    let ours = subnet.ours(&format!("ibccquery -K {query}"));
+    assert_eq!((ours.status, &ours.stdout), (theirs.status, &theirs.stdout), "{query}");
+    ours.stdout
+}
+
 #[test]
 fn each_side_reads_what_the_other_sets() {
     let writers: [fn(&Subnet, &str) -> Run; 2] = [Subnet::theirs, Subnet::ours];
@@ -33,7 +41,7 @@ fn each_side_reads_what_the_other_sets() {
         settings().map(|(setting, query, shown)| {
             let run = write(&subnet, &format!("ibccconfig {setting}"));
             assert_eq!((run.status, &*run.stdout), (0, ""), "{setting}: {}", run.stderr);
-            let screen = subnet.same(&format!("ibccquery {query}"));
+            let screen = same_with_keys(&subnet, query);
             assert!(screen.contains(shown), "{setting}: {screen}");
             screen
         })
@@ -70,7 +78,7 @@ fn the_screens_agree_on_random_answers() {
         let _agent = Daemon::start(agent, &["serving"]);
         assert!(subnet.same("ibccquery CL 5").matches(event).count() > 9);
         for query in ["CP", "CI", "CK", "SS", "CS", "CT", "TI"] {
-            subnet.same(&format!("ibccquery {query} 5"));
+            same_with_keys(&subnet, &format!("{query} 5"));
         }
     }
 }
