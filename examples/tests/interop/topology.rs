@@ -96,3 +96,17 @@ fn the_links_of_iblinkinfo_and_of_opensm_load_as_those_of_ibnetdiscover() {
     }
     assert_eq!(ports(&std::fs::read_to_string(lab.path("opensm-subnet.lst")).unwrap()), expected);
 }
+
+#[test]
+fn text_with_problems_serves_ibsim_and_the_scripts_of_rdma_core() {
+    let mut lab = Lab::start();
+    lab.stop_manager();
+    lab.console(r#"Error "S-0002c90300a00030" 100"#);
+    lab.ours("ibnetdiscover -t 50 partial.topo");
+    let text = std::fs::read_to_string(lab.path("partial.topo")).unwrap();
+    assert!(text.contains("\n# Discovery problem: no_answer"), "{text}");
+    let nodes = lab.same("ibnodes partial.topo").stdout;
+    assert!(nodes.contains("leaf-b") && !nodes.contains("edge"), "{nodes}");
+    let served = Lab::serve(&lab.path("partial.topo")).theirs("ibnodes").stdout;
+    assert_eq!(served.lines().count(), nodes.lines().count(), "{served}");
+}

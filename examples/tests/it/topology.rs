@@ -207,3 +207,21 @@ fn a_hostile_description_forges_no_line_and_reaches_no_terminal() {
     scratch.stdout("ibnetdiscover --sim=evil text");
     assert_eq!(scratch.json("ibnetdiscover --sim=evil --diff text --json")["changes"], json!([]));
 }
+
+#[test]
+fn a_silent_switch_passes_no_check_in_any_saved_form() {
+    let scratch = Scratch::new();
+    save_with_silent_switch(&scratch, "json");
+    scratch.stdout("ibnetdiscover --load-cache json --cache cache text");
+    scratch.stdout("ibnetdiscover --load-cache json -p listing");
+    scratch.write("links", scratch.stdout("iblinkinfo --load-cache json"));
+    for saved in ["json", "text", "listing", "cache", "links"] {
+        let report = scratch.exits(1, &format!("ibhealth --load-cache {saved}")).0;
+        assert!(report.contains("no-answer"), "{saved}: {report}");
+        scratch.exits(255, &format!("ibidsverify --load-cache {saved}"));
+    }
+    scratch.stdout("ibdiscover --load-cache mixed.topo");
+    scratch.write("ibdiscover.topo", scratch.read("ibdiscover.topo.new"));
+    let screen = scratch.stdout("ibdiscover --load-cache text");
+    assert!(screen.contains("Link not seen") && !screen.contains("removed"), "{screen}");
+}

@@ -79,7 +79,7 @@ impl Problem {
         Self { other: Some(port), ..self }
     }
 
-    pub(super) fn replace_node(&mut self, old: Guid, new: Guid) {
+    pub(crate) fn replace_node(&mut self, old: Guid, new: Guid) {
         let replaced = |guid| if guid == old { new } else { guid };
         self.node = self.node.map(replaced);
         self.other = self.other.map(|port| PortKey::new(replaced(port.node()), port.number()));

@@ -5,12 +5,12 @@
 //!
 //! | Format | Holds |
 //! |---|---|
-//! | [`topology`] text | structure, addresses, descriptions, widths and speeds |
+//! | [`topology`] text | structure, addresses, descriptions, widths, speeds and problems |
 //! | [`ports`] listing | the same, but no node GUIDs |
 //! | `iblinkinfo`'s output, in both forms | as the listing, with port states |
 //! | OpenSM's `subnet.lst` | as topology text, with the states of linked ports |
 //! | ibdiagnet2's `.net_dump` | as `iblinkinfo`'s output, from the switches' side |
-//! | libibnetdisc's [`cache`] | raw attributes, but no FDR10 and no problems |
+//! | libibnetdisc's [`cache`] | raw attributes, but no FDR10, and of problems only what did not answer |
 //! | JSON `snapshot` | everything; it needs the default feature of that name |
 //!
 //! ```
@@ -35,6 +35,7 @@ pub(crate) mod maybe;
 mod name_map;
 mod net_dump;
 pub mod ports;
+mod remarks;
 mod roster;
 #[cfg(feature = "health")]
 mod routes;

@@ -1,7 +1,8 @@
 //! The listing that `ibnetdiscover -p` prints, with one line for each port.
 //!
 //! It names ports and not nodes. So a node takes its port's GUID, each port of an adapter becomes
-//! a node of its own, and a node has as many ports as the highest that is listed.
+//! a node of its own, and a node has as many ports as the highest that is listed. What its
+//! discovery could not see follows in comments, as in [topology text](super::topology).
 //!
 //! ```
 //! use ibnetdisc::format::ports;
@@ -21,9 +22,9 @@ use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType};
 use super::maybe::Maybe;
 use super::roster::{self, Mention, Roster, describe};
 use super::scan::{self, Scanner};
-use super::{FormatError, NameMap, Or, text};
+use super::{FormatError, NameMap, Or, remarks, text};
 use crate::fabric::{NodeId, PortMut};
-use crate::{Fabric, FabricBuilder, Port};
+use crate::{Fabric, FabricBuilder, Port, Problem};
 
 const TYPES: [(&str, NodeType); 4] = [
     ("SW", NodeType::SWITCH),
@@ -55,7 +56,21 @@ pub fn write(fabric: &Fabric, names: &NameMap, mut out: impl Write) -> io::Resul
             writeln!(out, "{:36}'{name}'", "")?;
         }
     }
+    for problem in remarks::worth_keeping(fabric) {
+        remarks::write(&by_port_guid(fabric, problem), &mut out)?;
+    }
     Ok(())
+}
+
+/// The same problem, at the node that a reader makes of its port.
+fn by_port_guid(fabric: &Fabric, problem: &Problem) -> Problem {
+    let mut problem = problem.clone();
+    if let Some(node) = problem.node().and_then(|guid| fabric.node(guid)) {
+        let named = problem.port().and_then(|key| node.port(key.number()));
+        let guid = named.and_then(Port::guid).or_else(|| node.end_ports().find_map(Port::guid));
+        problem.replace_node(node.guid(), guid.unwrap_or(node.guid()));
+    }
+    problem
 }
 
 fn write_end(port: Port<'_>, out: &mut impl Write) -> io::Result<()> {
@@ -87,6 +102,11 @@ pub fn parse(text: &str) -> Result<Fabric, FormatError> {
         let (line, row) = row?;
         row.add_to(&mut builder).map_err(|error| error.at_line(line))?;
     }
+    let mut problems = Vec::new();
+    for (line, text) in text::lines(text) {
+        problems.extend(remarks::parse(text).map_err(|error| error.at_line(line))?);
+    }
+    remarks::add_to(&mut builder, problems);
     Ok(builder.build())
 }
 

@@ -16,9 +16,6 @@ use crate::show::link::fact;
 pub fn write_banner(out: &mut impl Write, fabric: &Fabric, mads: Option<u64>) -> io::Result<()> {
     let now = jiff::Zoned::now().strftime("%a %b %e %H:%M:%S %Y");
     writeln!(out, "#\n# Topology file: generated on {now}\n#")?;
-    if fabric.is_from_sa() {
-        writeln!(out, "# The subnet manager's view, from the SA")?;
-    }
     mads.map_or(Ok(()), |mads| {
         let hops = fabric.nodes().filter_map(Node::route).map(|route| route.hops()).max();
         writeln!(out, "# Reported max hops discovered: {}", fact(hops))?;

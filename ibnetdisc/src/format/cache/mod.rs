@@ -1,7 +1,8 @@
 //! The binary cache of libibnetdisc, which `ibnetdiscover --cache` writes.
 //!
 //! It holds NodeInfo, SwitchInfo and PortInfo as devices sent them. It has no room for
-//! MlnxExtPortInfo, so FDR10 reads back as QDR, nor for problems or duplicate GUIDs.
+//! MlnxExtPortInfo, so FDR10 reads back as QDR, nor for duplicate GUIDs. Nor does it list
+//! problems, but what did not answer shows by the gap that it left.
 //!
 //! ```
 //! use ibnetdisc::format::{FormatErrorKind, cache, topology};

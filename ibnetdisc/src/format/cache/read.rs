@@ -1,15 +1,16 @@
 use foldhash::{HashMap, HashMapExt};
-use ibmad::types::{Guid, NodeType, Text};
+use ibmad::types::{Guid, NodeType, PortState, Text};
 use ibmad::wire::Attribute;
 use ibmad::wire::smp::{PortInfo, SwitchInfo};
 use zerocopy::{FromBytes, Immutable, KnownLayout};
 
 use super::{Header, MAGIC, NodeRecord, PortName, PortRecord};
 use crate::fabric::NodeId;
-use crate::format::{FormatError, stored};
+use crate::format::{FormatError, stored, unanswered};
 use crate::{Fabric, FabricBuilder, PortKey, Problem, ProblemKind};
 
-/// Reads a cache. A switch port that it lacks counts as one that did not answer.
+/// Reads a cache. A switch port that it lacks counts as one that did not answer, and so does the
+/// neighbour of a port that is up and has no peer.
 pub fn parse(mut bytes: &[u8]) -> Result<Fabric, FormatError> {
     let header = &take::<Header>(&mut bytes, 1)?[0];
     if header.magic != MAGIC {
@@ -104,6 +105,16 @@ fn add_ports(builder: &mut FabricBuilder, records: &[PortRecord]) -> Result<(), 
             }
             // Older versions name a peer whose PortInfo timed out, and leave out its record.
             None => note_no_answer(builder, node, number),
+        }
+    }
+    for record in records.iter().filter(|record| record.has_peer == 0) {
+        let (node, number) = (find(builder, record.node.get())?, record.name.number);
+        let is_up =
+            record.info != PortInfo::default() && record.info.port_state() != PortState::DOWN;
+        // Only the far end may have named the link.
+        let is_open = builder.port(node, number).is_some_and(|port| port.peer().is_none());
+        if number != 0 && is_up && is_open {
+            builder.add_problem(unanswered(PortKey::new(Guid::new(record.node.get()), number)));
         }
     }
     Ok(())

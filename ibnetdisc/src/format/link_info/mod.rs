@@ -6,15 +6,15 @@
 mod row;
 
 use foldhash::{HashMap, HashSet};
-use ibmad::types::{Guid, Lid, NodeType};
+use ibmad::types::{Guid, Lid, NodeType, PortState};
 pub(super) use row::is_row;
 use row::{End, Heading, Row};
 
 use super::maybe::Maybe;
 use super::roster::{self, Mention, Roster};
-use super::{FormatError, FormatErrorKind, Reader, text, topology};
+use super::{FormatError, FormatErrorKind, Reader, text, topology, unanswered};
 use crate::fabric::{NodeId, PortMut};
-use crate::{Fabric, FabricBuilder};
+use crate::{Fabric, FabricBuilder, PortKey};
 
 /// An adapter has up to two ports, or one port of up to four planes.
 const MAX_ADAPTER_PORTS: u8 = 4;
@@ -147,7 +147,12 @@ fn add_row(builder: &mut FabricBuilder, row: &Row<'_>) -> Result<(), FormatError
         .maybe(row.link.speed, PortMut::speed)
         .maybe(row.link.state, PortMut::state)
         .maybe(row.link.phys_state, PortMut::phys_state);
-    let Some((guid, far)) = row.far_guid.zip(row.far) else { return Ok(()) };
+    let Some((guid, far)) = row.far_guid.zip(row.far) else {
+        if near.1 != 0 && row.link.state.is_some_and(|state| state != PortState::DOWN) {
+            builder.add_problem(unanswered(PortKey::new(row.guid, near.1)));
+        }
+        return Ok(());
+    };
     let far = add_end(builder, guid, far)?;
     Ok(builder.link(near, far)?)
 }

@@ -2,8 +2,10 @@
 
 use ibmad::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType};
 
-use crate::format::FormatError;
+use super::FROM_SA;
+use crate::Problem;
 use crate::format::scan::{self, Scanner};
+use crate::format::{FormatError, remarks};
 
 pub(super) enum Line<'a> {
     /// The comment that opens each run of `ibnetdiscover`.
@@ -12,6 +14,8 @@ pub(super) enum Line<'a> {
         node: Guid,
         port: Guid,
     },
+    FromSa,
+    Problem(Box<Problem>),
     Setting(Setting),
     Header(Header<&'a str>),
     Cable(Cable<&'a str>),
@@ -122,7 +126,10 @@ pub(super) fn parse(text: &str) -> Result<Line<'_>, FormatError> {
         return cable(line).map(Line::Cable);
     }
     if line.eat("#") {
-        return Ok(remark(line));
+        return Ok(match remarks::parse(text)? {
+            Some(problem) => Line::Problem(Box::new(problem)),
+            None => remark(line),
+        });
     }
     if let Some(node_type) = header_type(&mut line) {
         return header(node_type, line).map(Line::Header);
@@ -149,6 +156,9 @@ fn names_a_node(text: &str) -> bool {
 fn remark(mut line: Scanner<'_>) -> Line<'_> {
     if line.eat("Topology file") {
         return Line::Title;
+    }
+    if line.eat(FROM_SA) {
+        return Line::FromSa;
     }
     let mut guid_after = |words| line.eat(words).then(|| line.word().parse().ok())?;
     match (guid_after("Initiated from node"), guid_after("port")) {

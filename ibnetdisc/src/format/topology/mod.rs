@@ -1,8 +1,8 @@
 //! The text that `ibnetdiscover` prints, and the dialects of ibdiagnet and ibsim.
 //!
-//! It holds structure, addresses, descriptions, widths and speeds: no port states, no raw
-//! attributes and no problems. A line that is plainly not topology, such as a prompt or a warning,
-//! is passed over. A damaged line is an error.
+//! It holds structure, addresses, descriptions, widths and speeds, and in comments the problems
+//! of its discovery. It has no port states and no raw attributes. A line that is plainly not
+//! topology, such as a prompt or a warning, is passed over. A damaged line is an error.
 //!
 //! ```
 //! use ibnetdisc::format::topology;
@@ -33,8 +33,11 @@ pub(super) use assemble::guid_for;
 pub(super) use line::starts_record;
 pub use write::Writer;
 
-use super::{FormatError, Reader};
+use super::{FormatError, Reader, remarks};
 use crate::Fabric;
+
+/// The comment that marks a fabric as [from the SA](Fabric::is_from_sa).
+const FROM_SA: &str = "The subnet manager's view, from the SA";
 
 /// Reads topology text. For text without GUIDs, use [`Reader::assign_guids`].
 pub fn parse(text: &str) -> Result<Fabric, FormatError> {
@@ -58,7 +61,9 @@ impl Parser {
 
     pub(super) fn finish(mut self, options: &Reader) -> Result<Fabric, FormatError> {
         self.0.close()?;
-        let builder = assemble::builder(&self.0, options.assign_guids)?;
+        let mut builder = assemble::builder(&self.0, options.assign_guids)?;
+        builder.set_from_sa(self.0.is_from_sa);
+        remarks::add_to(&mut builder, std::mem::take(&mut self.0.problems));
         drop(self);
         Ok(builder.build())
     }

@@ -4,6 +4,7 @@ use ibmad::types::Guid;
 
 use super::line::{self, Cable, Header, Line, Setting};
 use super::words::{Word, Words};
+use crate::Problem;
 use crate::fabric::make_room;
 use crate::format::{FormatError, text};
 
@@ -14,6 +15,8 @@ pub(super) struct Records {
     pub(super) cables: Vec<CableRecord>,
     /// The node GUID and port GUID where discovery started.
     pub(super) origin: Option<(Guid, Guid)>,
+    pub(super) is_from_sa: bool,
+    pub(super) problems: Vec<Problem>,
     /// The sum of the port counts.
     pub(super) ports: usize,
     /// How many lines were taken.
@@ -70,6 +73,8 @@ impl Records {
             }
             Line::Title | Line::Other => {}
             Line::Origin { node, port } => self.origin = Some((node, port)),
+            Line::FromSa => self.is_from_sa = true,
+            Line::Problem(problem) => self.problems.push(*problem),
             Line::Setting(setting) => {
                 if !self.pending.get_or_insert((line, Settings::default())).1.add(setting) {
                     self.check_nothing_pending()?;

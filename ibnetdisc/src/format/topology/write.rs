@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use ibmad::types::{Guid, NodeType, Text};
 
-use crate::format::{NameMap, Or};
+use super::FROM_SA;
+use crate::format::{NameMap, Or, remarks};
 use crate::{Fabric, Node, Port};
 
 /// Writes topology text as `ibnetdiscover` prints it.
@@ -40,7 +41,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes the fabric, from the `# Initiated from` line on. `out` should be buffered.
+    ///
+    /// What its discovery could not see follows in comments, which [`parse`](super::parse) reads.
     pub fn write(self, fabric: &Fabric, mut out: impl Write) -> io::Result<()> {
+        if fabric.is_from_sa() {
+            writeln!(out, "# {FROM_SA}")?;
+        }
         if let Some(origin) = fabric.origin() {
             let (node, port) = (origin.node().guid(), origin.guid().map_or(0, Guid::get));
             writeln!(out, "# Initiated from node {node:016x} port {port:016x}")?;
@@ -60,7 +66,14 @@ impl<'a> Writer<'a> {
             writeln!(out, "\nNon-Chassis Nodes")?;
         }
         rest.sort_by_key(|node| (!node.is_switch(), node.node_type() != NodeType::CA));
-        rest.into_iter().try_for_each(|node| self.write_record(node, None, &mut out))
+        for node in rest {
+            self.write_record(node, None, &mut out)?;
+        }
+        let mut problems = remarks::worth_keeping(fabric).peekable();
+        if problems.peek().is_some() {
+            writeln!(out)?;
+        }
+        problems.try_for_each(|problem| remarks::write(problem, &mut out))
     }
 
     /// The `key=value` lines that open a node's record, with no line end after the last.

@@ -6,6 +6,7 @@ mod files;
 pub(crate) mod keys;
 mod large;
 mod listings;
+mod problems;
 mod random;
 mod round_trip;
 mod saving;
