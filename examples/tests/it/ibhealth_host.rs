@@ -18,11 +18,19 @@ fn set(host: &Scratch, device: u8, file: &str, text: &str) {
 
 /// Sound adapters that have counted errors long ago.
 fn host(adapters: u8) -> Scratch {
+    let host = clean_host(adapters);
+    for device in 0..adapters {
+        set(&host, device, "counters/symbol_error", "40");
+    }
+    host
+}
+
+fn clean_host(adapters: u8) -> Scratch {
     let host = Scratch::new();
     for device in 0..adapters {
         set(&host, device, "state", "4: ACTIVE");
         set(&host, device, "rate", "400 Gb/sec (4X NDR)");
-        set(&host, device, "counters/symbol_error", "40");
+        set(&host, device, "counters/symbol_error", "0");
     }
     host
 }
@@ -32,6 +40,7 @@ fn errors_count_once_and_a_loss_until_it_is_mended() {
     let host = host(2);
     host.exits(1, CHECK);
     host.exits(0, &format!("{CHECK} --interval 0.001"));
+    host.exits(1, REMEMBER);
     host.exits(0, REMEMBER);
     set(&host, 1, "counters/symbol_error", "500");
     let grown = host.exits(2, &format!("{REMEMBER} --interval 0.001")).0;
@@ -50,7 +59,22 @@ fn errors_count_once_and_a_loss_until_it_is_mended() {
         assert_eq!(host.exits(2, REMEMBER).0, "CRITICAL: missing-device mlx5_1\n");
     }
     fs::remove_file(host.path("state")).unwrap();
-    host.exits(0, REMEMBER);
+    host.exits(1, REMEMBER);
+}
+
+#[test]
+fn no_total_is_remembered_before_it_was_judged() {
+    for first in ["", "--interval 0.001", "-C mlx5_0"] {
+        let host = clean_host(2);
+        set(&host, 1, "counters/symbol_error", "5000");
+        let mut line = format!("{REMEMBER} {first}");
+        if first.starts_with("-C") {
+            host.exits(0, &line);
+            line = REMEMBER.to_owned();
+        }
+        assert_eq!(host.exits(1, &line).0, "WARNING: counter-threshold mlx5_1/1\n", "{first}");
+        host.exits(0, REMEMBER);
+    }
 }
 
 #[test]
@@ -74,7 +98,7 @@ fn the_drain_reason_tells_init_from_down_and_says_when_there_is_no_adapter() {
 
 #[test]
 fn a_narrowed_run_neither_misses_nor_forgets_the_rest() {
-    let host = host(2);
+    let host = clean_host(2);
     set(&host, 0, "../2/state", "4: ACTIVE");
     host.exits(0, REMEMBER);
     set(&host, 1, "state", "1: DOWN");
@@ -86,7 +110,7 @@ fn a_narrowed_run_neither_misses_nor_forgets_the_rest() {
 
 #[test]
 fn a_bad_state_file_is_named_and_left_as_it_is() {
-    let host = host(1);
+    let host = clean_host(1);
     host.exits(0, REMEMBER);
     let good = host.read("state");
     for (text, cause) in [
@@ -113,7 +137,7 @@ fn a_state_that_cannot_be_saved_hides_no_fault_and_is_not_ok() {
 
 #[test]
 fn runs_at_once_share_a_state() {
-    let host = host(8);
+    let host = clean_host(8);
     let start = |_| host.command(REMEMBER).stdout(Stdio::piped()).spawn().unwrap();
     for run in (0..12).map(start).collect::<Vec<_>>() {
         streams(0, run.wait_with_output().unwrap());
@@ -124,7 +148,7 @@ fn runs_at_once_share_a_state() {
 
 #[test]
 fn a_list_of_devices_is_taken_as_people_type_it() {
-    let host = host(3);
+    let host = clean_host(3);
     set(&host, 1, "state", "1: DOWN");
     for (status, list) in
         [(0, "'mlx5_0, mlx5_2:1'"), (2, "mlx5_0,mlx5_1"), (2, "mlx5_9"), (3, "''"), (3, "mlx5_0:x")]
@@ -135,7 +159,7 @@ fn a_list_of_devices_is_taken_as_people_type_it() {
 
 #[test]
 fn a_virtual_function_is_read_only_if_it_is_named() {
-    let host = host(2);
+    let host = clean_host(2);
     set(&host, 1, "../../device/physfn", "");
     host.exits(0, REMEMBER);
     assert!(!host.read("state").contains("mlx5_1"));
@@ -161,6 +185,7 @@ fn the_documented_prolog_drains_a_broken_node_and_no_other() {
         shell.args(["-c", &prolog]).env("SLURMD_NODENAME", "gpu-1").current_dir(host.path(""));
         streams(status, shell.output().unwrap()).0
     };
+    assert!(run(0).starts_with("-t|ibhealth|WARNING: counter-threshold"), "logged once");
     assert_eq!(run(0), "");
     set(&host, 2, "counters/symbol_error", "41");
     assert_eq!(run(0), "-t|ibhealth|WARNING: counter-growing mlx5_2/1|");

@@ -62,11 +62,13 @@ pub(super) fn check_host(args: &Args, thresholds: &Thresholds) -> anyhow::Result
     let now = read(args)?;
     // The state is the older of the two, so it misses nothing that the first reading would show.
     let remembered = state.as_ref().and_then(HostState::baseline).cloned();
+    // Totals that go into the state are never judged again, so a first run judges them.
+    let only_new = if state.is_some() { remembered.is_some() } else { first.is_some() };
     let earlier = remembered.map(|baseline| narrow(baseline, args)).or(first.clone());
 
     let mut checkup =
         HostCheckup::new(&now).thresholds(thresholds).ignore(args.checks.ignore.clone());
-    checkup = checkup.only_new(state.is_some() || first.is_some());
+    checkup = checkup.only_new(only_new);
     checkup = checkup.expect_pkeys(args.host.expect_pkey.iter().copied());
     for (name, port) in &args.host.expect_devices {
         checkup = checkup.expect_device(name, *port);

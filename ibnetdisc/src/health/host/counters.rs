@@ -27,10 +27,8 @@ impl HostExam<'_> {
         for local in &self.ports {
             let place = local.place();
             let now = *local.port.counters.standard();
-            let is_first_look = self.given.only_new && self.is_first_look(*local);
             let earlier = match earlier.get(&place) {
                 Some(since) => Earlier::Reading(since.earlier().standard(), Some(since.elapsed())),
-                None if is_first_look => Earlier::Reading(&now, None),
                 None => Earlier::Nothing,
             };
             let link = local.port.rate.and_then(|rate| rate.width().zip(rate.speed()));
@@ -76,16 +74,6 @@ impl HostExam<'_> {
         self.tally.congestion = rank(waits, |place| (place, None));
     }
 
-    /// An earlier run may have been told to look at other ports.
-    fn is_first_look(&self, local: LocalPort<'_>) -> bool {
-        let mut appeared = self.events.iter().filter(|event| event.kind == EventKind::Appeared);
-        self.earlier.is_none()
-            || appeared.any(|event| {
-                event.device == local.device.name
-                    && event.port.is_none_or(|port| port == local.port.number)
-            })
-    }
-
     fn note_coverage(&mut self) {
         let has_counters =
             |local: &LocalPort<'_>| local.port.counters.standard().iter().next().is_some();
@@ -94,10 +82,6 @@ impl HostExam<'_> {
         match self.earlier {
             Some(earlier) if scope::ports(earlier).any(|local| has_counters(&local)) => {
                 self.tally.require([Check::CounterGrowing]);
-            }
-            None if self.given.only_new => {
-                let checks = [Check::LinkFlap, Check::CounterGrowing, Check::CounterThreshold];
-                self.tally.skip(&checks, "only new errors count, and this is the first look");
             }
             _ => self.tally.skip(&[Check::CounterGrowing], "the counters were read only once"),
         }

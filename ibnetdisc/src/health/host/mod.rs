@@ -117,8 +117,8 @@ impl<'a> HostCheckup<'a> {
         Self { earlier: earlier.into().or(self.earlier), ..self }
     }
 
-    /// Passes over the errors that the [earlier snapshot](Self::since) had counted already, or over
-    /// all if there is none. After a reboot or a reset, all of a total is new.
+    /// Passes over the errors that the [earlier snapshot](Self::since) had counted already. All of
+    /// a total is new on a port that it lacks, after a reboot or a reset, and if there is none.
     pub fn only_new(self, only_new: bool) -> Self {
         Self { only_new, ..self }
     }

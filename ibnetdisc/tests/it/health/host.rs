@@ -305,8 +305,7 @@ fn only_new_errors_count_if_so_asked() {
     assert_findings(&run("500", "500", "second"), &["warning counter-threshold: mlx5_1 port 1"]);
 
     let first = HostCheckup::new(&host(&[("counters/symbol_error", "40")])).only_new(true).run();
-    assert_eq!(first.verdict(), Verdict::Healthy);
-    assert!(matches!(outcome(&first, Check::CounterThreshold), Outcome::Skipped));
+    assert_findings(&first, &["warning counter-threshold: mlx5_1 port 1"]);
 }
 
 /// The sample is what a release wrote, and is never edited.
