@@ -13,6 +13,7 @@ pub struct Report {
     loss: &'static str,
     summary: String,
     cut_off: Vec<String>,
+    in_doubt: Vec<String>,
     hosts: Vec<Share>,
     /// Whether `hosts` has all that lose bandwidth.
     measured: bool,
@@ -34,8 +35,8 @@ struct Share {
 struct PortFate {
     guid: String,
     port: u8,
-    cut_off: bool,
-    share: f64,
+    cut_off: Option<bool>,
+    share: Option<f64>,
 }
 
 impl Report {
@@ -44,11 +45,13 @@ impl Report {
         let fate = |port: Port<'a>| {
             let fate = impact.fate(port);
             let share = match fate {
-                Fate::Untouched => 1.0,
-                Fate::Slowed(share) => share,
-                Fate::CutOff => 0.0,
+                Fate::Untouched => Some(1.0),
+                Fate::Slowed(share) => Some(share),
+                Fate::Unknown => None,
+                Fate::CutOff => Some(0.0),
             };
-            let (guid, cut_off) = (port.node().guid().to_string(), fate == Fate::CutOff);
+            let cut_off = (fate != Fate::Unknown).then_some(fate == Fate::CutOff);
+            let guid = port.node().guid().to_string();
             PortFate { guid, port: port.number(), cut_off, share }
         };
         let share =
@@ -58,10 +61,12 @@ impl Report {
             loss: match impact.loss() {
                 Loss::Nothing => "nothing",
                 Loss::Bandwidth => "bandwidth",
+                Loss::Unknown => "unknown",
                 Loss::Hosts => "hosts",
             },
             summary: summary(impact),
             cut_off: impact.cut_off().iter().map(|host| host.name().to_owned()).collect(),
+            in_doubt: impact.in_doubt().iter().map(|host| host.name().to_owned()).collect(),
             hosts: impact.slowed().iter().map(share).collect(),
             measured: impact.is_measured(),
             unexplored_ports: switch_ports.filter(|port| port.is_unexplored()).count(),
@@ -90,6 +95,10 @@ pub fn summary(impact: &Impact<'_>) -> String {
         1 => parts.push("1 host is cut off".to_owned()),
         count => parts.push(format!("{count} hosts are cut off")),
     }
+    if let count @ 1.. = impact.in_doubt().len() {
+        let hosts = if count == 1 { "host" } else { "hosts" };
+        parts.push(format!("{count} {hosts} may be cut off, as part of the fabric did not answer"));
+    }
     match impact.slowed() {
         [] => {}
         [only] => parts.push(format!("1 host keeps {} of its bandwidth", percent(only.share()))),
@@ -116,6 +125,7 @@ fn percent(share: f64) -> String {
 /// A heading and a host list for the hosts that are cut off, and for those of each share.
 fn lists(impact: &Impact<'_>) -> Vec<(String, String)> {
     let mut groups = vec![("cut off".to_owned(), impact.cut_off())];
+    groups.push(("may be cut off".to_owned(), impact.in_doubt()));
     for alike in impact.slowed().chunk_by(|a, b| percent(a.share()) == percent(b.share())) {
         groups.push((format!("keep {}", percent(alike[0].share())), alike));
     }
@@ -143,8 +153,9 @@ impl fmt::Display for Report {
             [("The subnet manager", &self.manager), ("This host's way in", &self.local_port)];
         for (name, fate) in ports {
             match fate {
-                Some(PortFate { cut_off: true, .. }) => writeln!(f, "{name} is cut off.")?,
-                Some(PortFate { share, .. }) if *share < 1.0 => {
+                Some(PortFate { cut_off: Some(true), .. }) => writeln!(f, "{name} is cut off.")?,
+                Some(PortFate { cut_off: None, .. }) => writeln!(f, "{name} may be cut off.")?,
+                Some(PortFate { share: Some(share), .. }) if *share < 1.0 => {
                     writeln!(f, "{name} stays connected, at {}.", percent(*share))?;
                 }
                 _ => {}
@@ -157,7 +168,8 @@ impl fmt::Display for Report {
             let count = self.unexplored_ports;
             writeln!(
                 f,
-                "More may suffer: what hangs on {count} of the switches' ports was not seen."
+                "The loss may be greater or smaller: what hangs on {count} of the switches' ports \
+                 was not seen."
             )?;
         }
         Ok(())

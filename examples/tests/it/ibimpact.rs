@@ -33,6 +33,29 @@ fn the_answer_comes_first_and_the_status_follows_it() {
 }
 
 #[test]
+fn a_silent_spine_may_still_carry_the_hosts() {
+    let scratch = Scratch::new();
+    let said = |status, silent: &str, things: &str| {
+        let tool = tool(&format!("ibimpact -t 20 {things}"));
+        scratch.exits(status, &format!("{TREE} --do 'silence {silent}' -- {tool}")).0
+    };
+    let screen = said(3, "spine-1-2", "spine-1-1");
+    assert!(screen.starts_with("16 hosts may be cut off"), "{screen}");
+    assert!(screen.contains("\nThe subnet manager may be cut off.\n"), "{screen}");
+    let report: Value = serde_json::from_str(&said(3, "spine-1-2", "--json spine-1-1")).unwrap();
+    assert_eq!((&report["loss"], &report["cut_off"]), (&json!("unknown"), &json!([])));
+    assert_eq!(report["in_doubt"].as_array().unwrap().len(), 16);
+    assert!(report["local_port"]["cut_off"].is_null());
+
+    // No spine helps the hosts of a leaf that is gone, nor one without its own cable.
+    assert!(said(2, "spine-1-2", "leaf-1-2").starts_with("4 hosts are cut off\n"));
+    let both = said(2, "spine-1-2", "spine-1-1 leaf-1-2/1");
+    assert!(both.starts_with("1 host is cut off; 15 hosts may be cut off"), "{both}");
+    // What hangs on one leaf alone is no way out of it.
+    assert!(said(2, "node-6", "spine-1-1 spine-1-2").starts_with("15 hosts are cut off\n"));
+}
+
+#[test]
 fn the_last_way_to_a_switch_is_disabled_only_by_force() {
     let scratch = Scratch::new();
     let disable = |status, cuts: &[u8], words: &str| {

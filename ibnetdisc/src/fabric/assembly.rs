@@ -7,7 +7,7 @@
 use foldhash::{HashMap, HashSet};
 use ibmad::types::Guid;
 
-use super::{Fabric, Node, NodeId, Port};
+use super::{Fabric, Groups, Node, NodeId, Port};
 use crate::names::SwitchName;
 
 const QUANTUM_3: u16 = 0xd2f4;
@@ -168,28 +168,4 @@ fn have_own_labels(chips: &[Node<'_>]) -> bool {
     let mut labels = HashSet::default();
     let mut names = chips.iter().filter_map(|&chip| SwitchName::parse(description(chip)));
     names.all(|name| !name.chip.is_empty() && labels.insert(name.chip))
-}
-
-/// Disjoint sets of nodes. Each is led by its node with the lowest index.
-struct Groups(Vec<u32>);
-
-impl Groups {
-    fn new(nodes: usize) -> Self {
-        Self((0..nodes as u32).collect())
-    }
-
-    fn leader(&mut self, node: Node<'_>) -> u32 {
-        let mut at = node.index();
-        while self.0[at] as usize != at {
-            // Skipping a step each time keeps the chains short.
-            self.0[at] = self.0[self.0[at] as usize];
-            at = self.0[at] as usize;
-        }
-        at as u32
-    }
-
-    fn join(&mut self, a: Node<'_>, b: Node<'_>) {
-        let (a, b) = (self.leader(a), self.leader(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
 }

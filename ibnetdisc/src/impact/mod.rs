@@ -31,6 +31,10 @@
 //! So a leaf that loses one of 8 uplinks leaves each adapter 7/8, and a host with four rails 0.969.
 //! A leaf with more uplinks than its hosts can fill loses nothing at first. The figure is for the
 //! best routes that the cables allow, which a manager has to find anew after the change.
+//!
+//! Only the links that were seen count. If a switch did not answer but still forwards, hosts may
+//! keep more than their share says, and those that have no other way are
+//! [in doubt](Impact::in_doubt).
 
 mod fair;
 mod flow;
@@ -52,6 +56,7 @@ const ROUNDING: f64 = 1e-6;
 #[derive(Clone, Debug)]
 pub struct Impact<'a> {
     cut_off: Vec<AffectedHost<'a>>,
+    in_doubt: Vec<AffectedHost<'a>>,
     slowed: Vec<AffectedHost<'a>>,
     /// The end ports that lose anything: those of switches, and each plane of an adapter.
     ports: HashMap<Port<'a>, Fate>,
@@ -66,6 +71,8 @@ pub enum Loss {
     Nothing,
     /// Some hosts lose bandwidth, but all stay connected.
     Bandwidth,
+    /// Some hosts are cut off, unless a switch that was not seen connects them.
+    Unknown,
     /// Some hosts are cut off.
     Hosts,
 }
@@ -77,6 +84,8 @@ pub enum Fate {
     Untouched,
     /// It stays connected, with this share of its bandwidth.
     Slowed(f64),
+    /// It has no way to the rest that was seen, but may have one through what did not answer.
+    Unknown,
     /// It no longer reaches the rest of the fabric.
     CutOff,
 }
@@ -97,13 +106,17 @@ impl<'a> Impact<'a> {
         let network = Network::new(structure, outage);
         let mut impact = Self {
             cut_off: Vec::new(),
+            in_doubt: Vec::new(),
             slowed: Vec::new(),
             ports: HashMap::default(),
             out_of_reach: network.out_of_reach(),
             is_measured: network.is_measured(),
         };
-        for switch in fabric.switches().filter(|&switch| !network.is_connected(switch)) {
-            impact.ports.extend(switch.port(0).map(|port| (port, Fate::CutOff)));
+        for switch in fabric.switches() {
+            let fate = network.fate_of_switch(switch);
+            if fate != Fate::Untouched {
+                impact.ports.extend(switch.port(0).map(|port| (port, fate)));
+            }
         }
         for host in structure.hosts() {
             let adapters = host.adapters().iter().map(|adapter| adapter.port());
@@ -122,6 +135,8 @@ impl<'a> Impact<'a> {
     pub fn loss(&self) -> Loss {
         if !self.cut_off.is_empty() {
             Loss::Hosts
+        } else if !self.in_doubt.is_empty() {
+            Loss::Unknown
         } else if !self.slowed.is_empty() || !self.is_measured {
             Loss::Bandwidth
         } else {
@@ -135,6 +150,12 @@ impl<'a> Impact<'a> {
     /// switch of the top tier. A host that is itself taken away is among these.
     pub fn cut_off(&self) -> &[AffectedHost<'a>] {
         &self.cut_off
+    }
+
+    /// The hosts that are cut off as far as was seen, but may still reach the rest through
+    /// [unexplored](Port::is_unexplored) ports, by name.
+    pub fn in_doubt(&self) -> &[AffectedHost<'a>] {
+        &self.in_doubt
     }
 
     /// The other hosts that lose bandwidth, worst first.
@@ -168,15 +189,16 @@ impl<'a> Impact<'a> {
         adapters: impl Iterator<Item = Port<'a>>,
     ) {
         let (mut count, mut connected, mut sum) = (0_u32, 0, 0.0);
-        let mut touched = Vec::new();
+        let (mut touched, mut is_in_doubt) = (Vec::new(), false);
         for adapter in adapters {
             let Some(fate) = network.fate(adapter) else { continue };
             count += 1;
-            connected += u32::from(fate != Fate::CutOff);
+            connected += u32::from(matches!(fate, Fate::Untouched | Fate::Slowed(_)));
+            is_in_doubt |= fate == Fate::Unknown;
             sum += match fate {
                 Fate::Untouched => 1.0,
                 Fate::Slowed(share) => share,
-                Fate::CutOff => 0.0,
+                Fate::Unknown | Fate::CutOff => 0.0,
             };
             if fate != Fate::Untouched {
                 self.ports.extend(adapter.planes().map(|plane| (plane, fate)));
@@ -188,7 +210,9 @@ impl<'a> Impact<'a> {
         }
         let share = sum / f64::from(count);
         let host = AffectedHost { name: name.to_owned(), is_named, adapters: touched, share };
-        if connected == 0 {
+        if connected == 0 && is_in_doubt {
+            self.in_doubt.push(host);
+        } else if connected == 0 {
             self.cut_off.push(host);
         } else if network.has_tiers() {
             self.slowed.push(host);

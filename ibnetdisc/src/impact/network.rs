@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::fair::{self, Way};
 use super::{Fate, Outage, ROUNDING};
-use crate::fabric::LinkKind;
+use crate::fabric::{Groups, LinkKind};
 use crate::structure::Structure;
 use crate::structure::usual::commonest;
 use crate::types::Rate;
@@ -29,6 +29,8 @@ pub(super) struct Network<'o, 'a> {
     is_top: Vec<bool>,
     /// Whether a switch still belongs to the rest of the fabric.
     is_connected: Vec<bool>,
+    /// Whether it would, if what was not seen were a switch that forwards.
+    may_be_connected: Vec<bool>,
     /// The part of its hosts' demand that a switch passes on, before the outage and with it.
     parts: [Vec<f64>; 2],
 }
@@ -57,12 +59,15 @@ impl<'o, 'a> Network<'o, 'a> {
             tiers: fabric.nodes().map(tier).collect(),
             is_top: Vec::new(),
             is_connected: Vec::new(),
+            may_be_connected: Vec::new(),
             parts: Default::default(),
         };
         network.gather_links();
-        let subnets = network.islands(0);
+        let subnets = network.leaders(network.islands(0));
         network.is_top = network.find_top(&subnets);
-        network.is_connected = network.find_rest(&subnets);
+        let islands = network.leaders(network.islands(1));
+        network.is_connected = network.find_rest(&subnets, &islands, &network.is_top);
+        network.may_be_connected = network.find_rest_at_best(&subnets);
         network.parts = [0, 1].map(|when| network.divide(when));
         network
     }
@@ -71,8 +76,18 @@ impl<'o, 'a> Network<'o, 'a> {
         self.has_tiers
     }
 
-    pub(super) fn is_connected(&self, switch: Node<'a>) -> bool {
+    fn is_connected(&self, switch: Node<'a>) -> bool {
         self.is_connected[switch.index()]
+    }
+
+    pub(super) fn fate_of_switch(&self, switch: Node<'a>) -> Fate {
+        if self.is_connected(switch) {
+            Fate::Untouched
+        } else if self.may_be_connected[switch.index()] {
+            Fate::Unknown
+        } else {
+            Fate::CutOff
+        }
     }
 
     pub(super) fn is_measured(&self) -> bool {
@@ -86,12 +101,14 @@ impl<'o, 'a> Network<'o, 'a> {
     /// What becomes of an adapter's port with all its planes, if it has a link.
     pub(super) fn fate(&self, adapter: Port<'a>) -> Option<Fate> {
         let (mut nominal, mut sent) = ([0.0; 2], [0.0; 2]);
+        let mut may_have_way = false;
         for plane in adapter.planes() {
             let (Some(link), Some(peer)) = (plane.link(), plane.peer()) else { continue };
             let [before, mut after] = self.rates(link);
             let switch = peer.node();
             // Two adapters may be cabled back to back.
             if switch.is_switch() && !self.is_connected(switch) {
+                may_have_way |= after > 0.0 && self.may_be_connected[switch.index()];
                 after = 0.0;
             }
             for (when, rate) in [before, after].into_iter().enumerate() {
@@ -105,6 +122,7 @@ impl<'o, 'a> Network<'o, 'a> {
         // An adapter that had no way up anyway is judged by its own links.
         let [before, after] = if sent[0] > ROUNDING { sent } else { nominal };
         Some(match after / before {
+            _ if nominal[1] == 0.0 && may_have_way => Fate::Unknown,
             _ if nominal[1] == 0.0 => Fate::CutOff,
             share if share < 1.0 - ROUNDING => Fate::Slowed(share),
             _ => Fate::Untouched,
@@ -153,21 +171,18 @@ impl<'o, 'a> Network<'o, 'a> {
         }
     }
 
-    /// For each node, the first of the switches that it can send data to.
-    fn islands(&self, when: usize) -> Vec<usize> {
-        let mut leads: Vec<usize> = (0..self.fabric.node_count()).collect();
-        fn lead_of(leads: &mut [usize], mut node: usize) -> usize {
-            while leads[node] != node {
-                leads[node] = leads[leads[node]];
-                node = leads[node];
-            }
-            node
-        }
+    /// The switches that can send data to each other.
+    fn islands(&self, when: usize) -> Groups {
+        let mut islands = Groups::new(self.fabric.node_count());
         for trunk in self.trunks.iter().filter(|trunk| trunk.rates[when] > 0.0) {
-            let [a, b] = trunk.ends.map(|end| lead_of(&mut leads, end.index()));
-            leads[a.max(b)] = a.min(b);
+            islands.join(trunk.ends[0], trunk.ends[1]);
         }
-        (0..leads.len()).map(|node| lead_of(&mut leads, node)).collect()
+        islands
+    }
+
+    /// For each node, the first of its group.
+    fn leaders(&self, mut groups: Groups) -> Vec<usize> {
+        self.fabric.nodes().map(|node| groups.leader(node)).collect()
     }
 
     fn leads_up(&self, trunk: &Trunk<'a>) -> bool {
@@ -227,8 +242,7 @@ impl<'o, 'a> Network<'o, 'a> {
     }
 
     /// In each subnet, the island that keeps a top switch and the most links to hosts.
-    fn find_rest(&self, subnets: &[usize]) -> Vec<bool> {
-        let islands = self.islands(1);
+    fn find_rest(&self, subnets: &[usize], islands: &[usize], is_top: &[bool]) -> Vec<bool> {
         let mut hosts = vec![0_usize; islands.len()];
         for (switch, _) in self.feeders.iter().filter(|(_, rates)| rates[1] > 0.0) {
             hosts[islands[switch.index()]] += 1;
@@ -237,7 +251,7 @@ impl<'o, 'a> Network<'o, 'a> {
         let mut rests: HashMap<usize, usize> = HashMap::default();
         for switch in self.fabric.switches() {
             let (at, island) = (switch.index(), islands[switch.index()]);
-            if self.is_top[at] && !self.outage.takes(switch) {
+            if is_top[at] && !self.outage.takes(switch) {
                 let rest = rests.entry(subnets[at]).or_insert(island);
                 if hosts[island] > hosts[*rest] {
                     *rest = island;
@@ -245,6 +259,25 @@ impl<'o, 'a> Network<'o, 'a> {
             }
         }
         (0..islands.len()).map(|at| rests.get(&subnets[at]) == Some(&islands[at])).collect()
+    }
+
+    /// The rest, if all that was not seen of a subnet is one switch of the top tier. A spine whose
+    /// agent hangs may well forward data.
+    fn find_rest_at_best(&self, subnets: &[usize]) -> Vec<bool> {
+        let (mut islands, mut is_top) = (self.islands(1), self.is_top.clone());
+        let mut first_open = HashMap::default();
+        for switch in self.fabric.switches().filter(|&switch| !self.outage.takes(switch)) {
+            if !switch.ports().any(Port::is_unexplored) {
+                continue;
+            }
+            // It takes two: what hangs on one island alone is a way to nowhere.
+            let first = *first_open.entry(subnets[switch.index()]).or_insert(switch);
+            if islands.leader(first) != islands.leader(switch) {
+                islands.join(first, switch);
+                is_top[switch.index()] = true;
+            }
+        }
+        self.find_rest(subnets, &self.leaders(islands), &is_top)
     }
 
     fn divide(&self, when: usize) -> Vec<f64> {

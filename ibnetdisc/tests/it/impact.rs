@@ -212,6 +212,7 @@ fn those_who_keep_least_get_all_that_a_maximum_flow_could_give_them() {
             |host: Node<'_>| match impact.fate(fabric.port(host.port(1).unwrap().key()).unwrap()) {
                 Fate::Untouched => Some(1_000_000),
                 Fate::Slowed(share) => Some((share * 1e6).round() as u64),
+                Fate::Unknown => panic!("every port was explored"),
                 Fate::CutOff => None,
             };
 

@@ -46,6 +46,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
         Loss::Nothing if report.is_partial() => COULD_NOT_TELL,
         Loss::Nothing => 0,
         Loss::Bandwidth => 1,
+        Loss::Unknown => COULD_NOT_TELL,
         Loss::Hosts => 2,
     }))
 }
