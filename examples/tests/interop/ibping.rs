@@ -51,7 +51,9 @@ fn same_but_for_times(lab: &mut Lab, line: &str) -> String {
     let times = Regex::new(r"\d+\.\d{3}|\d+( ms)").unwrap();
     let [theirs, ours] = [lab.theirs(line), lab.ours(line)]
         .map(|run| (times.replace_all(&run.stdout, "T$1").into_owned(), run.status));
-    assert_eq!(theirs, ours, "{line}");
+    // rdma-core exits with 0 even if every ping was lost.
+    let is_lost = theirs.0.contains(" 0 received");
+    assert_eq!(ours, (theirs.0, if is_lost { 1 } else { theirs.1 }), "{line}");
     ours.0
 }
 

@@ -116,3 +116,16 @@ fn rewrite_tables() {
         client.run(info.set(switch)).unwrap();
     }
 }
+
+#[test]
+fn a_table_with_gaps_is_a_failure() {
+    let mut lab = Lab::start();
+    lab.stop_manager();
+    // The switch drops every request for a block of its table, which is attribute 25.
+    lab.console(r#"Error "S-0002c90300a00020" 100 25"#);
+    for line in ["ibroute -t 50 -D 0,1,7", "dump_fts -t 50"] {
+        let run = lab.ours(line);
+        assert_eq!(run.status, 255, "{line}");
+        assert!(run.stdout.contains("(leaf-b):"), "{line}: {}{}", run.stdout, run.stderr);
+    }
+}

@@ -77,7 +77,7 @@ fn nodes_that_have_gone_since_the_cache_are_counted_and_named() {
     let scratch = Scratch::new();
     scratch.write("lone.topo", "Ca 1 \"H-0002c90300100010\"\n[1] \"S-0002c90300a00010\"[1]\n");
     let (stdout, stderr) =
-        scratch.exits(0, "ibqueryerrors --sim=lone.topo --load-cache mixed.topo --router");
+        scratch.exits(255, "ibqueryerrors --sim=lone.topo --load-cache mixed.topo --router");
     assert!(stdout.contains("##          2 PMA query failures\n"), "{stdout}");
     assert!(stderr.contains("\"gateway\": NodeInfo at LID 7: no answer"), "{stderr}");
 }
@@ -117,7 +117,38 @@ fn verbose_is_silent_on_a_fabric_that_answers() {
 fn of_two_nodes_with_one_guid_the_one_that_was_not_read_is_named() {
     let scratch = Scratch::new();
     scratch.write("twins.json", crate::routes::twin_switches());
-    let (_, stderr) = scratch.exits(0, "ibqueryerrors --sim=twins.json");
+    let (_, stderr) = scratch.exits(255, "ibqueryerrors --sim=twins.json");
     let unread = stderr.lines().find(|line| line.contains("not read"));
     assert!(unread.is_some_and(|line| line.contains("\"second\"")), "{stderr}");
+}
+
+#[test]
+fn a_fabric_that_was_not_checked_whole_does_not_pass() {
+    let (scratch, tool) = (Scratch::new(), env!("CARGO_BIN_EXE_ibqueryerrors"));
+    let run = |status, changes: &str, flags: &str| {
+        let line = format!("ibsimulate --fat-tree 16 --radix 8 {changes} -- {tool} -t 20 {flags}");
+        scratch.exits(status, &line).0
+    };
+    let (silent, errors) = ("--do 'silence leaf-1-2'", "--do 'set leaf-1-3 1 symbol_error 9'");
+    assert!(!run(0, "", "").contains("not checked"));
+    assert!(run(255, silent, "").contains(" 4 ports lead to nodes that were not checked\n"));
+    assert!(run(255, silent, "--json").contains("unexplored_ports"));
+    run(1, &format!("{silent} {errors}"), "");
+    // This spine was read whole, although its neighbour is silent.
+    run(0, silent, "-r -D 0,1,5");
+}
+
+/// The report is larger than a pipe, so the switch falls silent before anything is cleared.
+#[test]
+fn a_clearing_that_fails_shows_in_the_status() {
+    let (scratch, tools) = (Scratch::new(), env!("CARGO_BIN_EXE_ibtools"));
+    for (change, status) in [("revive", "0"), ("silence", "255")] {
+        let clear = format!("{tools} ibqueryerrors -t 50 --counters --json -K; echo $? > status");
+        let meanwhile = format!("head -c 1; {tools} ibsimulate --do '{change} leaf-1-2'; cat");
+        scratch.write("script", format!("({clear}) | ({meanwhile})"));
+        let line = "ibsimulate --fat-tree 128 --do 'set leaf-1-2 1 PortXmitData 9' -- sh script";
+        let stderr = scratch.exits(0, line).1;
+        assert_eq!(scratch.read("status").trim(), status, "{stderr}");
+        assert_eq!(stderr.contains("were not cleared"), status != "0", "{stderr}");
+    }
 }

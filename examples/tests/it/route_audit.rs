@@ -65,7 +65,7 @@ fn check_lft_balance_compares_all_trunks_or_only_siblings() {
 
     let tables = scratch.read("tables");
     scratch.write("tables", &tables[..tables.rfind("0x0002").unwrap()]);
-    let (screen, warning) = scratch.exits(0, check);
+    let (screen, warning) = scratch.exits(255, check);
     assert!(screen.is_empty() && warning.contains("no whole table for 1 of 3"), "{warning}");
 
     scratch.write("empty", "");

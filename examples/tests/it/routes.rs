@@ -121,3 +121,16 @@ fn a_third_word_in_a_ports_file_gets_a_warning() {
     let warnings = scratch.exits(0, "ibtracert --sim --ports-file pairs").1;
     assert!(warnings.contains("pairs:2: only two words") && !warnings.contains("pairs:1"));
 }
+
+#[test]
+fn a_dump_that_lacks_a_table_fails_and_has_the_others() {
+    let (scratch, tools) = (Scratch::new(), env!("CARGO_BIN_EXE_ibtools"));
+    scratch.write("demo.json", scratch.stdout("ibnetdiscover --sim --json"));
+    for flags in ["", "--load-cache demo.json"] {
+        let dump = format!("{tools} dump_fts -t 20 --json {flags}");
+        let line = format!("ibsimulate --demo --do 'silence leaf-4' -- {dump}");
+        let report: serde_json::Value = serde_json::from_str(&scratch.exits(255, &line).0).unwrap();
+        assert_eq!(report["switches"].as_array().unwrap().len(), 5, "{flags}");
+        assert_ne!(report["failures"], json!([]));
+    }
+}

@@ -85,11 +85,16 @@ fn pings_are_counted_and_names_stay_text() {
             .stdout("ibping --sim=odd.topo -c 1 5")
             .starts_with("Pong from gpu-1 mlx5_2 (Lid 5)")
     );
-    let counts = |target| {
-        let report = scratch.json(&format!("ibping --sim=mixed.topo --json -f -c 9 {target}"));
+    let counts = |status, target| {
+        let line = format!("ibping --sim=mixed.topo --json -f -c 9 {target}");
+        let report: serde_json::Value =
+            serde_json::from_str(&scratch.exits(status, &line).0).unwrap();
         json!([report["transmitted"], report["received"], report["rtt_ms"].is_null()])
     };
-    assert_eq!([counts("gateway"), counts("999")], [json!([9, 9, false]), json!([9, 0, true])]);
+    assert_eq!(
+        [counts(0, "gateway"), counts(1, "999")],
+        [json!([9, 9, false]), json!([9, 0, true])]
+    );
 }
 
 #[test]

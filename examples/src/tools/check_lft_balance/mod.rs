@@ -43,10 +43,9 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     ensure!(missing < all, "{file} has no whole table of a switch of this fabric");
     let has_lids = fabric.nodes().any(|node| node.lid().is_some());
     ensure!(has_lids, "{} gives no LIDs", args.load_cache.display());
-    if missing > 0 {
-        app::warn(format_args!("{file} has no whole table for {missing} of {all} switches"));
-    }
     // In the order of dump_fts.
     switches.reverse();
-    Ok(app::write_report(out, args.json, &Report { switches })?)
+    app::write_report(out, args.json, &Report { switches })?;
+    ensure!(missing == 0, "{file} has no whole table for {missing} of {all} switches");
+    Ok(())
 }

@@ -9,6 +9,7 @@ pub use self::args::Args;
 use crate::app::{self, Stdout, with_progress};
 use crate::show::fields::Target;
 use crate::show::forwarding::{Destinations, Report, Reports};
+use anyhow::ensure;
 use ibmad::types::Text;
 use ibmad::wire::Address;
 use ibnetdisc::Discovery;
@@ -44,12 +45,14 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         selection,
         verbose: args.common.verbosity.verbose > 0,
     });
-    let failures = tables.failures().map(ToString::to_string).collect();
-    Ok(app::write_report(
-        out,
-        args.common.json,
-        &Reports { switches: switches.collect(), failures },
-    )?)
+    let mut failures = Vec::from_iter(tables.failures().map(ToString::to_string));
+    for port in fabric.ports().filter(|port| port.is_unexplored()) {
+        failures.push(format!("what is behind {port} was not reached, and may be a switch"));
+    }
+    let is_complete = failures.is_empty();
+    app::write_report(out, args.common.json, &Reports { switches: switches.collect(), failures })?;
+    ensure!(is_complete, "not every table could be read");
+    Ok(())
 }
 
 fn heading(address: &Address) -> String {

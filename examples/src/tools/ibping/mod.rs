@@ -19,15 +19,16 @@ pub fn main(words: app::Words) -> ExitCode {
     app::main(words, run)
 }
 
-fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
+fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     if let Some(address) = args.address.as_ref().filter(|_| !args.serving.server) {
         return ping(&args, address, out);
     }
     let pong = Pong::local()?;
-    args.serving.serve(&args.common, Pong::service(), |request| pong.reply_to(request))
+    args.serving.serve(&args.common, Pong::service(), |request| pong.reply_to(request))?;
+    Ok(ExitCode::SUCCESS)
 }
 
-fn ping(args: &Args, address: &str, out: &mut Stdout) -> anyhow::Result<()> {
+fn ping(args: &Args, address: &str, out: &mut Stdout) -> anyhow::Result<ExitCode> {
     let mut client = args.common.connect()?;
     let target = args.addressing.resolve(&mut client, address)?;
     let stop = Stop::on_signal()?;
@@ -49,7 +50,9 @@ fn ping(args: &Args, address: &str, out: &mut Stdout) -> anyhow::Result<()> {
         }
     }
     if args.common.json {
-        return Ok(app::write_json(out, &screen::json(&target, &statistics, start.elapsed()))?);
+        app::write_json(out, &screen::json(&target, &statistics, start.elapsed()))?;
+    } else {
+        screen::write_statistics(out, &target, &statistics, start.elapsed())?;
     }
-    Ok(screen::write_statistics(out, &target, &statistics, start.elapsed())?)
+    Ok(if statistics.received() == 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -6,7 +6,7 @@ pub mod screen;
 use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use ibmad::types::Guid;
 use ibmad::wire::DrPath;
 use ibnetdisc::{Discovery, Fabric, Node};
@@ -63,13 +63,23 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
         ));
     }
 
+    // Where one node is asked for, it does not matter whether its neighbours answer.
+    let unexplored_ports = match only {
+        Some(_) => 0,
+        None => fabric.ports().filter(|port| port.is_unexplored()).count(),
+    };
     let report = Report {
         nodes: &nodes,
         readings,
         thresholds: &thresholds,
         suppressed: &suppressed,
         names: &names,
-        show: Show { links: args.report_port, advice: args.advice, only_traffic: args.counters },
+        show: Show {
+            links: args.report_port,
+            advice: args.advice,
+            only_traffic: args.counters,
+            unexplored_ports,
+        },
     };
     let summary =
         if args.common.json { report.write_json(out, fabric) } else { report.write_text(out) }?;
@@ -78,8 +88,14 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
         out.flush()?;
         let cleared = client.run(found.clear(args.to_clear()))?;
         flags::warn_of_failures(fabric, &cleared);
+        let failed = cleared.failures().count();
+        ensure!(failed == 0, "{failed} of the ports were not cleared");
     }
-    Ok(ExitCode::from(u8::from(summary.bad_ports > 0)))
+    if summary.bad_ports > 0 {
+        return Ok(ExitCode::FAILURE);
+    }
+    ensure!(summary.is_complete(), "no errors were found, but not every port could be checked");
+    Ok(ExitCode::SUCCESS)
 }
 
 /// The one node to report.

@@ -8,7 +8,7 @@ pub use self::args::Args;
 use crate::app::{self, Stdout, with_progress};
 use crate::show::fields::Target;
 use crate::show::forwarding::{Destinations, Report};
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use ibmad::Operation;
 use ibmad::wire::smp::NodeDescription;
 use ibnetdisc::routes::{ReadTables, identify};
@@ -44,5 +44,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         selection,
         verbose: args.common.verbosity.verbose > 0,
     };
-    Ok(app::write_report(out, args.common.json, &report)?)
+    app::write_report(out, args.common.json, &report)?;
+    ensure!(table.is_complete(), "only a part of the table could be read");
+    Ok(())
 }

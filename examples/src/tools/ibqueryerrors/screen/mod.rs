@@ -17,6 +17,8 @@ pub struct Show {
     pub advice: bool,
     /// Every port's traffic, instead of errors.
     pub only_traffic: bool,
+    /// That so many ports lead to something that discovery did not reach.
+    pub unexplored_ports: usize,
 }
 
 /// A sweep's readings, and how to present them.
@@ -45,6 +47,14 @@ pub struct Summary {
     /// The ports with a counter over its threshold.
     pub bad_ports: usize,
     failed_queries: usize,
+    unexplored_ports: usize,
+}
+
+impl Summary {
+    /// Whether every port that was to be checked was found and read.
+    pub fn is_complete(&self) -> bool {
+        self.failed_queries == 0 && self.unexplored_ports == 0
+    }
 }
 
 /// What there is to say of one node.
@@ -58,7 +68,8 @@ struct Entry<'a> {
 impl<'a> Report<'a> {
     /// Hands each node that is worth showing to `show`, and counts.
     fn visit<E>(&self, mut show: impl FnMut(Entry<'a>) -> Result<(), E>) -> Result<Summary, E> {
-        let mut summary = Summary { nodes_checked: self.nodes.len(), ..Summary::default() };
+        let (nodes_checked, unexplored_ports) = (self.nodes.len(), self.show.unexplored_ports);
+        let mut summary = Summary { nodes_checked, unexplored_ports, ..Summary::default() };
         let failed: Vec<_> = self.readings.failures().map(|(port, _)| port).collect();
         let mut seen = std::collections::HashSet::new();
         // Readings go by GUID, so they belong to the first node that has it.

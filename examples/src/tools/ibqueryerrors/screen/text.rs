@@ -14,7 +14,7 @@ impl Report<'_> {
             true => self.write_traffic(out, &entry),
             false => self.write_errors(out, &entry),
         })?;
-        let Summary { nodes_checked, bad_nodes, ports_checked, bad_ports, failed_queries } =
+        let Summary { nodes_checked, bad_nodes, ports_checked, bad_ports, failed_queries, .. } =
             summary;
         writeln!(out, "\n## Summary: {nodes_checked} nodes checked, {bad_nodes} bad nodes found")?;
         write!(out, "##          {ports_checked} ports checked, ")?;
@@ -24,6 +24,9 @@ impl Report<'_> {
             .try_for_each(|(counter, limit)| write!(out, "[{counter} = {limit}]"))?;
         if failed_queries > 0 {
             write!(out, "\n##          {failed_queries} PMA query failures")?;
+        }
+        if let count @ 1.. = summary.unexplored_ports {
+            write!(out, "\n##          {count} ports lead to nodes that were not checked")?;
         }
         write!(out, "\n## Suppressed:")?;
         self.suppressed.iter().try_for_each(|counter| write!(out, " {counter}"))?;
