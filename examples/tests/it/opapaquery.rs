@@ -88,6 +88,27 @@ fn json_has_the_values_that_intel_prints() {
 }
 
 #[test]
+fn what_intels_text_cannot_show_gets_a_warning_and_is_in_the_json() {
+    let serving = |record: Vec<u8>| {
+        Server::new(manager(ALL_CAPABILITIES, move |request| reply(request, record.len(), &record)))
+    };
+    let warning = |record: &Vec<u8>, flags| {
+        String::from_utf8(run(&serving(record.clone()), flags).stderr).unwrap()
+    };
+    let flags = "-o groupNodeInfo -g All";
+    let [port_64, port_65] = [1, 2].map(|bit| with(vec![0; 128], 119, [bit]));
+    assert_eq!(warning(&port_64, flags), "");
+    assert!(warning(&port_65, flags).contains("ports above 64 of 1 of the nodes"));
+    assert_eq!(json_of(&serving(port_65), flags)[0]["ports"], json!([65]));
+
+    let flags = "-o groupLinkInfo -g All";
+    let [known, unknown] = [2, 4].map(|speed| with(vec![0; 32], 26, [speed, 0x88]));
+    assert_eq!(warning(&known, flags), "");
+    assert!(warning(&unknown, flags).contains("1 of the links is unknown"));
+    assert!(json_of(&serving(unknown), flags)[0]["tx_rate"].is_null());
+}
+
+#[test]
 fn an_interval_is_the_growth_between_two_images() {
     const FLAGS: &str = "-o portCounters -l 1 -P 1 -j 01/01/2021 -q '2021-01-01 00:10'";
     let start = || {

@@ -62,7 +62,11 @@ impl<'a> PortQuery<'a> {
     /// Prints the report and flushes, so that nothing is cleared whose value has not reached the reader.
     pub fn print(&mut self) -> Result<()> {
         write_report(self.out, self.args.common.json, &self.report)?;
-        Ok(self.out.flush()?)
+        self.out.flush()?;
+        if let Some(warning) = self.report.warning().filter(|_| !self.args.common.json) {
+            warn(warning);
+        }
+        Ok(())
     }
 
     /// Shows counters that are read for the first port only.

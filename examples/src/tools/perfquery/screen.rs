@@ -21,6 +21,9 @@ pub struct Report {
     readings: Vec<Reading>,
     #[serde(skip)]
     capabilities: Capabilities,
+    /// Whether the screen shows a count of VL15Dropped as QP1Dropped.
+    #[serde(skip)]
+    repeats_vl15: bool,
 }
 
 #[derive(Clone, Debug, serde::Serialize)]
@@ -45,7 +48,15 @@ impl Report {
             capability_mask2: (capabilities.bits() >> 16) as u32,
             readings: Vec::new(),
             capabilities,
+            repeats_vl15: false,
         }
+    }
+
+    /// What a reader of the screen must know. The JSON needs no warning.
+    pub fn warning(&self) -> Option<&'static str> {
+        self.repeats_vl15.then_some(
+            "the agent does not count QP1Dropped; as in rdma-core, that line repeats VL15Dropped",
+        )
     }
 
     /// Adds the counters that every port has.
@@ -58,6 +69,7 @@ impl Report {
         // real count to show.
         if !self.capabilities.contains(Capabilities::QP1_DROPPED) {
             shown.set_qp1_dropped(counters.vl15_dropped());
+            self.repeats_vl15 |= counters.vl15_dropped() != 0;
         }
         let (target, mask) = (&self.target, self.capability_mask);
         let heading = format!("Port counters: {target} port {port} (CapMask: 0x{mask:02X})");

@@ -20,6 +20,8 @@ use crate::app::{self, Stdout};
 
 const INFINISCALE_III: u16 = 0xb924;
 const NO_ANSWER: &str = "the device may be another vendor's, or want vs_key in ibdiag.conf";
+const UNSURE_PORTS: &str =
+    "the port numbers are rdma-core's, and may be off by one: they have 4 twice and no 20";
 
 /// Runs the tool on this command line.
 pub fn main(words: app::Words) -> ExitCode {
@@ -90,7 +92,10 @@ fn ask(
         if args.xmit_wait {
             let model = info.device_id();
             ensure!(model == INFINISCALE_III, "-w needs an InfiniScale III, not device {model:#x}");
-            report.xmit_wait = Some(xmit_wait(client, device)?);
+            let waits = report.xmit_wait.insert(xmit_wait(client, device)?);
+            if waits.iter().any(|wait| wait.count > 0) {
+                app::warn(UNSURE_PORTS);
+            }
         }
     } else {
         for (method, records) in [(Method::GET, &args.reads), (Method::SET, &args.writes)] {
@@ -113,7 +118,13 @@ fn xmit_wait(client: &mut Client, device: Address) -> Result<Vec<XmitWait>, ibma
     for part in records.chunks(16) {
         words.extend(client.run(access(device, Method::GET, part))?);
     }
-    // These are rdma-core's numbers, though they have port 4 twice and no port 20.
-    let ports = (4..=19).chain(21..=24).chain(1..=4);
-    Ok(ports.zip(words).map(|(port, word)| XmitWait { port, count: word.data }).collect())
+    // rdma-core's numbers have port 4 twice and no port 20. So either the first 16 are one too low
+    // or the last 8 one too high, and no public source says which.
+    let labels = (4..=19).chain(21..=24).chain(1..=4);
+    let mut waits = Vec::new();
+    for ((label, record), word) in labels.zip(records).zip(words) {
+        let port = (label != 4).then_some(label);
+        waits.push(XmitWait { port, label, address: record.address, count: word.data });
+    }
+    Ok(waits)
 }

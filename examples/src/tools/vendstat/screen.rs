@@ -33,7 +33,12 @@ pub(super) struct General {
 
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub(super) struct XmitWait {
-    pub(super) port: u8,
+    /// `None` for the two counters that have one label.
+    pub(super) port: Option<u8>,
+    /// The number that rdma-core prints.
+    #[serde(skip)]
+    pub(super) label: u8,
+    pub(super) address: u32,
     pub(super) count: u32,
 }
 
@@ -84,10 +89,10 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.general_info.iter().try_for_each(|info| info.fmt(f))?;
-        for XmitWait { port, count } in
+        for XmitWait { label, count, .. } in
             self.xmit_wait.iter().flatten().filter(|wait| wait.count > 0)
         {
-            writeln!(f, "Port {port}: PortXmitWait {count:#x}")?;
+            writeln!(f, "Port {label}: PortXmitWait {count:#x}")?;
         }
         if let Some(masks) = &self.counter_group_masks {
             writeln!(f, "counter_group_info:\n{} counter groups", masks.len())?;

@@ -63,6 +63,13 @@ fn each_reads_what_the_other_wrote() {
         subnet.same("vendstat -w 2"),
         "Port 4: PortXmitWait 0xbee0\nPort 21: PortXmitWait 0x7\nPort 4: PortXmitWait 0xf0\n"
     );
+    let run = subnet.ours("vendstat --json -w 2");
+    assert!(run.stderr.contains("may be off by one"), "{}", run.stderr);
+    let report: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+    for (slot, address, count) in [(0, 0x10_113c, 0xbee0), (23, 0x11_813c, 0xf0)] {
+        let expected = serde_json::json!({"port": null, "address": address, "count": count});
+        assert_eq!(report["xmit_wait"][slot], expected);
+    }
     assert!(subnet.same("vendstat -R 10113c,ff00 --Read 11113c 2").contains("0x10113c: 0xbe00"));
     subnet.same("vendstat -R 10113c -W 20,5,6 2");
     subnet.same(&format!("vendstat {} 2", "-R 11113c ".repeat(18)));

@@ -7,6 +7,7 @@ use ibmad::types::NodeType;
 use super::json::{self, ToJson};
 use super::{Args, Screen, heading, hex_lid, image_id, mtu_bytes, no_records, rate_name};
 use super::{scope, status_name};
+use crate::app;
 
 /// Intel's tool shows no port above this.
 const LAST_SHOWN_PORT: u8 = 64;
@@ -60,6 +61,13 @@ impl Screen for Table<Node> {
             writeln!(out, "  PortSelectMask: ports: {}", port_ranges(node.ports()))?;
             separator(out)?;
         }
+        let is_cut = |node: &Node| node.ports().ports().any(|port| port > LAST_SHOWN_PORT);
+        if let count @ 1.. = self.iter().filter(|node| is_cut(node)).count() {
+            app::warn(format_args!(
+                "the text leaves out the ports above {LAST_SHOWN_PORT} of {count} of the nodes; \
+                 --json has them"
+            ));
+        }
         image_id(out, 1, first.image())
     }
 
@@ -82,6 +90,13 @@ impl Screen for Table<Link> {
             writeln!(out, "  Local Status: {}", status_name(link.status()))?;
             writeln!(out, "  Neighbor Status: {}", status_name(link.neighbor_status()))?;
             separator(out)?;
+        }
+        let is_guessed = |link: &Link| link.tx_rate().is_none() || link.rx_rate().is_none();
+        if let count @ 1.. = self.iter().filter(|link| is_guessed(link)).count() {
+            app::warn(format_args!(
+                "the speed or width of {count} of the links is unknown, and the text takes it for \
+                 the lowest; --json has null"
+            ));
         }
         image_id(out, 1, first.image())
     }
