@@ -117,6 +117,7 @@ fn qp1_dropped_is_the_real_count_where_the_agent_has_one() {
             report.to_string().contains(&format!("QP1Dropped:......................{shown}\n"))
         );
         assert_eq!(json!(report)["readings"][0]["fields"]["QP1Dropped"], known);
+        assert_eq!(report.warning().is_some(), known.is_null());
     }
 }
 
@@ -215,4 +216,26 @@ fn bad_words_name_their_cause() {
         let (stdout, stderr) = scratch.exits(255, &format!("{line} --sim"));
         assert!(stdout.is_empty() && stderr.contains(cause), "{line}: {stderr}");
     }
+}
+
+#[test]
+fn a_change_gives_an_unconfigured_port_no_lid() {
+    let (scratch, tool) = (Scratch::new(), env!("CARGO_BIN_EXE_ibportstate"));
+    let run = |status, words: &str| {
+        scratch.exits(status, &format!("ibsimulate --fat-tree 4 --no-sm -- {tool} {words}"))
+    };
+    for (words, lids) in [
+        ("0 1 mtu 4", [0, 0]),
+        ("0,1 0 mtu 4", [0, 0]),
+        ("0,1 2 reset", [0, 0]),
+        ("0 1 mtu 4 lid 7 smlid 9", [7, 9]),
+    ] {
+        let report = run(0, &format!("--json -D {words}")).0;
+        let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+        let after = &report["port_info_after"];
+        assert_eq!([&after["Lid"], &after["SMLid"]], lids, "{words}");
+    }
+    // A port cannot go from Initialize to Active, so the agent refuses these.
+    assert!(run(255, "-D 0 1 active").1.contains("add `lid LID smlid LID`"));
+    assert!(run(255, "-D 0,1 1 active").1.contains("the change was not made"));
 }

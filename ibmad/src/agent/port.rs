@@ -1,6 +1,6 @@
 use super::SubnetAgent;
 use crate::op::Set;
-use crate::types::{CapabilityMask, CapabilityMask2, Lid, PhysState, PortState};
+use crate::types::{CapabilityMask, CapabilityMask2, PhysState, PortState};
 use crate::types::{LinkSpeed, LinkWidth, LinkWidths};
 use crate::wire::smp::{PortInfo, PortSpeeds};
 use crate::wire::vendor::MlnxExtPortInfo;
@@ -9,8 +9,6 @@ use crate::{Error, ErrorKind, Operation};
 
 /// In the modifier of PortInfo: the sender knows the fields of the extended speeds.
 const KNOWS_EXTENDED_SPEEDS: u32 = 1 << 31;
-/// Stands in for a LID that was never assigned, as in rdma-core. Agents refuse a Set without one.
-const PLACEHOLDER_LID: Lid = Lid::new(0x1234);
 
 /// The settings of one port as they were read, and the way to change them.
 ///
@@ -112,6 +110,12 @@ impl PortStatus {
         (first, if has_second { self.masks.capability_mask2() } else { CapabilityMask2::empty() })
     }
 
+    /// Whether it is an end port that has no LID yet, or does not know its manager's.
+    pub fn lacks_address(&self) -> bool {
+        let has_both = self.info.lid().is_unicast() && self.info.master_sm_lid().is_unicast();
+        self.agent.is_end_port(self.number) && !has_both
+    }
+
     /// Its active, enabled and supported speeds.
     pub fn speeds(&self) -> PortSpeeds {
         self.info.speeds(&self.masks, self.vendor.as_ref())
@@ -154,18 +158,17 @@ impl PortStatus {
     ///
     /// Writing PortInfo back as it came would order a change of state. `edit` gets a copy whose
     /// states, widths and speeds say "no change". New widths and speeds take effect when the link
-    /// next trains, which [`PhysState::POLLING`] makes it do. A port without a LID or a manager's
-    /// LID is given 0x1234, since agents refuse a Set that has none.
+    /// next trains, which [`PhysState::POLLING`] makes it do.
+    ///
+    /// A LID that was never assigned stays so, since one that is made up could be another port's.
+    /// Some agents refuse such a Set on a port that [lacks an address](Self::lacks_address).
     ///
     /// The Set is sent once. If it cuts the route that it took, it acts but is never answered.
     pub fn change(
         &self,
         edit: impl FnOnce(&mut PortInfo) -> Result<(), RangeError>,
     ) -> Result<Set<PortInfo>, Error> {
-        let valid = |lid: Lid| if lid.is_unicast() { lid } else { PLACEHOLDER_LID };
         let mut info = self.info;
-        info.set_lid(valid(info.lid()));
-        info.set_master_sm_lid(valid(info.master_sm_lid()));
         info.set_port_state(PortState::NO_CHANGE)?;
         info.set_port_physical_state(PhysState::NO_CHANGE)?;
         info.set_link_width_enabled(LinkWidths::empty());

@@ -137,8 +137,6 @@ fn a_change_orders_only_what_was_edited() {
         (Some(value) != field.get(port.info()).as_number()).then_some((field.name(), value))
     });
     let expected = [
-        ("Lid", 0x1234),
-        ("SMLid", 0x1234),
         ("LinkWidthEnabled", LinkWidths::empty().bits().into()),
         ("LinkState", 0),
         ("PhysLinkState", 0),

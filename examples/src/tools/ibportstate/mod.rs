@@ -13,7 +13,11 @@ use crate::app::{self, Stdout};
 use anyhow::{Context, Result};
 use ibmad::agent::{PortAction, PortStatus, SubnetAgent};
 use ibmad::types::PortState;
+use ibmad::wire::Status;
 use ibmad::{Client, Error, ErrorKind};
+
+const NO_ADDRESS: &str = "the change was refused, at least in part; some agents refuse any while \
+    the port has no LID or SM LID, so add `lid LID smlid LID`, with a LID that no other port has";
 
 /// Runs the tool on this command line.
 pub fn main(words: app::Words) -> ExitCode {
@@ -73,7 +77,15 @@ fn change(
     if let Some(enabled) = order.fdr10 {
         report.add_vendor_after(port, &client.run(port.change_fdr10(enabled)?).map_err(explain)?);
     }
-    report.add_after(port, &client.run(set).map_err(explain)?);
+    let after = client.run(set).map_err(|error| {
+        // An agent that objects to the LID may still carry out the rest.
+        if port.lacks_address() && error.status() == Some(Status::INVALID_VALUE) {
+            anyhow::Error::new(error).context(NO_ADDRESS)
+        } else {
+            explain(error)
+        }
+    })?;
+    report.add_after(port, &after);
     Ok(())
 }
 
