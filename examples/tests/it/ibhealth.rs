@@ -141,3 +141,12 @@ fn the_hosts_of_a_dead_leaf_are_listed_in_the_order_of_their_numbers() {
     let report = Scratch::new().exits(2, &line).0;
     assert!(report.contains("32 hosts have lost mlx5_2 on rail 3: node-[1-32]\n"), "{report}");
 }
+
+#[test]
+fn the_first_line_counts_boxes_and_the_json_chips() {
+    let tool = env!("CARGO_BIN_EXE_ibhealth");
+    let line = format!("ibsimulate --fat-tree 16 --radix 8 --speed XDR -- {tool} --json");
+    let report = Scratch::new().json(&line);
+    assert!(report["headline"].as_str().unwrap().contains("(6 switches, 16 adapters"), "{report}");
+    assert_eq!(report["fabric"]["switches"], 24);
+}

@@ -144,3 +144,15 @@ fn a_folder_that_the_loader_would_pass_over_is_refused() {
         streams(125, command.env("TMPDIR", scratch.path("a b")).output().unwrap());
     assert!(stdout.is_empty() && stderr.contains("TMPDIR"), "{stderr}");
 }
+
+#[test]
+fn the_help_has_every_change() {
+    let help = exits(0, "ibsimulate --help").0;
+    let refusal = exits(125, "ibsimulate --demo --do nonsense -- true").1;
+    let forms = Vec::from_iter(refusal.split_once("there are: ").unwrap().1.split(", "));
+    assert!(forms.len() > 30, "{refusal}");
+    for form in forms {
+        let verb = form.split(' ').next().unwrap();
+        assert!(help.contains(&format!("  {verb} ")), "{verb}");
+    }
+}

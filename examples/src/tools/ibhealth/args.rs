@@ -22,7 +22,8 @@ pub struct Args {
     /// --load-cache, nothing else is discovered
     #[arg(long, value_name = "HOSTS", conflicts_with_all = ["security", "partitions", "host", "expect"])]
     pub nodes: Vec<String>,
-    /// Read the counters twice, so many seconds apart, to see what is going wrong now
+    /// Keep reading for so many seconds, to see what is going wrong now; --host reads only at the
+    /// start and the end
     #[arg(long, value_name = "SECONDS", value_parser = pause)]
     pub interval: Option<Duration>,
     /// Count only what changed since the run that wrote this file, and then update it

@@ -70,8 +70,10 @@ Changes, each of which may start with a delay such as 'after 2s':
   power-off NODE            power-on NODE
   silence NODE              slow NODE 400ms           revive NODE
   set NODE PORT COUNTER N   grow NODE PORT COUNTER N  traffic NODE PORT GBPS
+  congest NODE PORT GBPS    tick NODE TICK
   move-lid NODE PORT LID    swap-lids NODE PORT and NODE PORT
-  protect NODE KEY LEVEL    lid-routed-smps on|off
+  protect NODE KEY LEVEL    lease NODE 60s            lid-routed-smps on|off
+  join NODE[/PORT] PKEY     leave NODE[/PORT] PKEY    enforce NODE[/PORT] on|off
   bit-errors NODE PORT 1e-12    light NODE PORT -14dBm    heat NODE PORT CELSIUS
   error-rates NODE PORT RAW EFFECTIVE SYMBOL              unhealthy NODE PORT CODE
   chip-heat NODE CELSIUS        fan NODE NUMBER RPM       supply NODE NUMBER on|off

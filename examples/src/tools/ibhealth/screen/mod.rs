@@ -49,7 +49,11 @@ struct Record {
 
 #[derive(Clone, Copy, Debug, Serialize)]
 struct Size {
+    /// Chips, of which an XDR switch or a director has several.
     switches: usize,
+    /// What people count, for the headline.
+    #[serde(skip)]
+    switch_boxes: usize,
     adapters: usize,
     links: usize,
 }
@@ -88,7 +92,7 @@ impl<'a> Summary<'a> {
         let size = fabric.map(Size::of);
         let span = job.map(|job| format!("{}; ", job.span())).unwrap_or_default();
         let scope = size.map_or("this host".to_owned(), |size| {
-            let switches = counted(size.switches, "switch", "switches");
+            let switches = counted(size.switch_boxes, "switch", "switches");
             let adapters = counted(size.adapters, "adapter", "adapters");
             format!("{switches}, {adapters}, {}", counted(size.links, "link", "links"))
         });
@@ -161,6 +165,7 @@ impl Size {
     fn of(fabric: &Fabric) -> Self {
         Self {
             switches: fabric.switches().count(),
+            switch_boxes: fabric.chassis().filter(|chassis| chassis.is_switch()).count(),
             adapters: fabric.nodes().filter(|node| node.is_adapter()).count(),
             links: fabric.links().filter(|link| link.carries_data()).count(),
         }
