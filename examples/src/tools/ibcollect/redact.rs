@@ -10,8 +10,10 @@ use ibmad::wire::Key;
 use regex_lite::{Captures, Regex};
 
 const BLANK: &str = "REDACTED";
-/// A smaller number is as likely to be a LID, a count or a process, so it goes only by its name.
-const SMALLEST_TELLING: u64 = 0x1_0000;
+/// 0 is no key, and 1 is the published default of `sm_key` and `sa_key`. Neither is a secret.
+const PUBLISHED: [u64; 2] = [0, 1];
+/// A smaller number that no name marks as a key is more likely a LID, a count or a year.
+const SMALLEST_UNNAMED: u64 = 0x1_0000;
 
 /// A name such as `m_key`, `SM Key`, `--smkey` or `key_mgr_seed`, or a short flag that takes a key:
 /// OpenSM's `-k`, the tools' `-y`, or the `-c` of `ibccquery` and `ibccconfig`. Then a number.
@@ -100,7 +102,7 @@ impl Secrets {
     fn add_value(&mut self, value: u64) {
         // A log may print a key as it is on the wire, which swaps its bytes.
         let forms = [value, value.swap_bytes()];
-        if forms.iter().all(|&form| form >= SMALLEST_TELLING) {
+        if !forms.iter().any(|form| PUBLISHED.contains(form)) {
             self.0.extend(forms);
         }
     }
@@ -166,7 +168,7 @@ fn blank_named(line: &str, found: &mut dyn FnMut(&str)) -> String {
 
 /// Hexadecimal and not small, or else too long for a date.
 fn looks_like_a_key(word: &str) -> bool {
-    let is_large = values(word).any(|value| value >= SMALLEST_TELLING);
+    let is_large = values(word).any(|value| value >= SMALLEST_UNNAMED);
     let is_decimal = word.bytes().all(|byte| byte.is_ascii_digit());
     is_large && (word.starts_with("0x") || word.len() >= if is_decimal { 9 } else { 8 })
 }
@@ -253,6 +255,18 @@ mod tests {
             let (clean, count) =
                 secrets.blank(format!("K={key}; port 1 0x0002c90300a00010").as_bytes());
             assert_eq!((&clean[..], count), (&b"K=REDACTED; port 1 0x0002c90300a00010"[..], 1));
+        }
+    }
+
+    #[test]
+    fn a_short_key_goes_wherever_it_stands_too() {
+        let mut secrets = Secrets::default();
+        secrets.learn(b"m_key 0x1f\nsm_key 1\ncc_key 0\n");
+        secrets.learn_key_file(b"0x0002c90300a00010 0x0000000000000002\n");
+        secrets.add(Key::new(0xbeef));
+        for key in ["0x1f", "0x000000000000001F", "31", "1f", "0x1f00000000000000", "2", "48879"] {
+            let (clean, _) = secrets.blank(format!("K={key} port 1 lid 310 lmc 0").as_bytes());
+            assert_eq!(clean, b"K=REDACTED port 1 lid 310 lmc 0", "{key}");
         }
     }
 
