@@ -110,11 +110,19 @@ impl Exam<'_> {
         };
         let is_known = |port: Port<'_>| {
             let growth = now.growth(port.key(), Counter::XMIT_WAIT, earlier);
-            growth.is_some_and(|growth| !growth.is_saturated() || growth.at_least() > 0)
+            match growth {
+                Some(growth) if growth.at_least() == 0 => !growth.is_saturated(),
+                _ => Waiting::between(port, earlier, now).is_some_and(|it| it.can_be_judged()),
+            }
         };
         let senders = given.fabric.links().filter(|link| link.carries_data());
         let senders = senders.flat_map(|link| link.ends()).filter(|end| end.node().is_switch());
-        self.tally.cover(&[CHECK], senders.map(is_known), "port", "no waiting was measured");
+        self.tally.cover(
+            &[CHECK],
+            senders.map(is_known),
+            "port",
+            "the time spent waiting is not known",
+        );
 
         let mut trees = match (given.surroundings, given.job) {
             (Some([before, after]), _) => {

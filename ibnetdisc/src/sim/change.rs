@@ -43,6 +43,9 @@ pub enum Change {
     /// which takes only this rate. The ports on their routes count that traffic, and wait for the
     /// rest of the time. At its link's rate the port is merely full, and 0 ends the tree.
     Congest(PortKey, Rate),
+    /// Gives a node another `Tick` in PortSamplesControl than the 7 of a Quantum switch. Older
+    /// devices count PortXmitWait in longer ticks. A later `Congest` counts in these.
+    Tick(Guid, u8),
     /// Gives a port another base LID, with all its planes. On a switch, that is port 0.
     MoveLid(PortKey, Lid),
     /// Gives each of two ports the LID of the other.
@@ -125,6 +128,7 @@ impl Change {
             | Self::Revive(node)
             | Self::ChipHeat(node, _)
             | Self::Firmware(node, _)
+            | Self::Tick(node, _)
             | Self::Registers(node, _)
             | Self::VendorKey(node, _)
             | Self::Lease(node, _)
@@ -232,6 +236,7 @@ impl Change {
             Self::Firmware(node, version) => {
                 subnet.chip_mut(subnet.find_node(node)?).firmware = Some(version);
             }
+            Self::Tick(node, tick) => subnet.node_mut(node)?.tick = tick,
             Self::Registers(node, has) => {
                 subnet.chip_mut(subnet.find_node(node)?).lacks_registers = !has
             }

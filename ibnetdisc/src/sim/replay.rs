@@ -39,6 +39,7 @@ impl Simulator {
         let mut subnet = Subnet::new(observation.fabric());
         subnet.load_managers(observation.fabric(), observation.managers());
         subnet.load_counters(observation.readings());
+        subnet.load_ticks(observation.fabric(), observation.readings());
         if let Some(earlier) = earlier.into() {
             subnet.load_growth(earlier.readings(), observation.readings());
         }

@@ -30,6 +30,7 @@ const FORMS: &[&str] = &[
     "grow NODE PORT COUNTER PER_SECOND",
     "traffic NODE PORT GBPS",
     "congest NODE PORT GBPS",
+    "tick NODE TICK",
     "move-lid NODE PORT LID",
     "swap-lids NODE PORT and NODE PORT",
     "protect NODE KEY LEVEL",
@@ -98,6 +99,10 @@ impl<'a> Arguments<'a> {
             "firmware" => {
                 let version = parse(self.word()?)?;
                 self.for_each_node(|node| Change::Firmware(node, version))
+            }
+            "tick" => {
+                let tick = self.number()?;
+                self.for_each_node(|node| Change::Tick(node, tick))
             }
             "chip-heat" => {
                 let celsius = self.celsius()?;

@@ -122,6 +122,14 @@ impl Waiting<'_> {
     pub fn is_stalled(&self) -> bool {
         self.stalled().is_some_and(|share| share >= STALLED)
     }
+
+    /// Whether it is known if the port was held up. A few ticks are harmless at any length.
+    #[cfg(feature = "health")]
+    pub(crate) fn can_be_judged(&self) -> bool {
+        /// The largest `Tick`, on the widest link.
+        const LONGEST_TICK_BYTES: u32 = 256 * 12;
+        self.stalled().is_some() || self.share(LONGEST_TICK_BYTES).is_some_and(|it| it < HELD_UP)
+    }
 }
 
 impl Interval<'_> {

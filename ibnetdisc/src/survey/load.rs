@@ -6,12 +6,13 @@ use std::fmt;
 use ibmad::types::{Counter, Rate};
 
 use super::Observation;
+use super::ticks::Ticks;
 use crate::names::short_name;
 use crate::sweep::Rates;
 use crate::{Link, Port, Readings};
 
-/// The tick of the Quantum chips, which is for the whole port and not for each lane.
-pub(crate) const QUANTUM_TICK_BYTES: u32 = 8;
+/// A share of the time above this shows that a device counts otherwise than its tick says.
+const IMPOSSIBLE_SHARE: f64 = 1.5;
 
 /// The traffic in one direction of a link.
 ///
@@ -115,19 +116,26 @@ pub struct Waiting<'a> {
     sender: Port<'a>,
     ticks_per_second: f64,
     is_exact: bool,
+    bytes_per_tick: Option<u32>,
 }
 
 impl<'a> Waiting<'a> {
     /// How fast the PortXmitWait of `sender` grew between two sweeps. A counter that was stuck
     /// throughout, or was cleared and has not counted since, says nothing.
     pub fn between(sender: Port<'a>, earlier: &Readings, later: &Readings) -> Option<Self> {
-        Self::of(sender, &own_rates(sender, earlier, later)?)
+        let waiting = Self::of(sender, &own_rates(sender, earlier, later)?)?;
+        Some(waiting.timed_by(&later.ticks))
+    }
+
+    pub(crate) fn timed_by(self, ticks: &Ticks) -> Self {
+        Self { bytes_per_tick: ticks.bytes(self.sender), ..self }
     }
 
     pub(super) fn of(sender: Port<'a>, rates: &Rates) -> Option<Self> {
         let is_exact = rates.growth(Counter::XMIT_WAIT)?.exact().is_some();
         let ticks_per_second = rates.at_least_per_second(Counter::XMIT_WAIT)?;
-        (is_exact || ticks_per_second > 0.0).then_some(Self { sender, ticks_per_second, is_exact })
+        let waiting = Self { sender, ticks_per_second, is_exact, bytes_per_tick: None };
+        (is_exact || ticks_per_second > 0.0).then_some(waiting)
     }
 
     /// The port that waited.
@@ -140,16 +148,26 @@ impl<'a> Waiting<'a> {
         self.ticks_per_second
     }
 
+    /// How many bytes the link can carry in one tick, if that is [known](Self::stalled).
+    pub fn bytes_per_tick(&self) -> Option<u32> {
+        self.bytes_per_tick
+    }
+
     /// Whether that is all of them. It is a lower bound if the counter was cleared or got stuck.
     pub fn is_exact(&self) -> bool {
         self.is_exact
     }
 
-    /// The [share](Self::share) with the tick of NVIDIA's Quantum chips, which is 8 bytes. Older
-    /// devices have longer ticks, so for them this is a lower bound.
+    /// The part of the time that the port waited, where 1 is all of it.
+    ///
+    /// That takes the length of a tick, which a [`Survey`](crate::Survey) asks for and a bare
+    /// [`Sweep`](crate::Sweep) does not. It is also known for NVIDIA's links from HDR on.
     pub fn stalled(&self) -> Option<f64> {
-        // Far more than all of the time shows that the device counts otherwise.
-        self.share(QUANTUM_TICK_BYTES).filter(|&share| share < 2.0).map(|share| share.min(1.0))
+        if self.ticks_per_second == 0.0 {
+            return Some(0.0);
+        }
+        let share = self.share(self.bytes_per_tick?)?;
+        (share < IMPOSSIBLE_SHARE).then(|| share.min(1.0))
     }
 
     /// The part of the time that the port waited, if one tick is the time that its link takes for

@@ -44,15 +44,16 @@ pub(crate) mod resurvey;
 mod run;
 #[cfg(feature = "serde")]
 mod stored;
+pub(crate) mod ticks;
 mod usage;
 
 pub use congestion::CongestionTree;
 pub use levels::ServiceLevels;
-pub(crate) use load::QUANTUM_TICK_BYTES;
 pub use load::{Load, Waiting};
 pub use managers::Managers;
 pub use observation::Observation;
-use run::Run;
+use run::{Found, Run};
+use ticks::Ticks;
 pub use usage::Usage;
 
 /// An [`Operation`] that gives an [`Observation`]. It only reads.
@@ -187,7 +188,16 @@ impl Operation for Survey {
         let mut first = std::mem::replace(&mut self.first, Run::new());
         let parts = std::mem::take(&mut self.parts);
         first.settings.levels_are_needed_later = parts.need_levels();
-        self.running = Some(first.and_then(|found| Ok(parts.read(found))).boxed());
+        // A report of errors has no use for the time that ports waited.
+        let asks_ticks = !first.sweep.reads_only_errors();
+        let counting = first.and_then(move |mut found: Found| {
+            let ticks = asks_ticks.then(|| Ticks::complete(&found.observation));
+            Ok(Operation::map(ticks, move |ticks| {
+                found.observation.readings.ticks = ticks.unwrap_or_default();
+                found
+            }))
+        });
+        self.running = Some(counting.and_then(|found| Ok(parts.read(found))).boxed());
         self.running.start(local);
     }
 

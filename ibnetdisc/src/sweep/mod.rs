@@ -136,6 +136,10 @@ impl Sweep {
         !self.plan.wanted.is_empty()
     }
 
+    pub(crate) fn reads_only_errors(&self) -> bool {
+        self.plan.thresholds.is_some()
+    }
+
     /// Whether it waits for nothing. Ask only when it has just offered no request.
     pub(crate) fn has_ended(&self) -> bool {
         self.run.is_idle()

@@ -11,6 +11,7 @@ use ibmad::types::{Count, Counter, Counters, Deltas, Guid, Lid};
 use ibmad::wire::pma::Capabilities;
 
 use super::plan::CounterSet;
+use crate::survey::ticks::Ticks;
 use crate::{Fabric, Node, Port, PortKey};
 
 /// The counters that a [`Sweep`](super::Sweep) read, and the ports that it could not read.
@@ -24,6 +25,8 @@ pub struct Readings {
     pub(super) started: Option<SystemTime>,
     /// The same moment on the client's clock, which nobody sets, and which means nothing to another process.
     pub(super) steady_start: Option<Instant>,
+    /// A survey adds them.
+    pub(crate) ticks: Ticks,
     values: Vec<u64>,
 }
 

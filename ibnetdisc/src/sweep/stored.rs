@@ -13,6 +13,7 @@ use super::Readings;
 use super::plan::CounterSet;
 use super::readings::{Failure, Packed};
 use crate::format::stored::UnixMicros;
+use crate::survey::ticks::Ticks;
 use crate::{Fabric, PortKey};
 
 #[derive(Serialize, Deserialize)]
@@ -22,6 +23,8 @@ struct Stored {
     nodes: Vec<StoredNode>,
     failures: Vec<StoredFailure>,
     moved: Vec<Moved>,
+    #[serde(default)]
+    ticks: Ticks,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,6 +102,7 @@ impl Serialize for Readings {
                 .map(|Failure { port, error, twin }| StoredFailure { port, index: twin, error })
                 .collect(),
             moved: self.moved().map(|(port, lid)| Moved { port, lid }).collect(),
+            ticks: self.ticks.clone(),
         };
         stored.serialize(serializer)
     }
@@ -145,6 +149,7 @@ impl Stored {
             .collect();
         readings.failures.sort_by_key(|failure| (failure.port, failure.twin));
         readings.moved = self.moved.iter().map(|moved| (moved.port, moved.lid)).collect();
+        readings.ticks = self.ticks;
         Ok(readings)
     }
 }

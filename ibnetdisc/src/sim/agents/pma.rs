@@ -12,8 +12,6 @@ use crate::sim::state::{PortId, Subnet};
 
 /// The bytes that start an attribute about a port: one reserved, PortSelect and CounterSelect.
 const SELECTORS: usize = 4;
-/// PortXmitWait counts in the time that a port takes for 8 bytes.
-const QUANTUM_TICK: u8 = 7;
 /// The optional attributes about a port, in which nothing is ever counted.
 const IDLE: [u16; 15] = [
     pma::PortExtendedSpeedsCounters::ID,
@@ -46,7 +44,7 @@ pub(super) fn serve(subnet: &mut Subnet, call: &mut Call) -> Result<(), Refusal>
             selected_ports(subnet, call)?;
             let mut reply = pma::PortSamplesControl::default();
             reply.bytes_mut()[..2].copy_from_slice(&call.attribute::<PortCounters>()?.bytes()[..2]);
-            reply.set_tick(QUANTUM_TICK);
+            reply.set_tick(subnet[subnet[call.entry].node].tick);
             call.reply(&reply)
         }
         id if IDLE.contains(&id) => {

@@ -71,6 +71,7 @@ impl Subnet {
             switch_info: node.is_switch().then(|| switch_info(node)),
             port_zero: PortId(self.ports.len() as u32),
             performance: performance(node),
+            tick: QUANTUM_TICK,
             silent: false,
             is_off: false,
             is_aggregation_node: node.is_aggregation_node(),
@@ -162,6 +163,9 @@ fn switch_info(node: crate::Node<'_>) -> SwitchInfo {
         info
     })
 }
+
+/// PortXmitWait counts in the time that a port takes for 8 bytes.
+const QUANTUM_TICK: u8 = 7;
 
 fn performance(node: crate::Node<'_>) -> Capabilities {
     let mut capabilities = Capabilities::EXTENDED_WIDTH

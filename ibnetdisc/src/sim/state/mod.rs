@@ -56,6 +56,8 @@ pub(crate) struct Node {
     /// Every node has a slot for port 0, though only a switch uses it.
     pub(crate) port_zero: PortId,
     pub(crate) performance: Capabilities,
+    /// The `Tick` of PortSamplesControl.
+    pub(crate) tick: u8,
     pub(crate) silent: bool,
     pub(crate) is_off: bool,
     is_aggregation_node: bool,

@@ -42,6 +42,16 @@ impl Subnet {
         }
     }
 
+    pub(crate) fn load_ticks(&mut self, fabric: &Fabric, readings: &Readings) {
+        for port in fabric.ports() {
+            if let Some(tick) = readings.ticks.told(port)
+                && let Ok(node) = self.node_mut(port.node().guid())
+            {
+                node.tick = tick;
+            }
+        }
+    }
+
     pub(crate) fn load_counters(&mut self, readings: &Readings) {
         for node in &mut self.nodes {
             node.performance =

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ibmad::types::{Counter, Rate};
 
 use super::{PortId, Subnet};
-use crate::survey::QUANTUM_TICK_BYTES;
+use crate::survey::ticks::bytes_per_tick;
 
 /// How many adapters send to the slow one.
 const SENDERS: usize = 8;
@@ -31,8 +31,14 @@ impl Subnet {
             let carried = most.min(rate.bits_per_second() / routes.len() as u64 * count);
             let unsent = if carried == 0 { 0 } else { (most - carried) / 8 };
             self.set_traffic(exit, Rate::from_bits_per_second(carried));
-            self.set_growth(exit, Counter::XMIT_WAIT, unsent / u64::from(QUANTUM_TICK_BYTES));
+            self.set_growth(exit, Counter::XMIT_WAIT, unsent / u64::from(self.tick_bytes(exit)));
         }
+    }
+
+    fn tick_bytes(&self, port: PortId) -> u32 {
+        let node = &self[self[port].node];
+        let lanes = self[port].info.link_width_active().lanes().unwrap_or(1);
+        bytes_per_tick(node.tick, Some(node.info.vendor_id()), lanes)
     }
 
     fn data_rate(&self, port: PortId) -> Option<Rate> {

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use ibnetdisc::health::{Check, Checkup, Finding, Place, Report, Severity, Verdict};
+use ibnetdisc::health::{Check, Checkup, Coverage, Finding, Place, Report, Severity, Verdict};
 use ibnetdisc::job::Job;
 use ibnetdisc::sim::{Shape, Simulator};
-use ibnetdisc::types::Counter;
-use ibnetdisc::{Discovery, Survey, Sweep};
+use ibnetdisc::survey::{CongestionTree, Waiting};
+use ibnetdisc::types::{Counter, LinkSpeed};
+use ibnetdisc::{Discovery, Fabric, Observation, Survey, Sweep};
 
 use crate::fabrics::client;
 
@@ -120,4 +121,51 @@ fn ports_are_ranked_by_their_rates_and_not_by_their_differences() {
     assert_eq!(first.sender().name(), "node-3 mlx5_0");
     let growth = now.growth(first.sender().key().unwrap(), Counter::XMIT_WAIT, &before);
     assert!(growth.unwrap().at_least() < second.wait().value());
+}
+
+/// An EDR fabric whose nodes all give this `Tick`, in which one host takes so many Gb/s.
+fn older_site(tick: u8, gigabits: u32) -> (Simulator, Fabric) {
+    let shape = Shape::rail_optimised(32, 4).radix(16).speed(LinkSpeed::EDR);
+    let fabric = shape.build().unwrap();
+    let sim = Simulator::new(&fabric);
+    for node in fabric.nodes() {
+        sim.perform(&format!("tick {} {tick}", node.guid())).unwrap();
+    }
+    sim.perform(&format!("congest node-11 mlx5_2 1 {gigabits}")).unwrap();
+    (sim, fabric)
+}
+
+fn two_surveys(sim: &Simulator) -> [Observation; 2] {
+    let before = client(sim).run(Survey::new()).unwrap();
+    sim.advance(Duration::from_secs(10));
+    [before, client(sim).run(Survey::new()).unwrap()]
+}
+
+#[test]
+fn a_root_is_found_whatever_the_length_of_a_tick() {
+    for (tick, bytes) in [(3, 16), (7, 8), (31, 128), (255, 1024)] {
+        let [before, now] = two_surveys(&older_site(tick, 10).0);
+        let trees = CongestionTree::all(now.fabric(), before.readings(), now.readings());
+        assert_eq!((trees[0].stalled() * 100.0).round(), 90.0, "{tick}");
+        let report = Checkup::of(&now).since(before.readings()).run();
+        let [root] = report.findings() else { panic!("{tick}: {report:#?}") };
+        assert_eq!(names(root.culprits()), ["node-11 mlx5_2 port 1"]);
+        let text = serde_json::to_string(&now).unwrap();
+        let stored: Observation = serde_json::from_str(&text).unwrap();
+        let waiting = Waiting::between(trees[0].root(), before.readings(), stored.readings());
+        assert_eq!(waiting.unwrap().bytes_per_tick(), Some(bytes));
+
+        let [before, now] = two_surveys(&older_site(tick, 100).0);
+        assert_eq!(Checkup::of(&now).since(before.readings()).run().verdict(), Verdict::Healthy);
+    }
+}
+
+#[test]
+fn waiting_in_ticks_of_unknown_length_does_not_pass() {
+    let (sim, fabric) = older_site(31, 10);
+    let before = client(&sim).run(Sweep::new(&fabric)).unwrap();
+    sim.advance(Duration::from_secs(10));
+    let now = client(&sim).run(Sweep::new(&fabric)).unwrap();
+    let report = Checkup::new(&fabric).readings(&now).since(&before).run();
+    assert_eq!(report.coverage(Check::CongestionRoot), Coverage::Part);
 }
