@@ -1,6 +1,7 @@
 //! Follows one path through the live fabric.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use ibmad::op::{Reply, Request, Token};
 use ibmad::types::{Guid, Lid, NodeType, PortState};
@@ -40,7 +41,15 @@ pub struct Trace {
     is_asked: bool,
     passed: HashSet<Guid>,
     hops: Vec<Hop>,
-    builder: FabricBuilder,
+    stations: Vec<Station>,
+}
+
+/// What a node on the path said of itself, and of the end port that it was asked through.
+#[derive(Clone, Debug)]
+struct Station {
+    node: NodeInfo,
+    description: Option<NodeDescription>,
+    port: PortInfo,
 }
 
 /// A node, by its GUID and by the LID of the port that it was reached at. The LID tells apart two
@@ -77,7 +86,9 @@ enum Stage {
 /// What a [`Trace`] found.
 #[derive(Clone, Debug)]
 pub struct Traced {
-    fabric: Fabric,
+    stations: Vec<Station>,
+    /// It has room for every port of each switch, so it is built only when it is asked for.
+    fabric: OnceLock<Box<Fabric>>,
     source: PortKey,
     path: Result<Vec<Hop>, RouteError>,
 }
@@ -85,7 +96,13 @@ pub struct Traced {
 impl Traced {
     /// The nodes on the path, with their descriptions, LIDs and port GUIDs. It has no links.
     pub fn fabric(&self) -> &Fabric {
-        &self.fabric
+        self.fabric.get_or_init(|| {
+            let mut builder = FabricBuilder::new();
+            for Station { node, description, port } in &self.stations {
+                record(&mut builder, node, description.as_ref(), port);
+            }
+            Box::new(builder.build())
+        })
     }
 
     /// The port where the path starts: on a switch, port 0.
@@ -117,7 +134,7 @@ impl Trace {
             is_asked: false,
             passed: HashSet::new(),
             hops: Vec::new(),
-            builder: FabricBuilder::new(),
+            stations: Vec::new(),
         }
     }
 
@@ -206,7 +223,11 @@ impl Trace {
 
     /// Goes on from a node that has just been identified.
     fn enter(&mut self) -> Stage {
-        record(&mut self.builder, &self.node, self.description.as_ref(), &self.port);
+        self.stations.push(Station {
+            node: self.node,
+            description: self.description,
+            port: self.port,
+        });
         let number = self.entry.take().unwrap_or(self.node.local_port_num());
         let came_from = self.exit.take();
         if let Some(exit) = came_from {
@@ -229,7 +250,7 @@ impl Trace {
             return Stage::Arrived;
         }
         self.source = Some(self.key(if self.is_switch() { 0 } else { self.node.local_port_num() }));
-        self.builder = FabricBuilder::new();
+        self.stations.clear();
         self.passed.clear();
         self.hops.clear();
         self.enter()
@@ -307,7 +328,7 @@ impl Operation for Trace {
     }
 
     fn finish(self) -> Result<Traced, Error> {
-        let Self { from, source, stage, hops, builder, .. } = self;
+        let Self { from, source, stage, hops, stations, .. } = self;
         let (source, path) = match (source, stage) {
             (Some(source), Stage::Arrived) => (source, Ok(hops)),
             (Some(source), Stage::Failed(error)) => (source, Err(RouteError { hops, ..error })),
@@ -318,6 +339,6 @@ impl Operation for Trace {
             (_, Stage::Lost(error)) => return Err(error),
             _ => return Err(Error::new(ErrorKind::Closed, "the trace has not run to its end")),
         };
-        Ok(Traced { fabric: builder.build(), source, path })
+        Ok(Traced { stations, fabric: OnceLock::new(), source, path })
     }
 }
