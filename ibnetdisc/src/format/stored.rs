@@ -11,7 +11,7 @@
 use super::{FormatError, FormatErrorKind};
 
 #[cfg(feature = "snapshot")]
-pub(crate) use json::{load_kept, parse, write};
+pub(crate) use json::{load_kept, parse, read, write};
 #[cfg(feature = "serde")]
 pub(crate) use keys::{Name, UnixMicros, Version};
 
@@ -122,13 +122,18 @@ mod keys {
 
 #[cfg(feature = "snapshot")]
 mod json {
-    use std::io::{self, Write};
+    use std::io::{self, BufReader, Read, Write};
     use std::path::Path;
 
+    use serde::de::{DeserializeOwned, IgnoredAny};
     use serde::{Deserialize, Serialize};
 
     use super::{Form, FormatError, FormatErrorKind, check_name, check_version};
-    use crate::format::text;
+    use crate::format::{MAX_FILE_SIZE, file, text};
+
+    /// The most that is read as it comes. A look at 20,000 nodes, with all that can be read of
+    /// them, has a tenth of it.
+    const MAX_STREAMED: u64 = 4 << 30;
 
     #[derive(Deserialize)]
     #[serde(expecting = "an object")]
@@ -156,6 +161,56 @@ mod json {
             check::<F>(text)?;
             Err(FormatError::invalid(format_args!("the {} is damaged: {error}", F::NOUN)))
         })
+    }
+
+    /// As [`parse`], for what may be too large to hold as text.
+    ///
+    /// What opens as [`write`] wrote it is read as it comes. Anything else has been through an
+    /// editor or another program, and is read as any text is.
+    pub(crate) fn read<F: Form, T: DeserializeOwned>(
+        source: &mut dyn Read,
+    ) -> Result<T, FormatError> {
+        let mut start = Vec::new();
+        source.take(256).read_to_end(&mut start)?;
+        let mut whole = start.as_slice().chain(source).take(MAX_STREAMED + 1);
+        let Some(version) = version_as_written::<F>(&start) else {
+            return parse::<F, T>(&text::read(whole, MAX_FILE_SIZE)?);
+        };
+        check_version::<F>(version)?;
+        let object = read_one::<F, T>(BufReader::with_capacity(64 << 10, &mut whole));
+        file::check_size(MAX_STREAMED + 1 - whole.limit(), MAX_STREAMED)?;
+        object
+    }
+
+    fn read_one<F: Form, T: DeserializeOwned>(source: impl Read) -> Result<T, FormatError> {
+        let mut parser = serde_json::Deserializer::from_reader(source);
+        let object = T::deserialize(&mut parser).map_err(stream_error::<F>)?;
+        match parser.into_iter::<IgnoredAny>().next() {
+            None => Ok(object),
+            // A prompt may follow it.
+            Some(Err(error)) if error.is_syntax() => Ok(object),
+            Some(Err(error)) => Err(stream_error::<F>(error)),
+            Some(Ok(_)) => Err(FormatError::invalid(format_args!(
+                "more JSON follows the {}: keep only one",
+                F::NOUN
+            ))),
+        }
+    }
+
+    fn version_as_written<F: Form>(start: &[u8]) -> Option<u32> {
+        let opening = format!(r#"{{"format":"{}","version":"#, F::NAME);
+        let rest = String::from_utf8_lossy(start.strip_prefix(opening.as_bytes())?);
+        rest.split_once(',')?.0.parse().ok()
+    }
+
+    fn stream_error<F: Form>(error: serde_json::Error) -> FormatError {
+        if error.is_io() {
+            return io::Error::from(error).into();
+        }
+        if error.is_data() {
+            return FormatError::invalid(format_args!("the {} is damaged: {error}", F::NOUN));
+        }
+        FormatError::invalid(format_args!("this is no whole {}: {error}", F::NOUN))
     }
 
     /// Parses a file in which a program keeps its state. One that is not there yet has nothing to

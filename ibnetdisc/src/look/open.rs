@@ -150,17 +150,15 @@ impl Opener<'_> {
         if ibdiagnet::is_database(&opening) {
             return ibdiagnet::read(whole);
         }
-        file::check_size(size, MAX_FILE_SIZE)?;
         // A look has an observation in it, and that has a snapshot.
         let names = |form: &str| opening.contains(&format!("\"{form}\""));
-        if names(LOOK) || names(Observation::NAME) {
-            let bytes = file::read_all(whole, size as usize, MAX_FILE_SIZE)?;
-            let text = text::decode(&bytes)?;
-            return match names(LOOK) {
-                true => stored::parse(&text),
-                false => format::stored::parse::<Observation, _>(&text).map(Look::new),
-            };
+        if names(LOOK) {
+            return stored::read(&mut whole);
         }
+        if names(Observation::NAME) {
+            return format::stored::read::<Observation, _>(&mut whole).map(Look::new);
+        }
+        file::check_size(size, MAX_FILE_SIZE)?;
         let fabric = self.reader.read_sized(&mut whole, size as usize)?;
         Ok(Look::of_fabric(fabric))
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use flate2::{Compression, GzBuilder};
@@ -94,8 +94,8 @@ impl Look {
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Look, FormatError> {
-    let stored: Stored<'_> = stored::parse::<Look, _>(text)?;
+pub(super) fn read(source: &mut dyn Read) -> Result<Look, FormatError> {
+    let stored: Stored<'_> = stored::read::<Look, _>(source)?;
     let mut look = Look::new(stored.observation.into_owned());
     look.source = stored.source;
     look.earlier = stored.earlier.map(Cow::into_owned);

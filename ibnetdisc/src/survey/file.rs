@@ -1,6 +1,7 @@
 //! The serde form of an observation, and its file. `docs/formats.md` lists the keys.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -71,8 +72,7 @@ impl Observation {
 
     /// Reads what [`save`](Self::save) wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, format::FormatError> {
-        format::text::load_with(path.as_ref(), format::MAX_FILE_SIZE, |text| {
-            stored::parse::<Self, _>(text)
-        })
+        let read = || stored::read::<Self, _>(&mut File::open(&path)?);
+        read().map_err(|error| error.in_file(path.as_ref()))
     }
 }

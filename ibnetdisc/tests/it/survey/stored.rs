@@ -57,6 +57,21 @@ fn an_observation_comes_back_whole() {
 }
 
 #[test]
+fn a_file_that_is_read_as_it_comes_is_checked_as_any_other() {
+    let text = serde_json::to_string(&eventful()).unwrap();
+    assert!(load(format!("{text}\r\n[root@admin ~]# ")).is_ok());
+    for (damaged, cause) in [
+        (text.replacen("\"version\":1", "\"version\":2", 1), "of version 2; upgrade"),
+        (text[..text.len() / 2].to_owned(), "no whole observation"),
+        (text.replacen("\"layout\":0", "\"layout\":9", 1), "is damaged"),
+        (format!("{text}\n{text}"), "keep only one"),
+    ] {
+        let error = load(damaged).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn the_first_version_still_loads() {
     let found = Observation::load(PINNED).unwrap();
     let readings = found.readings();
