@@ -31,7 +31,7 @@ use super::{cause, is_sane};
 use crate::{Fabric, PortKey, ProblemKind};
 use picture::Answer;
 pub(crate) use picture::{Picture, Question};
-use tour::{Tour, Way};
+use tour::{Progress, Tour, Way};
 
 /// What is known of the links that are not in doubt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +50,7 @@ pub(crate) struct Refresh {
     other_links: OtherLinks,
     /// The ports that were read since the last unexpected silence.
     checked: HashSet<PortKey>,
+    toured: Option<Progress>,
     /// The questions of this round that have yet to be sent, and those that await their reply.
     unsent: VecDeque<(Question, Way)>,
     in_flight: Slab<(Question, Way)>,
@@ -72,6 +73,7 @@ impl Refresh {
             asks_vendor,
             other_links,
             checked: HashSet::default(),
+            toured: None,
             unsent: VecDeque::new(),
             in_flight: Slab::new(),
             retried: HashSet::default(),
@@ -84,15 +86,15 @@ impl Refresh {
     }
 
     fn begin_round(&mut self) {
-        let usable_ports = match self.other_links {
-            OtherLinks::Up => None,
-            OtherLinks::Unchecked => Some(&self.checked),
+        let mut tour = match self.other_links {
+            OtherLinks::Up => Tour::after(&self.picture, self.asks_vendor, self.toured.take()),
+            OtherLinks::Unchecked => Tour::of(&self.picture, self.asks_vendor, Some(&self.checked)),
         };
-        let tour = Tour::of(&self.picture, self.asks_vendor, usable_ports);
         self.is_contradicted |= tour.is_too_deep;
         if !self.is_contradicted {
-            self.unsent = tour.questions.into();
+            self.unsent = std::mem::take(&mut tour.questions).into();
         }
+        self.toured = Some(tour.into_progress());
         self.has_ended = self.unsent.is_empty();
     }
 

@@ -61,6 +61,8 @@ pub(crate) struct Picture {
     arrived: HashMap<Guid, NodeInfo>,
     port_guids: HashMap<PortKey, Guid>,
     pub(super) is_changed: bool,
+    /// Goes up with each new doubt, and with each answer that is not what was kept.
+    pub(super) revision: u64,
 }
 
 impl Picture {
@@ -76,12 +78,14 @@ impl Picture {
             arrived: HashMap::default(),
             port_guids: HashMap::default(),
             is_changed: false,
+            revision: 0,
         }
     }
 
     pub(crate) fn doubt(&mut self, question: Question) {
         if !self.settled.contains(&question) {
             self.news.insert(question, None);
+            self.revision += 1;
         }
     }
 
@@ -129,6 +133,7 @@ impl Picture {
         let has_recovered =
             self.has_failed_before(question) && !matches!(answer, Answer::Failed(_));
         self.is_changed |= differs || has_recovered;
+        self.revision += u64::from(differs || has_recovered);
         self.news.insert(question, Some(answer));
         self.settled.insert(question);
         differs

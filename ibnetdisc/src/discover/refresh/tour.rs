@@ -17,12 +17,22 @@ pub(super) struct Way {
 }
 
 /// A switch, or one port of an adapter.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Stop {
     end_port: PortKey,
     way: Way,
     /// The stop from which the first link on the way starts that may be down, and that link's port.
     unproven: Option<(usize, PortKey)>,
+}
+
+/// How far a tour got. While the answers only confirm the kept fabric, the next one goes on from
+/// there, so that a deep fabric is not walked anew for each hop.
+#[derive(Debug)]
+pub(super) struct Progress {
+    revision: u64,
+    stops: Vec<Stop>,
+    seen: HashSet<PortKey>,
+    waiting: Vec<usize>,
 }
 
 pub(super) struct Tour<'a> {
@@ -32,6 +42,8 @@ pub(super) struct Tour<'a> {
     proven: Option<&'a HashSet<PortKey>>,
     stops: Vec<Stop>,
     seen: HashSet<PortKey>,
+    /// The stops at which a question was open.
+    waiting: Vec<usize>,
     links: Vec<[PortKey; 2]>,
     listed: HashSet<Question>,
     /// What is open, and can be asked over links that are not in doubt.
@@ -48,44 +60,79 @@ impl<'a> Tour<'a> {
     ) -> Self {
         let way = Way { route: DrPath::LOCAL, exit: None };
         let origin = picture.kept.origin().map(|port| port.key());
+        let start = Progress {
+            revision: picture.revision,
+            stops: Vec::from_iter(origin.map(|end_port| Stop { end_port, way, unproven: None })),
+            seen: origin.into_iter().collect(),
+            waiting: Vec::from_iter(origin.map(|_| 0)),
+        };
+        Self::walk(picture, asks_vendor, proven, start)
+    }
+
+    /// As [`of`](Self::of) where no link needs proof, for the questions alone.
+    pub(super) fn after(picture: &'a Picture, asks_vendor: bool, last: Option<Progress>) -> Self {
+        match last {
+            Some(last) if last.revision == picture.revision => {
+                Self::walk(picture, asks_vendor, None, last)
+            }
+            _ => Self::of(picture, asks_vendor, None),
+        }
+    }
+
+    fn walk(
+        picture: &'a Picture,
+        asks_vendor: bool,
+        proven: Option<&'a HashSet<PortKey>>,
+        from: Progress,
+    ) -> Self {
+        let mut next = from.stops.len();
         let mut tour = Self {
             picture,
             asks_vendor,
             proven,
-            stops: Vec::from_iter(origin.map(|end_port| Stop { end_port, way, unproven: None })),
-            seen: origin.into_iter().collect(),
+            stops: from.stops,
+            seen: from.seen,
+            waiting: Vec::new(),
             links: Vec::new(),
             listed: HashSet::default(),
             questions: Vec::new(),
             is_too_deep: false,
         };
-        let mut next = 0;
+        for index in from.waiting {
+            tour.visit(index);
+        }
         while next < tour.stops.len() {
             tour.visit(next);
             next += 1;
         }
+        tour.waiting.dedup();
         tour
+    }
+
+    pub(super) fn into_progress(self) -> Progress {
+        let Self { picture, stops, seen, waiting, .. } = self;
+        Progress { revision: picture.revision, stops, seen, waiting }
     }
 
     fn visit(&mut self, index: usize) {
         let stop = self.stops[index];
         let (node, is_switch) = (stop.end_port.node(), stop.end_port.number() == 0);
         // Nothing is sent through a switch that has yet to answer.
-        if self.ask(Question::Port(stop.end_port), stop.way, stop.unproven) {
+        if self.ask(index, Question::Port(stop.end_port), stop.way, stop.unproven) {
             return;
         }
-        self.ask(Question::Description(node), stop.way, stop.unproven);
+        self.ask(index, Question::Description(node), stop.way, stop.unproven);
         if is_switch {
-            self.ask(Question::Switch(node), stop.way, stop.unproven);
+            self.ask(index, Question::Switch(node), stop.way, stop.unproven);
         }
         for port in self.ports(stop) {
-            if self.ask(Question::Port(port), stop.way, stop.unproven)
+            if self.ask(index, Question::Port(port), stop.way, stop.unproven)
                 || self.picture.is_up(port) != Some(true)
             {
                 continue;
             }
             if self.needs_vendor_info(port) {
-                self.ask(Question::Vendor(port), stop.way, stop.unproven);
+                self.ask(index, Question::Vendor(port), stop.way, stop.unproven);
             }
             if is_switch || index == 0 {
                 self.follow(index, port);
@@ -102,7 +149,7 @@ impl<'a> Tour<'a> {
         let way = Way { route, exit: Some(port) };
         let is_unproven = self.proven.is_some_and(|proven| !proven.contains(&port));
         let unproven = stop.unproven.or(is_unproven.then_some((index, port)));
-        if self.ask(Question::Behind(port), way, unproven) {
+        if self.ask(index, Question::Behind(port), way, unproven) {
             return;
         }
         let far = self.picture.peer(port).filter(|&far| self.picture.is_up(far) != Some(false));
@@ -117,9 +164,16 @@ impl<'a> Tour<'a> {
     }
 
     /// If the question is open, lists it, or else what must be known before it. Gives whether it is.
-    fn ask(&mut self, question: Question, way: Way, unproven: Option<(usize, PortKey)>) -> bool {
+    fn ask(
+        &mut self,
+        index: usize,
+        question: Question,
+        way: Way,
+        unproven: Option<(usize, PortKey)>,
+    ) -> bool {
         let is_open = self.picture.is_open(question);
         if is_open {
+            self.waiting.push(index);
             let before = unproven.map(|(stop, port)| (Question::Port(port), self.stops[stop].way));
             let (question, way) = before.unwrap_or((question, way));
             if self.listed.insert(question) {
