@@ -1,12 +1,14 @@
 //! The memory of `ibexporter` over 1,000 sweeps, and the cost of one sweep of a large fabric.
 //!
-//! `cargo bench -p ibbenches --bench exporter` prints two tables, and fails if the heap grows. The
-//! simulator runs in the same process: the heap leaves it out, but the times and RSS include it.
+//! `cargo bench -p ibbenches --bench exporter` prints two tables, or after `-- many` or
+//! `-- large` one of them, and fails if the heap grows. The simulator runs in the same process:
+//! the heap leaves it out, but the times and RSS include it.
 
 use std::error::Error;
 use std::io::{self, Write};
 use std::net::TcpStream;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use ibbenches::pod_ring;
 use ibmad::Client;
@@ -23,12 +25,20 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const SWEEPS: u64 = 1000;
 const ROW: u64 = 100;
-/// Less than a leak of 64 bytes in each of the 400 sweeps that are compared.
-const MAX_GROWTH_BYTES: usize = 25_000;
+/// Less than a leak of 64 bytes in each of the 200 sweeps between the rows that are compared.
+const MAX_GROWTH_BYTES: usize = 12_000;
+/// The server needs a moment to free what a connection held.
+const CLOSING: Duration = Duration::from_millis(20);
 
 fn main() -> Result<()> {
-    many_sweeps()?;
-    large_fabric()
+    let wants_only = |part| env::args().any(|word| word == part);
+    if !wants_only("large") {
+        many_sweeps()?;
+    }
+    if !wants_only("many") {
+        large_fabric()?;
+    }
+    Ok(())
 }
 
 /// Each sweep finds a new count and is scraped. In every ten, the fabric hangs once, which
@@ -43,7 +53,7 @@ fn many_sweeps() -> Result<()> {
     println!("{} ports\nsweeps  kept MB  peak MB   RSS MB  ms/sweep", fabric.ports().count());
     let mut rows = Vec::with_capacity((SWEEPS / ROW) as usize);
     for first in (0..SWEEPS).step_by(ROW as usize) {
-        let (start, mut kept) = (Instant::now(), usize::MAX);
+        let (mut start, mut kept) = (Instant::now(), usize::MAX);
         HEAP.reset_peak_usage();
         for sweep in first..first + ROW {
             let is_hung = sweep % 10 == 5;
@@ -60,8 +70,10 @@ fn many_sweeps() -> Result<()> {
             server.publish(Page::new(&metrics)?);
             drop(metrics);
             scrape(&server, "gzip")?;
-            // The least, because the server may still be closing the connection.
             if sweep % 10 == 9 {
+                let pause = Instant::now();
+                thread::sleep(CLOSING);
+                start += pause.elapsed();
                 kept = kept.min(HEAP.current_usage() - before);
             }
         }
@@ -70,10 +82,10 @@ fn many_sweeps() -> Result<()> {
         println!("{:6} {now:8.3} {peak:8.3} {rss:8.1} {ms:9.1}", first + ROW);
         rows.push(kept);
     }
-    // The history of events is full by half time. A leak raises every row after that, and a
-    // connection that is slow to close only one.
-    let least = |rows: &[usize]| rows.iter().copied().min().unwrap_or(0);
-    let growth = least(&rows[rows.len() - 3..]).saturating_sub(least(&rows[3..6]));
+    // The history of events is full by half time. A leak raises every row after that, so even the
+    // least of the last rows is above the most of the earlier ones.
+    let (earlier, last) = (rows[5].max(rows[6]), rows[8].min(rows[9]));
+    let growth = last.saturating_sub(earlier);
     if growth > MAX_GROWTH_BYTES {
         return Err(format!("the heap grew by {growth} bytes").into());
     }

@@ -17,6 +17,8 @@ use ibmad::types::{Guid, ParseError};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// Tables hold one for every port, and padding would make its 9 bytes 16.
+#[repr(Rust, packed)]
 pub struct PortKey {
     node: Guid,
     number: u8,
@@ -41,7 +43,7 @@ impl PortKey {
 
 impl fmt::Display for PortKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.node, self.number)
+        write!(f, "{}/{}", self.node(), self.number)
     }
 }
 

@@ -75,7 +75,7 @@ impl<'a> Exam<'a> {
     fn check_past_errors(&mut self, symptoms: &mut Symptoms) {
         let given = self.given;
         let Some(known) = given.memory.map(|memory| memory.known()) else { return };
-        for link in known.links.values() {
+        for link in known.all_links() {
             for end in link.ends.into_iter().filter(|&end| link.counts_at(end).has_grown()) {
                 let port = given.fabric.port(end).filter(|port| port.peer().is_some());
                 let counters = given.readings.and_then(|readings| readings.get(end));
@@ -102,8 +102,7 @@ impl<'a> Exam<'a> {
         let given = self.given;
         let (mut is_read, mut is_compared) = (Vec::new(), Vec::new());
         for port in given.fabric.links().filter(|link| link.carries_data()).flat_map(Link::ends) {
-            let has_counters =
-                readings.get(port.key()).is_some_and(|it| it.iter().next().is_some());
+            let has_counters = readings.has_counters(port.key());
             let is_trusted = has_counters && !self.unreachable.contains(&port.end_port().key());
             is_read.push(is_trusted);
             if is_trusted {

@@ -3,7 +3,6 @@
 //! A host is concerned if the finding is at one of its adapters or names it as affected, or if its
 //! way up into the fabric leads over the cable or switch at fault.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
@@ -12,7 +11,7 @@ use super::symptom::{Figures, MemorySymptom};
 use super::{Check, Checkup, Finding, Place, Report, Severity, Verdict};
 use crate::fabric::Chassis;
 use crate::names::{NameMap, host_and_adapter, natural_order, without_domain};
-use crate::structure::Structure;
+use crate::structure::{Adapter, Structure};
 use crate::{Fabric, Node, Port};
 
 /// What a report says of one host. It prints as `WARNING: link-degraded`.
@@ -101,8 +100,12 @@ fn is_same_host(a: &str, b: &str) -> bool {
 /// counts only if a host of that name was `seen`.
 fn host_named(place: &Place, seen: &[String]) -> Option<String> {
     let (host, adapter) = host_and_adapter(&place.name)?;
-    let is_seen = || seen.binary_search_by(|known| natural_order(known, host)).is_ok();
-    (adapter.is_some() || is_seen()).then(|| host.to_owned())
+    (adapter.is_some() || is_listed(host, seen)).then(|| host.to_owned())
+}
+
+/// `hosts` are [in order](in_order).
+fn is_listed(host: &str, hosts: &[String]) -> bool {
+    hosts.binary_search_by(|known| natural_order(known, host)).is_ok()
 }
 
 fn in_order(mut names: Vec<String>) -> Arc<[String]> {
@@ -112,19 +115,20 @@ fn in_order(mut names: Vec<String>) -> Arc<[String]> {
     names.into()
 }
 
-impl Checkup<'_> {
+impl<'a> Checkup<'a> {
     /// Gives each finding its hosts, and the report those that were seen.
-    pub(super) fn name_hosts(&self, mut report: Report) -> Report {
-        let no_names = NameMap::new();
-        let names = self.names.unwrap_or(&no_names);
-        let linked = self.fabric.cas().filter(|node| node.ports().any(|it| it.peer().is_some()));
-        let seen = linked.filter_map(|node| Some(names.host(node)?.name().to_owned()));
+    pub(super) fn name_hosts(&'a self, mut report: Report, structure: &'a Structure<'a>) -> Report {
+        let is_seen = |adapter: &Adapter<'_>| {
+            let judged = self.fabric.node(adapter.port().node().guid());
+            judged.is_some_and(|node| node.ports().any(|port| port.peer().is_some()))
+        };
+        let seen = structure.hosts().iter().filter(|host| host.adapters().iter().any(is_seen));
         let mut search = Search {
             given: self,
             fabric: self.whole(),
-            names,
-            seen: in_order(seen.collect()),
-            structure: OnceCell::new(),
+            names: self.name_map(),
+            seen: seen.map(|host| host.name().to_owned()).collect(),
+            structure,
             below: HashMap::new(),
         };
         for finding in &mut report.findings {
@@ -139,8 +143,7 @@ struct Search<'a> {
     fabric: &'a Fabric,
     names: &'a NameMap,
     seen: Arc<[String]>,
-    /// Only a finding at a switch needs it.
-    structure: OnceCell<Structure<'a>>,
+    structure: &'a Structure<'a>,
     /// The hosts below some boxes. A thousand findings on one switch share one list.
     below: HashMap<BTreeSet<Node<'a>>, Arc<[String]>>,
 }
@@ -153,7 +156,7 @@ impl<'a> Search<'a> {
         let mut own = finding.hosts.to_vec();
         own.extend(finding.places().filter_map(|place| self.host_at(place)));
         let below = self.hosts_below(self.switches_at_fault(finding));
-        if own.is_empty() {
+        if own.iter().all(|host| is_listed(host, &below)) {
             return below;
         }
         own.extend_from_slice(&below);
@@ -254,19 +257,21 @@ impl<'a> Search<'a> {
             for far in chassis.chips().flat_map(Node::ports).filter_map(Port::peer).map(Port::node)
             {
                 if !far.is_switch() {
-                    let host = self.names.host(far).filter(|_| self.given.covers(far.guid()));
-                    hosts.extend(host.map(|host| host.name().to_owned()));
+                    let host = self.structure.host_index(far);
+                    hosts.extend(host.filter(|_| self.given.covers(far.guid())));
                 } else if self.tier(far) < tier && passed.insert(far.chassis().index()) {
                     open.push(far.chassis());
                 }
             }
         }
-        Arc::clone(self.below.entry(tops).or_insert(in_order(hosts)))
+        // The structure has its hosts in the order of their names.
+        hosts.sort_unstable();
+        hosts.dedup();
+        let names = hosts.into_iter().map(|host| self.structure.hosts()[host].name().to_owned());
+        Arc::clone(self.below.entry(tops).or_insert(names.collect()))
     }
 
     fn tier(&self, node: Node<'a>) -> Option<usize> {
-        let structure =
-            self.structure.get_or_init(|| Structure::with_names(self.fabric, self.names));
-        structure.switch(node)?.tier()
+        self.structure.switch(node)?.tier()
     }
 }

@@ -96,6 +96,17 @@ const NOT_OF_FABRICS: [Check; 5] = [
 /// The checks of a fabric. Each thing that it is given lets more of them run.
 ///
 /// Each setter of data also takes an `Option`, where `None` changes nothing.
+///
+/// ```
+/// use ibnetdisc::health::{Check, Checkup, Verdict};
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// assert_eq!(Checkup::new(&fabric).run().verdict(), Verdict::Warning);
+/// let lenient = Checkup::new(&fabric).ignore([Check::LinkDegraded]).run();
+/// assert!(lenient.findings().iter().all(|finding| finding.check() != Check::LinkDegraded));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a checkup does nothing until it is run"]
 pub struct Checkup<'a> {
@@ -243,8 +254,10 @@ impl<'a> Checkup<'a> {
 
     fn examine(&self, losses: &Losses<'_>) -> Report {
         let checks = Check::all().filter(|check| !NOT_OF_FABRICS.contains(check));
+        let structure = Structure::with_names(self.whole(), self.name_map());
         let mut exam = Exam {
             given: self,
+            structure: &structure,
             tally: Tally::new(checks, &self.ignored),
             is_unmanaged: false,
             unreachable: HashSet::new(),
@@ -261,7 +274,6 @@ impl<'a> Checkup<'a> {
         exam.check_activation();
         let rows = exam.check_cabling();
         exam.check_memory(losses);
-        let structure = Structure::with_names(self.whole(), self.name_map());
         exam.check_silence(&structure);
         exam.check_structure(&structure);
         exam.check_links();
@@ -279,7 +291,7 @@ impl<'a> Checkup<'a> {
         let blindness = blindness.map(str::to_owned);
         let ignored_names = self.ignored_names.clone();
         let report = rows.add_to(Report { ignored_names, blindness, ..exam.tally.finish() });
-        self.name_hosts(self.with_modules(report))
+        self.name_hosts(self.with_modules(report), &structure)
     }
 
     /// Whoever gives data expects it to be checked.
@@ -317,6 +329,8 @@ impl<'a> Checkup<'a> {
 /// One run of a checkup.
 struct Exam<'a> {
     given: &'a Checkup<'a>,
+    /// That of the whole fabric, also where only a job is judged.
+    structure: &'a Structure<'a>,
     tally: Tally,
     /// Whether a finding says that no subnet manager configures the ports.
     is_unmanaged: bool,

@@ -210,8 +210,8 @@ impl Exam<'_> {
 
     fn add_flaps(&mut self, memory: &Memory) {
         let (mut cables, mut rare) = (HashSet::new(), Vec::new());
-        for link in memory.known().links.values() {
-            let (flaps, times) = (&link.downs.flaps, link.downs.flaps.count());
+        for link in memory.known().all_links() {
+            let (flaps, times) = (&link.downs().flaps, link.downs().flaps.count());
             // The one down of a link that is gone is its loss.
             let is_news = times > u64::from(link.is_lost()) && !memory.is_lost_for_good(link);
             if !is_news || !self.is_in_scope(link) || !cables.insert(link.cable()) {

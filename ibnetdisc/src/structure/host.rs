@@ -133,7 +133,7 @@ impl<'a> Structure<'a> {
             };
             let host = hosts.entry(name.key()).or_insert_with_key(|lower| Host {
                 name: name.name().to_owned(),
-                adapters: Vec::new(),
+                adapters: Vec::with_capacity(connections.len()),
                 rail_group: None,
                 stem: stem(lower),
             });

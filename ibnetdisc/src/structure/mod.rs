@@ -131,7 +131,11 @@ impl<'a> Structure<'a> {
 
     /// The host that this adapter of the fabric is in.
     pub fn host_of(&self, adapter: Node<'a>) -> Option<&Host<'a>> {
-        self.place(adapter).filter(|_| !adapter.chassis().is_switch()).map(|host| &self.hosts[host])
+        Some(&self.hosts[self.host_index(adapter)?])
+    }
+
+    pub(crate) fn host_index(&self, adapter: Node<'a>) -> Option<usize> {
+        self.place(adapter).filter(|_| !adapter.chassis().is_switch())
     }
 
     /// A port of each adapter that is in no [host](Self::hosts), as nothing names one.

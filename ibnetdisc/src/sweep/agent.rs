@@ -7,6 +7,7 @@ use ibmad::types::{Guid, Lid};
 use ibmad::wire::pma::Capabilities;
 use ibmad::wire::{Address, DrPath};
 
+use super::plan::Offered;
 use super::readings::Failure;
 use crate::{Fabric, Node, Port, PortKey, ProblemKind};
 
@@ -31,6 +32,7 @@ pub(crate) struct Agent {
     pub(super) node: usize,
     pub(super) sl: u8,
     pub(super) capabilities: Capabilities,
+    pub(super) offered: Offered,
 }
 
 impl Agent {
@@ -62,6 +64,7 @@ impl Agent {
             node: 0,
             sl: 0,
             capabilities: Capabilities::empty(),
+            offered: Offered::default(),
         }
     }
 

@@ -24,8 +24,7 @@ impl Readings {
             for (slot, packed) in
                 self.nodes[index].ports.clone().zip(&later.ports[node.ports.clone()])
             {
-                self.ports[slot] =
-                    packed.map(|it| self.pack(&later.unpack(it), it.micros.saturating_add(delay)));
+                self.ports[slot] = packed.map(|it| self.repack(&later, it, delay));
             }
         }
         self.failures.extend(later.failures);

@@ -36,6 +36,7 @@ mod plan;
 mod rates;
 mod readings;
 mod run;
+mod set;
 #[cfg(feature = "serde")]
 mod stored;
 pub(crate) mod thresholds;
@@ -46,6 +47,7 @@ use plan::Plan;
 pub use rates::Rates;
 pub use readings::Readings;
 use run::Run;
+pub(crate) use set::CounterSet;
 pub use thresholds::Thresholds;
 
 /// An [`Operation`](ibmad::Operation) that reads port counters. It clears none.
@@ -57,6 +59,17 @@ pub use thresholds::Thresholds;
 ///
 /// It copies what it needs, so it does not borrow the fabric. A [`Survey`](crate::Survey) also finds
 /// the fabric and its service levels.
+///
+/// ```
+/// use ibnetdisc::{Sweep, types::Counter};
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// let readings = client.run(Sweep::new(&fabric).counters([Counter::SYMBOL_ERRORS]))?;
+/// let errors = readings.iter().filter_map(|(_, counters)| counters.get(Counter::SYMBOL_ERRORS));
+/// assert_eq!(errors.map(|count| count.value()).max(), Some(1834));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
 pub struct Sweep {

@@ -10,6 +10,7 @@ use ibmad::wire::pma::{
 };
 use ibmad::wire::{Address, Method};
 
+use super::CounterSet;
 use super::thresholds::{Thresholds, is_watched};
 
 /// An attribute that carries counters.
@@ -20,6 +21,9 @@ pub(super) enum Source {
     RcvDetails,
     XmitDetails,
 }
+
+/// The counters that each source has on one agent.
+pub(super) type Offered = [CounterSet; Source::ALL.len()];
 
 /// Evaluates `$body` with `$A` as the attribute type of `$source`.
 macro_rules! with_attribute {
@@ -89,43 +93,6 @@ impl Source {
     }
 }
 
-/// A set of counters, with one bit for each in the order of [`Counter::all`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct CounterSet(u64);
-
-impl CounterSet {
-    fn bit(counter: Counter) -> u64 {
-        Counter::all().position(|each| each == counter).map_or(0, |index| 1 << index)
-    }
-
-    pub(super) fn contains(self, counter: Counter) -> bool {
-        self.0 & Self::bit(counter) != 0
-    }
-
-    pub(super) fn iter(self) -> impl Iterator<Item = Counter> {
-        let members = Counter::all().enumerate().filter(move |(index, _)| self.0 >> index & 1 != 0);
-        members.map(|(_, counter)| counter)
-    }
-
-    pub(super) fn and(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-
-    fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    pub(super) fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-}
-
-impl FromIterator<Counter> for CounterSet {
-    fn from_iter<I: IntoIterator<Item = Counter>>(counters: I) -> Self {
-        Self(counters.into_iter().fold(0, |bits, counter| bits | Self::bit(counter)))
-    }
-}
-
 /// What the caller asked for.
 #[derive(Debug)]
 pub(super) struct Plan {
@@ -161,13 +128,13 @@ impl Plan {
     /// The next attribute to read on a port that has given `counters` from the sources in `read`.
     pub(super) fn next_source(
         &self,
-        capabilities: Capabilities,
+        offered: &Offered,
         counters: &Counters,
         read: impl Fn(Source) -> bool,
     ) -> Option<Source> {
         let mut missing = self.needed(counters);
         Source::ALL.into_iter().find(|&source| {
-            let supplied = missing.and(source.offered(capabilities));
+            let supplied = missing.and(offered[source as usize]);
             missing = missing.without(supplied);
             !supplied.is_empty() && !read(source)
         })

@@ -10,11 +10,23 @@ use ibmad::op::Reply;
 use ibmad::types::{Count, Counter, Counters, Deltas, Guid, Lid};
 use ibmad::wire::pma::Capabilities;
 
-use super::plan::CounterSet;
+use super::CounterSet;
 use crate::survey::ticks::Ticks;
 use crate::{Fabric, Node, Port, PortKey};
 
 /// The counters that a [`Sweep`](super::Sweep) read, and the ports that it could not read.
+///
+/// ```
+/// use ibnetdisc::{Sweep, types::Counter};
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// let readings = client.run(Sweep::new(&fabric))?;
+/// let local = readings.get(fabric.origin().unwrap().key()).ok_or("it was not read")?;
+/// assert_eq!(local.get(Counter::SYMBOL_ERRORS).map(|count| count.value()), Some(0));
+/// assert_eq!(readings.failures().count(), 0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Readings {
     pub(super) nodes: Vec<NodeReadings>,
@@ -68,10 +80,16 @@ impl Readings {
     pub fn count(&self, port: PortKey, counter: Counter) -> Option<Count> {
         let packed = self.packed(port).filter(|packed| packed.present.contains(counter))?;
         let mut value = 0;
-        if let Some(position) = packed.nonzero.iter().position(|other| other == counter) {
+        if let Some(position) = packed.nonzero.position(counter) {
             value = self.values[packed.first_value as usize + position];
         }
         Some(Count::new(value, if packed.wide.contains(counter) { 64 } else { counter.bits() }))
+    }
+
+    /// Whether a port gave any counter.
+    #[cfg(feature = "health")]
+    pub(crate) fn has_counters(&self, port: PortKey) -> bool {
+        self.packed(port).is_some_and(|packed| !packed.present.is_empty())
     }
 
     /// Every port that was read, healthy or not, in the fabric's order.
@@ -156,8 +174,12 @@ impl Readings {
     pub(crate) fn arrange(&mut self, fabric: &Fabric) {
         let known = fabric.nodes().filter_map(|node| self.by_guid.remove(&node.guid()));
         self.nodes = known.map(|index| self.nodes[index].clone()).collect();
+        self.nodes.shrink_to_fit();
         self.by_guid = self.nodes.iter().map(|node| node.guid).zip(0..).collect();
         self.failures.retain(|failure| fabric.node(failure.port.node()).is_some());
+        // A monitor keeps its readings for long.
+        self.ports.shrink_to_fit();
+        self.values.shrink_to_fit();
     }
 
     /// The microseconds from the sweep's first answer to this one, on the client's clock.
@@ -169,18 +191,26 @@ impl Readings {
     }
 
     pub(super) fn pack(&mut self, counters: &Counters, micros: u32) -> Packed {
-        let those = |test: fn(Count) -> bool| {
-            counters.iter().filter(|&(_, count)| test(count)).map(|(counter, _)| counter).collect()
-        };
+        let (present, wide, nonzero) = Default::default();
         let first_value = self.values.len() as u32;
-        self.values.extend(counters.iter().map(|(_, count)| count.value()).filter(|&v| v != 0));
-        Packed {
-            present: those(|_| true),
-            wide: those(|count| count.bits() == 64),
-            nonzero: those(|count| count.value() != 0),
-            first_value,
-            micros,
+        let mut packed = Packed { present, wide, nonzero, first_value, micros };
+        for (counter, count) in counters.iter() {
+            packed.present.set(counter, true);
+            packed.wide.set(counter, count.bits() == 64);
+            if count.value() != 0 {
+                packed.nonzero.set(counter, true);
+                self.values.push(count.value());
+            }
         }
+        packed
+    }
+
+    /// Takes over what other readings have of one port, which was read so much later.
+    pub(super) fn repack(&mut self, other: &Self, packed: Packed, delay_micros: u32) -> Packed {
+        let first_value = self.values.len() as u32;
+        let values = &other.values[packed.first_value as usize..];
+        self.values.extend(&values[..packed.nonzero.iter().count()]);
+        Packed { first_value, micros: packed.micros.saturating_add(delay_micros), ..packed }
     }
 
     pub(super) fn unpack(&self, packed: Packed) -> Counters {

@@ -175,7 +175,7 @@ impl Sweep {
             }
             Step::Read(_) => {
                 let is_read = |source| job.read[source as usize];
-                let next = self.plan.next_source(agent.capabilities, &job.counters, is_read);
+                let next = self.plan.next_source(&agent.offered, &job.counters, is_read);
                 let Some(source) = next else {
                     self.conclude(id);
                     return None;
@@ -230,6 +230,7 @@ impl Sweep {
             Err(error) if error.status().is_some() => {}
             Err(error) => return self.fail_all(index, &error),
         }
+        agent.offered = Source::ALL.map(|source| source.offered(agent.capabilities));
         let can_sum = agent.capabilities.contains(Capabilities::ALL_PORT_SELECT);
         let wants_sum = self.plan.thresholds.is_some() || self.run.shown.is_some();
         if can_sum && wants_sum && agent.is_whole && agent.ports.len() > 1 {

@@ -9,9 +9,8 @@ use ibmad::types::{Count, Counter, Counters, Guid, Lid};
 use ibmad::wire::pma::Capabilities;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::Readings;
-use super::plan::CounterSet;
 use super::readings::{Failure, Packed};
+use super::{CounterSet, Readings};
 use crate::format::stored::UnixMicros;
 use crate::survey::ticks::Ticks;
 use crate::{Fabric, PortKey};
@@ -30,8 +29,8 @@ struct Stored {
 #[derive(Serialize, Deserialize)]
 struct Layout {
     /// The counters that were read at their narrowest width, and those read with 64 bits.
-    narrow: Vec<Counter>,
-    wide: Vec<Counter>,
+    narrow: CounterSet,
+    wide: CounterSet,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,8 +72,8 @@ impl Serialize for Readings {
         let mut positions: HashMap<(CounterSet, CounterSet), usize> = HashMap::default();
         let mut counts = |packed: Packed| {
             let layout = *positions.entry((packed.present, packed.wide)).or_insert_with(|| {
-                let (wide, narrow) = packed.present.iter().partition(|&c| packed.wide.contains(c));
-                layouts.push(Layout { narrow, wide });
+                let narrow = packed.present.without(packed.wide);
+                layouts.push(Layout { narrow, wide: packed.wide });
                 layouts.len() - 1
             });
             let values =
@@ -156,8 +155,8 @@ impl Stored {
 
 impl Layout {
     fn zeros(&self) -> Counters {
-        let narrow = self.narrow.iter().map(|&counter| (counter, Count::new(0, counter.bits())));
-        narrow.chain(self.wide.iter().map(|&counter| (counter, Count::new(0, 64)))).collect()
+        let narrow = self.narrow.iter().map(|counter| (counter, Count::new(0, counter.bits())));
+        narrow.chain(self.wide.iter().map(|counter| (counter, Count::new(0, 64)))).collect()
     }
 }
 

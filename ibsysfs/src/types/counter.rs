@@ -145,15 +145,22 @@ const OLD_NAMES: &[(&str, Counter)] = &[
 ];
 
 impl Counter {
-    pub(super) const COUNT: usize = ROWS.len();
+    /// How many there are.
+    pub const COUNT: usize = ROWS.len();
 
     /// Every counter: errors first, then traffic, then the details of errors.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         (0..Self::COUNT as u8).map(Self)
     }
 
-    pub(super) const fn index(self) -> usize {
+    /// Its position in [`all`](Self::all), for a table in memory. A later release may change it.
+    pub const fn index(self) -> usize {
         self.0 as usize
+    }
+
+    /// The counter with this [`index`](Self::index).
+    pub const fn from_index(index: usize) -> Option<Self> {
+        if index < Self::COUNT { Some(Self(index as u8)) } else { None }
     }
 
     /// The name in the specification.
@@ -167,21 +174,25 @@ impl Counter {
     }
 
     /// The width of the counter's narrowest form. Many devices also offer it with 64 bits.
+    #[inline]
     pub const fn bits(self) -> u8 {
         ROWS[self.index()].bits
     }
 
     /// What it counts.
+    #[inline]
     pub const fn unit(self) -> Unit {
         ROWS[self.index()].unit
     }
 
     /// Whether it counts data or packets, and so grows on a healthy port.
+    #[inline]
     pub const fn is_traffic(self) -> bool {
         matches!(self.unit(), Unit::Words | Unit::Packets)
     }
 
     /// For a counter that only gives the cause of another, that other counter.
+    #[inline]
     pub fn detail_of(self) -> Option<Self> {
         match self {
             _ if self >= Self::INACTIVE_DISCARDS => Some(Self::XMIT_DISCARDS),

@@ -97,6 +97,7 @@ pub struct Counters {
 
 impl Counters {
     /// One counter, if it was reported.
+    #[inline]
     pub fn get(&self, counter: Counter) -> Option<Count> {
         let (value, bits) = (self.values[counter.index()], self.bits[counter.index()]);
         (bits != 0).then_some(Count { value, bits })
@@ -109,6 +110,7 @@ impl Counters {
     }
 
     /// Adds or replaces a counter.
+    #[inline]
     pub fn insert(&mut self, counter: Counter, count: Count) {
         self.values[counter.index()] = count.value;
         self.bits[counter.index()] = count.bits;

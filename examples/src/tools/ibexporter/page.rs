@@ -21,7 +21,7 @@ pub struct Page(Bytes);
 impl Page {
     /// Writes and compresses the metrics.
     pub fn new(metrics: &Metrics) -> io::Result<Self> {
-        let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
+        let mut gzip = GzEncoder::new(Vec::new(), Compression::new(2));
         write!(gzip, "{metrics}")?;
         Ok(Self(gzip.finish()?.into_boxed_slice().into()))
     }

@@ -58,7 +58,7 @@ impl Memory {
                 return false;
             }
             has_accepted |= accept_loss(&mut link.lost);
-            has_accepted |= forgive(&mut link.downs.flaps);
+            has_accepted |= forgive(&mut link.downs_mut().flaps);
             for counts in &mut link.counts {
                 has_accepted |= counts.accept();
             }

@@ -71,7 +71,7 @@ impl Memory {
         for node in fabric.nodes().filter(|&node| owns_guid(node) && !node.is_aggregation_node()) {
             let known = self.known.nodes.entry(node.guid()).or_insert_with(|| {
                 changes.new.nodes.insert(node.guid());
-                KnownNode::default()
+                Box::default()
             });
             if known.gone.take().is_some() {
                 changes.back.nodes.insert(node.guid());
@@ -143,7 +143,7 @@ impl Memory {
         if displaced.is_empty() {
             return;
         }
-        for link in self.known.links.values() {
+        for link in self.known.all_links() {
             let [near, far] = link.ends.map(PortKey::node);
             for (node, peer) in [(near, far), (far, near)] {
                 if self.known.is_switch(peer) {
@@ -186,7 +186,7 @@ impl Memory {
                 None => {
                     link.lost = Some(Loss::at(now, is_silent));
                     if is_down {
-                        link.downs.see(today, is_sweep);
+                        link.downs_mut().see(today, is_sweep);
                     }
                     changes.gone.links.push(first);
                 }

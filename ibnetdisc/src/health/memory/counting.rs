@@ -46,7 +46,7 @@ impl Memory {
     pub(super) fn count(&mut self, look: &Checkup<'_>, changes: &mut Changes) {
         let Some(readings) = look.readings else { return };
         let mut downs: Vec<DownsAtEnds> = Vec::with_capacity(self.known.links.len());
-        for link in self.known.links.values() {
+        for link in self.known.all_links() {
             downs.push([0, 1].map(|end| {
                 let count = readings.count(link.ends[end], Counter::LINK_DOWNED)?;
                 link.counts[end].downs_until(count)
@@ -65,8 +65,8 @@ impl Memory {
         }
         // For each switch, by how much the far ends of its trunks and of its other links are ahead.
         let mut leads: BTreeMap<Guid, (Vec<u64>, Vec<u64>)> = BTreeMap::new();
-        for (link, downs) in self.known.links.values().zip(downs) {
-            if link.is_lost() || link.downs.went_with_switch || link.is_starting() {
+        for (link, downs) in self.known.all_links().zip(downs) {
+            if link.is_lost() || link.downs().went_with_switch || link.is_starting() {
                 continue;
             }
             let is_trunk = self.known.is_trunk(link);
@@ -88,32 +88,38 @@ impl Memory {
         let today = self.clock.time_of_day();
         let nodes = &self.known.nodes;
         for ((&first, link), &downs) in self.known.links.iter_mut().zip(downs) {
-            let is_trunk = nodes.get(&link.ends[1].node()).is_some_and(|node| node.is_switch);
             let reboots =
                 link.ends.iter().filter_map(|end| changes.rebooted.get(&end.node())).max();
-            link.downs.went_with_switch |= reboots.is_some();
+            let has_grown = downs.iter().flatten().any(|&growth| growth > 0);
+            let is_lost = link.is_lost();
+            link.drop_empty_downs();
+            if link.downs.is_none() && !has_grown && !is_lost && reboots.is_none() {
+                continue;
+            }
+            let is_trunk = nodes.get(&link.ends[1].node()).is_some_and(|node| node.is_switch);
+            let known = link.downs_mut();
+            known.went_with_switch |= reboots.is_some();
 
             let at_first = downs[0].unwrap_or(0);
             let at_second = downs[1].filter(|_| is_trunk).unwrap_or(0);
-            let unseen = link.downs.take_growth(today, [at_first, at_second]);
-            let mut flaps =
-                if is_trunk { unseen } else { link.downs.flaps_of_host(at_first, downs[1]) };
-            if link.downs.went_with_switch {
+            let unseen = known.take_growth(today, [at_first, at_second]);
+            let mut flaps = if is_trunk { unseen } else { known.flaps_of_host(at_first, downs[1]) };
+            if known.went_with_switch {
                 flaps = 0;
                 let is_read = downs.iter().all(Option::is_some);
-                link.downs.went_with_switch = link.is_lost() || !is_read;
+                known.went_with_switch = is_lost || !is_read;
             }
             if flaps > 0 {
                 changes.flapped.insert(first, flaps);
             }
             let bounces = unseen.max(reboots.copied().unwrap_or(0));
-            if bounces > 0 && !link.is_lost() && !changes.absences.contains_key(&first) {
+            if bounces > 0 && !is_lost && !changes.absences.contains_key(&first) {
                 changes.bounced.insert(first, bounces);
             }
 
-            if link.is_lost() || (bounces > 0 && flaps == 0) {
+            if is_lost || (bounces > 0 && flaps == 0) {
                 link.excuse(Excuse::Outage);
-            } else if downs.iter().flatten().any(|&growth| growth > 0) {
+            } else if has_grown {
                 link.excuse(Excuse::Start);
             }
         }

@@ -13,7 +13,7 @@ const DOWNS_IN_A_BOOT: u64 = 2;
 
 /// The downs of one link. Each is counted once, whether a look saw it, LinkDowned showed it at one
 /// end or both, or all of these.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub(in crate::health) struct Downs {
     /// A day since 1970, in UTC, and the count on it.
@@ -115,7 +115,7 @@ pub(in crate::health) fn reboots_among(trunks: &[u64], host_links: &[u64]) -> u6
 
 /// The flaps of a link, or the reboots of a switch. They become a fault when there are enough of
 /// them within the hold, and stay one until there has been none for the hold.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub(in crate::health) struct Repeats {
     /// The last few within the hold, oldest first.

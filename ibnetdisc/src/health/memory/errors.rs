@@ -10,7 +10,7 @@ use super::downs::is_default;
 use super::time::Moment;
 use crate::health::Severity;
 use crate::health::symptoms::{FEW, Past, Rise, is_error_counter, is_physical};
-use crate::sweep::Growth;
+use crate::sweep::{CounterSet, Growth};
 use crate::types::{Count, Counter, Counters};
 
 /// A first burst of errors is held for this part of the hold: five minutes of an hour.
@@ -33,8 +33,8 @@ pub(in crate::health) struct Counts {
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
     counted: Vec<Counted>,
     /// The counters that the port has never given.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
-    absent: Vec<Counter>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_default"))]
+    absent: CounterSet,
     /// What has happened to the link since the last reading.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_default"))]
     pub(super) excuse: Excuse,
@@ -95,7 +95,7 @@ impl Counts {
     }
 
     fn growth(&self, counter: Counter, now: Count) -> Option<Growth> {
-        if self.read.is_none() || self.absent.contains(&counter) {
+        if self.read.is_none() || self.absent.contains(counter) {
             return None;
         }
         let earlier = self.find(counter).map_or(Count::new(0, now.bits()), |it| it.count);
@@ -125,7 +125,7 @@ impl Counts {
         let is_all_past = std::mem::take(&mut self.is_mended) && self.excuse >= Excuse::Start;
         for (counter, count) in counters.iter().filter(|&(counter, _)| is_error_counter(counter)) {
             let growth = self.growth(counter, count);
-            self.absent.retain(|&absent| absent != counter);
+            self.absent.set(counter, false);
             if count.value() == 0 && self.find(counter).is_none() {
                 continue;
             }
@@ -162,6 +162,8 @@ impl Counts {
         let found = self.counted.iter().position(|counted| counted.counter == counter);
         let index = found.unwrap_or(self.counted.len());
         if found.is_none() {
+            // Most ports that have counted at all have only one or two.
+            self.counted.reserve_exact(1);
             self.counted.push(Counted { counter, count, accepted: 0, burst: None });
         }
         &mut self.counted[index]

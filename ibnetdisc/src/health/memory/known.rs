@@ -4,6 +4,7 @@
 //! with a [`Loss`], until it is back, replaced or forgotten.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -17,10 +18,10 @@ use crate::{Fabric, FabricBuilder, PortKey};
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::health) struct Known {
-    pub(in crate::health) nodes: BTreeMap<Guid, KnownNode>,
-    /// By the first end of each.
-    pub(in crate::health) links: BTreeMap<PortKey, KnownLink>,
-    /// The first end of the link in each port.
+    pub(in crate::health) nodes: BTreeMap<Guid, Box<KnownNode>>,
+    /// By the first end of each. A tree leaves much of its room unused, so the values are boxed.
+    pub(in crate::health) links: BTreeMap<PortKey, Box<KnownLink>>,
+    /// The first end of each link, by its second.
     first_ends: HashMap<PortKey, PortKey>,
 }
 
@@ -57,7 +58,9 @@ pub(in crate::health) struct KnownLink {
     /// When it came up, if that was seen.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub(super) up_since: Option<Moment>,
-    pub(in crate::health) downs: Downs,
+    /// Most links have never been down.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub(super) downs: Option<Box<Downs>>,
     /// The error counters at each end.
     #[cfg_attr(feature = "serde", serde(default))]
     pub(super) counts: [Counts; 2],
@@ -91,9 +94,22 @@ impl KnownLink {
             mode: None,
             lost: None,
             up_since: None,
-            downs: Downs::default(),
+            downs: None,
             counts: Default::default(),
         }
+    }
+
+    pub(in crate::health) fn downs(&self) -> &Downs {
+        static NONE: LazyLock<Downs> = LazyLock::new(Downs::default);
+        self.downs.as_deref().unwrap_or(&NONE)
+    }
+
+    pub(super) fn downs_mut(&mut self) -> &mut Downs {
+        self.downs.get_or_insert_default()
+    }
+
+    pub(super) fn drop_empty_downs(&mut self) {
+        self.downs.take_if(|downs| **downs == Downs::default());
     }
 
     /// What all the links of one cable have in common.
@@ -119,16 +135,23 @@ impl KnownLink {
 impl Known {
     /// Both its ports must be free.
     pub(super) fn plug(&mut self, link: KnownLink) {
-        self.first_ends.extend(link.ends.map(|end| (end, link.ends[0])));
-        self.links.insert(link.ends[0], link);
+        self.first_ends.insert(link.ends[1], link.ends[0]);
+        self.links.insert(link.ends[0], Box::new(link));
+    }
+
+    /// The key of the link in a port, if there is one.
+    fn first_end(&self, port: PortKey) -> PortKey {
+        self.first_ends.get(&port).copied().unwrap_or(port)
+    }
+
+    pub(in crate::health) fn all_links(&self) -> impl Iterator<Item = &KnownLink> + Clone {
+        self.links.values().map(Box::as_ref)
     }
 
     pub(super) fn unplug(&mut self, port: PortKey) -> Option<KnownLink> {
-        let link = self.links.remove(self.first_ends.get(&port)?)?;
-        for end in &link.ends {
-            self.first_ends.remove(end);
-        }
-        Some(link)
+        let link = self.links.remove(&self.first_end(port))?;
+        self.first_ends.remove(&link.ends[1]);
+        Some(*link)
     }
 
     /// Removes nodes, and gives the links that went with them.
@@ -138,20 +161,20 @@ impl Known {
         }
         self.nodes.retain(|node, _| !nodes.contains(node));
         let is_loose = |link: &&KnownLink| link.ends.iter().any(|end| nodes.contains(&end.node()));
-        let loose: Vec<_> = self.links.values().filter(is_loose).map(|link| link.ends[0]).collect();
+        let loose: Vec<_> = self.all_links().filter(is_loose).map(|link| link.ends[0]).collect();
         loose.into_iter().filter_map(|first| self.unplug(first)).collect()
     }
 
     pub(super) fn link_in(&self, port: PortKey) -> Option<&KnownLink> {
-        self.links.get(self.first_ends.get(&port)?)
+        self.links.get(&self.first_end(port)).map(Box::as_ref)
     }
 
     pub(super) fn link_in_mut(&mut self, port: PortKey) -> Option<&mut KnownLink> {
-        self.links.get_mut(self.first_ends.get(&port)?)
+        self.links.get_mut(&self.first_end(port)).map(Box::as_mut)
     }
 
     pub(super) fn lost_links(&self) -> impl Iterator<Item = &KnownLink> {
-        self.links.values().filter(|link| link.is_lost())
+        self.all_links().filter(|link| link.is_lost())
     }
 
     pub(super) fn is_switch(&self, node: Guid) -> bool {
@@ -207,7 +230,7 @@ impl Known {
             }
         }
         let mut cables = HashSet::default();
-        for link in links.iter().filter_map(|first| self.links.get(first)) {
+        for link in links.iter().filter_map(|first| self.link_in(*first)) {
             if cables.insert(link.cable()) {
                 islands.add_cable(link.ends[0], link.ends.map(PortKey::node));
             }
@@ -218,7 +241,7 @@ impl Known {
     /// The names and cabling of the fabric, as if nothing had been lost.
     pub(in crate::health) fn fabric(&self) -> Fabric {
         let mut port_counts: HashMap<Guid, u8> = HashMap::default();
-        for port in self.first_ends.keys() {
+        for port in self.all_links().flat_map(|link| link.ends) {
             let count = port_counts.entry(port.node()).or_default();
             *count = port.number().max(*count);
         }
@@ -232,7 +255,7 @@ impl Known {
                 builder.node_mut(id).system_image_guid(node.first_chip.unwrap_or(guid));
             }
         }
-        for link in self.links.values() {
+        for link in self.all_links() {
             let [near, far] = link.ends.map(|end| Some((builder.find(end.node())?, end.number())));
             if let (Some(near), Some(far)) = (near, far) {
                 let _ = builder.link(near, far);

@@ -84,7 +84,7 @@ impl Known {
     /// Each host that has a link up, with when the first of those came up, if that was seen.
     pub(super) fn hosts_with_links(&self) -> HashMap<String, Option<Moment>> {
         let mut hosts = HashMap::default();
-        for link in self.links.values().filter(|link| !link.is_lost() && !self.is_trunk(link)) {
+        for link in self.all_links().filter(|link| !link.is_lost() && !self.is_trunk(link)) {
             let since = hosts.entry(self.host_key(link.ends[1].node())).or_insert(link.up_since);
             *since = link.up_since.min(*since);
         }
@@ -104,10 +104,10 @@ impl Memory {
             losses.switches.extend(self.lost_switch(&cause));
         }
         let hosts_on = known.hosts_with_links();
-        let planes_up = known.links.values().filter(|link| !link.is_lost());
+        let planes_up = known.all_links().filter(|link| !link.is_lost());
         let cables_up: HashSet<_> = planes_up.filter_map(|link| link.connector).collect();
         let mut reported = HashSet::new();
-        for link in known.links.values() {
+        for link in known.all_links() {
             let Some(loss) = link.lost else { continue };
             if self.is_lost_for_good(link) {
                 losses.vacant.extend(link.ends);
@@ -150,7 +150,7 @@ impl Memory {
         let (&chip, others) = cause.nodes().split_first()?;
         self.known.nodes.get(&chip)?.gone.filter(|gone| !gone.is_accepted)?;
         let links = |firsts: &[PortKey]| -> Vec<_> {
-            firsts.iter().filter_map(|first| self.known.links.get(first)).collect()
+            firsts.iter().filter_map(|first| self.known.link_in(*first)).collect()
         };
         let border = links(cause.border());
         Some(LostSwitch {
@@ -169,7 +169,7 @@ impl Memory {
         let limit = self.rules.forget_after.unwrap_or(UNMISSED);
         let is_old = |since: Moment| self.age(since) >= limit;
         let mut links: BTreeSet<PortKey> = BTreeSet::new();
-        for link in self.known.links.values() {
+        for link in self.known.all_links() {
             if link.lost.is_some_and(|loss| is_old(loss.since)) {
                 links.insert(link.ends[0]);
             }

@@ -276,7 +276,7 @@ impl Memory {
     ) -> impl Iterator<Item = Guid> {
         let is_recent =
             move |link: &&KnownLink| link.up_since.is_some_and(|it| self.age(it) < time);
-        let recent = self.known.links.values().filter(is_recent);
+        let recent = self.known.all_links().filter(is_recent);
         recent.map(|link| link.ends[1].node()).filter(|&node| !self.known.is_switch(node))
     }
 }

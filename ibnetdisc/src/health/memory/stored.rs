@@ -42,7 +42,7 @@ struct Stored<'a> {
     faults: Cow<'a, [Fault]>,
     #[serde(default)]
     pending: Cow<'a, [Fault]>,
-    nodes: Cow<'a, BTreeMap<Guid, KnownNode>>,
+    nodes: Cow<'a, BTreeMap<Guid, Box<KnownNode>>>,
     cables: Vec<Cow<'a, KnownLink>>,
     #[serde(default)]
     retired: Cow<'a, BTreeSet<PortKey>>,
@@ -79,7 +79,7 @@ impl Serialize for Memory {
             faults: Cow::Borrowed(&self.faults.open),
             pending: Cow::Borrowed(&self.faults.pending),
             nodes: Cow::Borrowed(&self.known.nodes),
-            cables: self.known.links.values().map(Cow::Borrowed).collect(),
+            cables: self.known.all_links().map(Cow::Borrowed).collect(),
             retired: Cow::Borrowed(&self.retired),
             history: Cow::Borrowed(&self.history),
             violations: Cow::Borrowed(&self.violations),
@@ -133,7 +133,7 @@ impl<'de> Deserialize<'de> for Memory {
 
 /// Refuses links that contradict each other or the nodes.
 fn restore(
-    nodes: BTreeMap<Guid, KnownNode>,
+    nodes: BTreeMap<Guid, Box<KnownNode>>,
     links: impl Iterator<Item = KnownLink>,
 ) -> Result<Known, String> {
     let mut known = Known::default();

@@ -55,7 +55,7 @@ impl Memory {
     fn link_event(&self, kind: EventKind, link: &KnownLink) -> Told {
         let mut event = self.event(kind, self.known.places(link));
         if kind == EventKind::LinkDown {
-            event = event.saying(link.downs.ordinal());
+            event = event.saying(link.downs().ordinal());
         }
         event.explaining(link.id())
     }
@@ -72,7 +72,7 @@ impl Memory {
         }
         // An adapter that went with its one cable may only be unplugged, so that is told of the link.
         if let [first] = cause.border() {
-            let link = known.links.get(first)?;
+            let link = known.link_in(*first)?;
             if !is_silent {
                 return Some(self.link_event(direction.link, link));
             }
@@ -92,7 +92,7 @@ impl Memory {
     fn tell_departures(&self, departures: &[Cause], told: &mut Vec<Told>) {
         let mut hosts_on = None;
         for cause in departures {
-            let is_silent = is_silent(cause, |first| self.known.links.get(first)?.lost);
+            let is_silent = is_silent(cause, |first| self.known.link_in(*first)?.lost);
             // A host that still has a link is not gone, however many others it has lost.
             if let (true, Some(&adapter)) = (cause.switches().is_empty(), cause.adapters().first())
                 && cause.border().len() > 1
@@ -100,7 +100,7 @@ impl Memory {
                 && (hosts_on.get_or_insert_with(|| self.known.hosts_with_links()))
                     .contains_key(&self.known.host_key(adapter))
             {
-                let links = cause.border().iter().filter_map(|first| self.known.links.get(first));
+                let links = cause.border().iter().filter_map(|first| self.known.link_in(*first));
                 told.extend(links.map(|link| self.link_event(EventKind::LinkDown, link)));
             } else if let Some(departure) = self.event_of(cause, GOING, is_silent) {
                 told.push(if is_silent {
@@ -116,7 +116,7 @@ impl Memory {
         let links: Vec<_> = changes.bounced.keys().copied().collect();
         // The adapters of a leaf that rebooted went with it, and so did those of a host that did.
         let mut nodes: BTreeSet<_> = changes.rebooted.keys().copied().collect();
-        for link in links.iter().filter_map(|first| self.known.links.get(first)) {
+        for link in links.iter().filter_map(|first| self.known.link_in(*first)) {
             if !self.known.is_trunk(link) && !changes.flapped.contains_key(&link.ends[0]) {
                 nodes.insert(link.ends[1].node());
             }
@@ -159,13 +159,13 @@ impl Memory {
     fn blame(&mut self, changes: &Changes, departures: &[Cause], told: &mut Vec<Told>) {
         let (mut flaps, mut reboots) = (changes.flapped.clone(), changes.rebooted.clone());
         for cause in departures {
-            if is_silent(cause, |first| self.known.links.get(first)?.lost) {
+            if is_silent(cause, |first| self.known.link_in(*first)?.lost) {
                 continue;
             }
             match (cause.border(), cause.switches().first()) {
                 // Whether a host's link was pulled shows only when its adapter can be read again.
                 ([first], _) => {
-                    if self.known.links.get(first).is_some_and(|it| self.known.is_trunk(it)) {
+                    if self.known.link_in(*first).is_some_and(|it| self.known.is_trunk(it)) {
                         *flaps.entry(*first).or_default() += 1;
                     }
                 }
@@ -176,10 +176,10 @@ impl Memory {
         let with_switch = self.known.lost_links().filter(|it| self.known.lost_with(it).is_some());
         for first in with_switch.map(|link| link.ends[0]).collect::<Vec<_>>() {
             let Some(link) = self.known.links.get_mut(&first) else { continue };
-            let is_news = !std::mem::replace(&mut link.downs.went_with_switch, true);
+            let is_news = !std::mem::replace(&mut link.downs_mut().went_with_switch, true);
             // An earlier look may have seen this link go down, and not yet its switch.
             if let Some(loss) = link.lost.filter(|_| is_news) {
-                link.downs.flaps.retract(loss.since);
+                link.downs_mut().flaps.retract(loss.since);
             }
         }
 
@@ -189,7 +189,9 @@ impl Memory {
         }
         let mut flapping = Vec::new();
         for (first, link) in &mut self.known.links {
-            if link.downs.flaps.add(flaps.get(first).copied().unwrap_or(0), now, &self.rules) {
+            let new = flaps.get(first).copied().unwrap_or(0);
+            let has_flaps = new > 0 || link.downs.is_some();
+            if has_flaps && link.downs_mut().flaps.add(new, now, &self.rules) {
                 flapping.push(*first);
             }
         }
@@ -217,7 +219,7 @@ impl Memory {
     fn tell_rates(&self, changes: &Changes, told: &mut Vec<Told>) {
         let mut cables = HashSet::default();
         for (first, (old_width, old_speed)) in &changes.retrained {
-            let Some(link) = self.known.links.get(first) else { continue };
+            let Some(link) = self.known.link_in(*first) else { continue };
             let Some((width, speed)) = link.mode else { continue };
             let kind = match speed.rate(width).zip(old_speed.rate(*old_width)) {
                 Some((new, old)) if new < old => EventKind::LinkSlowed,
@@ -268,12 +270,12 @@ impl Told {
 impl Known {
     /// Links inside a director are no cables.
     pub(super) fn count_cables(&self, links: &[PortKey]) -> usize {
-        links.iter().filter_map(|first| self.links.get(first)).filter(|it| !it.is_inside).count()
+        links.iter().filter_map(|first| self.link_in(*first)).filter(|it| !it.is_inside).count()
     }
 
     fn one_of_each_cable(&self, links: &[PortKey]) -> impl Iterator<Item = &KnownLink> {
         let mut cables = HashSet::default();
-        let links = links.iter().filter_map(|first| self.links.get(first));
+        let links = links.iter().filter_map(|first| self.link_in(*first));
         links.filter(move |link| cables.insert(link.cable()))
     }
 }

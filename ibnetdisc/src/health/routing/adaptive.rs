@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use crate::health::symptom::RouteSymptom;
 use crate::health::{Check, Exam, Finding, Severity, Symptom};
 use crate::routes::{AdaptiveRouting, Routing};
-use crate::structure::Structure;
 use crate::structure::usual::grouped;
 
 /// Storage and CPU hosts have one or two adapters. GPU hosts have one for each GPU or pair of them.
@@ -60,8 +59,7 @@ impl Exam<'_> {
 
     /// Whether GPU hosts have most of the adapters that are in a host.
     fn has_gpu_hosts(&self) -> bool {
-        let structure = Structure::of(self.given.whole());
-        let sizes = structure.hosts().iter().map(|host| host.adapters().len());
+        let sizes = self.structure.hosts().iter().map(|host| host.adapters().len());
         let of_gpu_hosts: usize = sizes.clone().filter(|&size| size >= GPU_HOST_ADAPTERS).sum();
         2 * of_gpu_hosts > sizes.sum()
     }

@@ -1,12 +1,10 @@
 //! Links that carry more than their share, and paths that are longer than they need be.
 
-use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use crate::health::symptom::RouteSymptom;
 use crate::health::{Check, Exam, Finding, Severity, Symptom};
 use crate::routes::{AdaptiveLevels, Audit, Uneven};
-use crate::structure::Structure;
 
 const BALANCE: [Check; 1] = [Check::RouteImbalance];
 const SPREAD: &str = "on a fat tree use ftree, or updn with scatter_ports; after cables have come \
@@ -24,8 +22,8 @@ impl Exam<'_> {
         }
         let given = self.given;
         // Elsewhere, freedom from deadlock has this price.
-        let is_tree = LazyCell::new(|| !Structure::of(given.fabric).tiers().is_empty());
-        let severity = |is_costly| match is_costly && *is_tree {
+        let is_tree = !self.structure.tiers().is_empty();
+        let severity = |is_costly| match is_costly && is_tree {
             true => Severity::Warning,
             false => Severity::Info,
         };
