@@ -10,6 +10,7 @@ use super::from_sa::SaCheck;
 use crate::Discovery;
 use crate::partitions::Partitions;
 use crate::survey::resurvey::{Resurvey, Resurveyed, Scope, Wanted};
+use crate::survey::ticks::Ticks;
 
 /// One reading of the fabric: the [`Operation`] that a [`Monitor`](super::Monitor) wants to have
 /// run. It only reads.
@@ -20,7 +21,12 @@ pub struct Look(Boxed<'static, Sight>);
 impl Look {
     /// Reads the partitions too if `audit` says so.
     pub(super) fn new(wanted: Wanted, audit: Option<Audit>) -> Self {
-        let resurvey = Resurvey::new(wanted).map(|seen| Sight { seen, sa_rejection: None });
+        let resurvey = Resurvey::new(wanted).and_then(|mut seen| {
+            Ok(Ticks::complete(&seen.observation).map(|ticks| {
+                seen.observation.readings.ticks = ticks;
+                Sight { seen, sa_rejection: None }
+            }))
+        });
         let Some(Audit { kept }) = audit else { return Self(resurvey.boxed()) };
         let read_partitions = move |mut sight: Sight| {
             let read = Partitions::read(sight.seen.observation.fabric());

@@ -82,6 +82,7 @@ impl Simulator {
     /// | `set NODE PORT COUNTER VALUE` | [`SetCounter`](Change::SetCounter) |
     /// | `grow NODE PORT COUNTER PER_SECOND` | [`Grow`](Change::Grow) |
     /// | `traffic NODE PORT GBPS`, `congest NODE PORT GBPS` | [`Traffic`](Change::Traffic), [`Congest`](Change::Congest) |
+    /// | `tick NODE 31` | [`Tick`](Change::Tick) |
     /// | `move-lid NODE PORT LID`, `swap-lids NODE PORT and NODE PORT` | [`MoveLid`](Change::MoveLid), [`SwapLids`](Change::SwapLids) |
     /// | `protect NODE KEY LEVEL` | [`Protect`](Change::Protect) |
     /// | `lease NODE 60s`, `enforce NODE off` | [`Lease`](Change::Lease), [`Enforce`](Change::Enforce) |

@@ -124,7 +124,8 @@ fn each_plane_has_its_counters_and_the_rate_is_their_sum() {
 fn only_gets_are_sent_and_the_topology_is_kept() {
     const GET: u8 = 0x01;
     const GET_TABLE: u8 = 0x12;
-    const NODE_DESCRIPTION: u16 = 0x10;
+    const NODE_DESCRIPTION: (u8, u8, u16) = (GET, 0x81, 0x10);
+    const TICK: (u8, u8, u16) = (GET, 0x04, 0x10);
     let (mut exporter, wire) = watch(&Simulator::demo());
     sweep(&mut exporter);
     let first = std::mem::take(&mut wire.lock().unwrap().sent);
@@ -133,8 +134,9 @@ fn only_gets_are_sent_and_the_topology_is_kept() {
 
     let methods: BTreeSet<_> = first.iter().chain(second).map(|mad| mad.0).collect();
     assert_eq!(methods, [GET, GET_TABLE].into());
-    let names = |sent: &[_]| sent.iter().filter(|&&mad| mad == (GET, NODE_DESCRIPTION)).count();
+    let names = |sent: &[_]| sent.iter().filter(|&&mad| mad == NODE_DESCRIPTION).count();
     assert!(names(&first) == 33 && names(second) < 33 / 4, "{}", names(second));
+    assert!(first.contains(&TICK) && !second.contains(&TICK));
     assert_lines(
         &metrics,
         &["infiniband_exporter_sweeps_total 2", "infiniband_exporter_discoveries_total 1"],

@@ -25,7 +25,8 @@ const LEAF_4: Guid = Guid::new(0x0002_c903_00a0_0040);
 #[derive(Default)]
 struct Wire {
     /// The method and the attribute of each MAD.
-    sent: Vec<(u8, u16)>,
+    /// The method, class and attribute of each MAD.
+    sent: Vec<(u8, u8, u16)>,
     is_device_gone: bool,
     lost_attribute: Option<u16>,
 }
@@ -36,7 +37,7 @@ impl Transport for Tap {
     fn send(&mut self, to: &Address, mad: &[u8], timeout: Option<Duration>) -> Result<(), Error> {
         let mut wire = self.1.lock().unwrap();
         let attribute = u16::from_be_bytes([mad[16], mad[17]]);
-        wire.sent.push((mad[3], attribute));
+        wire.sent.push((mad[3], mad[1], attribute));
         if wire.is_device_gone {
             return Err(Error::new(ErrorKind::Io, "no such device"));
         }

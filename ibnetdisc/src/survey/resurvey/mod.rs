@@ -217,6 +217,9 @@ impl Operation for Resurvey {
             return Err(Error::unfinished());
         }
         let has_swept = !matches!(wanted.scope, Scope::Notices { .. });
+        if let Some((last, _)) = wanted.last.as_ref().filter(|_| !self.work.has_discovered) {
+            readings.ticks = last.readings().ticks.clone();
+        }
         let observation = match wanted.last.filter(|_| !has_swept) {
             Some((last, _)) => last.with_fabric(fabric),
             None => {

@@ -1,9 +1,10 @@
 //! The ranking of ports that wait, and the roots of their waiting.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use ibnetdisc::health::{Check, Checkup, Coverage, Finding, Place, Report, Severity, Verdict};
 use ibnetdisc::job::Job;
+use ibnetdisc::monitor::{Monitor, Settings};
 use ibnetdisc::sim::{Shape, Simulator};
 use ibnetdisc::survey::{CongestionTree, Waiting};
 use ibnetdisc::types::{Counter, LinkSpeed};
@@ -168,4 +169,17 @@ fn waiting_in_ticks_of_unknown_length_does_not_pass() {
     let now = client(&sim).run(Sweep::new(&fabric)).unwrap();
     let report = Checkup::new(&fabric).readings(&now).since(&before).run();
     assert_eq!(report.coverage(Check::CongestionRoot), Coverage::Part);
+}
+
+#[test]
+fn a_monitor_knows_the_length_of_a_tick_too() {
+    let (sim, _) = older_site(31, 10);
+    let mut monitor = Monitor::new(Settings::new());
+    for seconds in [0, 10] {
+        let now = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
+        let sight = client(&sim).run(monitor.look(now));
+        monitor.handle_sight(now, sight);
+        sim.advance(Duration::from_secs(10));
+    }
+    assert_eq!(names(roots(monitor.report().unwrap())[0].culprits()), ["node-11 mlx5_2 port 1"]);
 }

@@ -96,7 +96,8 @@ fn counters_are_read_while_discovery_goes_on_and_each_only_once() {
     assert!(early * 2 > all, "{early} of {all}");
     let mut alone = client(&sim);
     alone.run(Sweep::new(found.fabric())).unwrap();
-    assert_eq!(all as u64, alone.stats().gmps);
+    // One more asks for the tick of the one port that has waited.
+    assert_eq!(all as u64, alone.stats().gmps + 1);
     assert!(found.managers().is_none());
 }
 
