@@ -79,6 +79,18 @@ use store::{Slot, Store};
 /// Nodes come breadth-first from the [origin](Self::origin), by port number, whatever order they
 /// were found in. Where an address is used twice, a lookup gives its first user, and
 /// [`problems`](Self::problems) names the others.
+///
+/// ```
+/// use ibnetdisc::types::Lid;
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// assert_eq!((fabric.switches().count(), fabric.cas().count()), (6, 27));
+/// let port = fabric.port_by_lid(Lid::new(8)).ok_or("no port has LID 8")?;
+/// assert_eq!(port.node().description().unwrap(), "gpu-1 mlx5_0");
+/// assert_eq!(fabric.port(port.key()), Some(port));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 #[doc(alias = "ibnd_fabric_t")]
 pub struct Fabric {

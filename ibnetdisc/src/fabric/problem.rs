@@ -10,6 +10,19 @@ use super::PortKey;
 /// A gap or a contradiction in a [`Fabric`](super::Fabric), and where it is.
 ///
 /// A neighbour that does not answer has no name, so its problem is at the port that it hangs on.
+///
+/// ```
+/// use ibnetdisc::{Discovery, ibmad::Client, sim::Simulator};
+///
+/// let sim = Simulator::demo();
+/// sim.perform("silence gpu-2 mlx5_0")?;
+/// let fabric = Client::new(sim.attach_origin()?).run(Discovery::new())?;
+///
+/// let key = fabric.problems().find_map(|problem| problem.port()).ok_or("all nodes answered")?;
+/// let port = fabric.port(key).unwrap();
+/// assert!(port.node().is_switch() && port.is_unexplored());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     kind: ProblemKind,

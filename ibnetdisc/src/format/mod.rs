@@ -77,6 +77,16 @@ pub fn load(path: impl AsRef<Path>) -> Result<Fabric, FormatError> {
 }
 
 /// Reads saved fabrics in any format, with options.
+///
+/// ```
+/// use ibnetdisc::format::{FormatErrorKind, Reader};
+///
+/// let text = "Switch 36 \"leaf-1\"\n[7] \"gpu-1\"[1]\nCa 1 \"gpu-1\"";
+/// let error = Reader::new().read(text.as_bytes()).unwrap_err();
+/// assert_eq!(error.kind(), FormatErrorKind::NoGuid);
+/// assert_eq!(Reader::new().assign_guids(true).read(text.as_bytes())?.links().count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     assign_guids: bool,

@@ -65,6 +65,18 @@ impl Topic {
 /// it reads the first.
 ///
 /// It copies what it needs, so it does not borrow the fabric.
+///
+/// ```
+/// use ibnetdisc::health::{Check, Checkup};
+/// use ibnetdisc::phy::PhySweep;
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// # let fabric = client.run(ibnetdisc::Discovery::new())?;
+///
+/// let readings = client.run(PhySweep::new(&fabric))?;
+/// let report = Checkup::new(&fabric).phy(&readings).run();
+/// assert!(report.findings().iter().any(|finding| finding.check() == Check::HighBer));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "an operation does nothing until a client runs it"]
 pub struct PhySweep {

@@ -10,6 +10,15 @@ use crate::{Fabric, Readings, Sweep};
 /// All that one [`Survey`](super::Survey) read.
 ///
 /// With the feature `snapshot` it has a serde form, with a version, that every later release reads.
+///
+/// ```
+/// # let mut client = ibnetdisc::ibmad::Client::new(ibnetdisc::sim::Simulator::demo().attach_origin()?);
+/// let found = client.run(ibnetdisc::Survey::new())?;
+/// let local = found.fabric().origin().unwrap();
+/// assert!(found.readings().get(local.key()).is_some());
+/// assert_eq!(found.managers().map(|managers| managers.iter().count()), Some(2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Observation {
     pub(super) fabric: Arc<Fabric>,
