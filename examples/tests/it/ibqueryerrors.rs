@@ -127,7 +127,9 @@ fn a_fabric_that_was_not_checked_whole_does_not_pass() {
     let (scratch, tool) = (Scratch::new(), env!("CARGO_BIN_EXE_ibqueryerrors"));
     let run = |status, changes: &str, flags: &str| {
         let line = format!("ibsimulate --fat-tree 16 --radix 8 {changes} -- {tool} -t 20 {flags}");
-        scratch.exits(status, &line).0
+        let (stdout, stderr) = scratch.exits(status, &line);
+        assert!(!stdout.contains("not checked"), "{stdout}");
+        stdout + &stderr
     };
     let (silent, errors) = ("--do 'silence leaf-1-2'", "--do 'set leaf-1-3 1 symbol_error 9'");
     assert!(!run(0, "", "").contains("not checked"));

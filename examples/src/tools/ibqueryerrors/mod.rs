@@ -68,6 +68,10 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<ExitCode> {
         Some(_) => 0,
         None => fabric.ports().filter(|port| port.is_unexplored()).count(),
     };
+    if unexplored_ports > 0 {
+        // The summary is rdma-core's, and has no line for them.
+        app::warn(format_args!("{unexplored_ports} ports lead to nodes that were not checked"));
+    }
     let report = Report {
         nodes: &nodes,
         readings,

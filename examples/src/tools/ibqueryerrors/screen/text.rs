@@ -25,9 +25,6 @@ impl Report<'_> {
         if failed_queries > 0 {
             write!(out, "\n##          {failed_queries} PMA query failures")?;
         }
-        if let count @ 1.. = summary.unexplored_ports {
-            write!(out, "\n##          {count} ports lead to nodes that were not checked")?;
-        }
         write!(out, "\n## Suppressed:")?;
         self.suppressed.iter().try_for_each(|counter| write!(out, " {counter}"))?;
         writeln!(out)?;
