@@ -178,7 +178,8 @@ impl Finding {
     }
 
     /// The hosts that have the fault or suffer from it, such as those below a slow uplink, in
-    /// natural order. An adapter that still has its factory name is in no host.
+    /// natural order. An adapter that still has its factory name is in no host. One that does not
+    /// answer has no name, and is put down to the hosts that lack an adapter where it is.
     pub fn hosts(&self) -> &[String] {
         &self.hosts
     }

@@ -1,9 +1,11 @@
 //! The hosts that each finding concerns, and the health of one host.
 //!
 //! A host is concerned if the finding is at one of its adapters or names it as affected, or if its
-//! way up into the fabric leads over the cable or switch at fault.
+//! way up into the fabric leads over the cable or switch at fault. A node that does not answer has
+//! no name, so it concerns the hosts that lack an adapter where it is.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -11,10 +13,12 @@ use super::symptom::{Figures, MemorySymptom};
 use super::{Check, Checkup, Finding, Place, Report, Severity, Verdict};
 use crate::fabric::Chassis;
 use crate::names::{NameMap, host_and_adapter, natural_order, without_domain};
-use crate::structure::{Adapter, Structure};
+use crate::structure::lacking::Hiding;
+use crate::structure::{Adapter, Host, Structure};
 use crate::{Fabric, Node, Port};
 
-/// What a report says of one host. It prints as `WARNING: link-degraded`.
+/// What a report says of one host. It prints as `OK: no fault found`, as
+/// `WARNING: link-degraded, no-answer` or as `UNKNOWN: the host was not seen`.
 ///
 /// [`Report::host`] gives it, and has an example.
 #[derive(Clone, Debug)]
@@ -130,6 +134,7 @@ impl<'a> Checkup<'a> {
             seen: seen.map(|host| host.name().to_owned()).collect(),
             structure,
             below: HashMap::new(),
+            hidden: OnceCell::new(),
         };
         for finding in &mut report.findings {
             finding.hosts = search.hosts_of(finding);
@@ -146,6 +151,8 @@ struct Search<'a> {
     structure: &'a Structure<'a>,
     /// The hosts below some boxes. A thousand findings on one switch share one list.
     below: HashMap<BTreeSet<Node<'a>>, Arc<[String]>>,
+    /// Worked out only if a finding is at a port that gave no answer.
+    hidden: OnceCell<BTreeMap<Hiding, Vec<&'a Host<'a>>>>,
 }
 
 impl<'a> Search<'a> {
@@ -155,6 +162,9 @@ impl<'a> Search<'a> {
         }
         let mut own = finding.hosts.to_vec();
         own.extend(finding.places().filter_map(|place| self.host_at(place)));
+        if own.is_empty() {
+            own = self.hosts_behind_silence(finding);
+        }
         let below = self.hosts_below(self.switches_at_fault(finding));
         if own.iter().all(|host| is_listed(host, &below)) {
             return below;
@@ -171,6 +181,22 @@ impl<'a> Search<'a> {
         };
         let adapter = if node.is_switch() { node.port(place.port?)?.peer()?.node() } else { node };
         Some(self.names.host(adapter)?.name().to_owned())
+    }
+
+    /// The hosts that lack an adapter which may be behind the silent ports of a finding.
+    fn hosts_behind_silence(&self, finding: &Finding) -> Vec<String> {
+        let ports = finding.culprits().iter().filter_map(|place| self.fabric.port(place.key()?));
+        let silent = ports.filter(|port| port.is_unexplored());
+        let hidings: BTreeSet<_> =
+            silent.flat_map(|it| self.structure.hidings_behind(it)).collect();
+        let mut names = Vec::new();
+        for hiding in hidings {
+            let hidden = self.hidden.get_or_init(|| self.structure.hidden());
+            let hosts = hidden.get(&hiding).into_iter().flatten();
+            let judged = hosts.filter(|host| self.given.covers_host(host));
+            names.extend(judged.map(|host| host.name().to_owned()));
+        }
+        names
     }
 
     /// The boxes that are at fault or whose way up is, each by its first chip.

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use super::rails::{RailGroup, SCHEMES};
 use super::usual::{counts, grouped, median};
-use super::{Host, Structure, is_vacant};
-use crate::{Node, Port};
+use super::{Host, Structure, Switch, is_vacant};
+use crate::{Node, Port, PortKey};
 
 /// One adapter that a host lacks.
 pub(crate) struct Lack<'s, 'a> {
@@ -40,6 +40,22 @@ impl<'s, 'a> Lack<'s, 'a> {
     }
 }
 
+/// Where an adapter that a host seems to lack may be, behind a port that gave no answer.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Hiding {
+    Port(PortKey),
+    Leaf(usize),
+    UnseenLeaf,
+    Anywhere,
+}
+
+/// The adapters that hosts surely lack, and the hosts whose adapter may only be silent.
+#[derive(Default)]
+struct Shortage<'s, 'a> {
+    lacks: Vec<Lack<'s, 'a>>,
+    hidden: Vec<(Hiding, &'s Host<'a>)>,
+}
+
 /// What could hide an adapter.
 struct Doubts<'a> {
     /// The switch ports that lead to an adapter with no name, by leaf.
@@ -59,6 +75,24 @@ impl Doubts<'_> {
 
 impl<'a> Structure<'a> {
     pub(crate) fn lacks(&self) -> Vec<Lack<'_, 'a>> {
+        self.shortage().lacks
+    }
+
+    /// The hosts that seem to lack an adapter which may only be silent, by where it would be.
+    pub(crate) fn hidden(&self) -> BTreeMap<Hiding, Vec<&Host<'a>>> {
+        grouped(self.shortage().hidden)
+    }
+
+    /// The hiding places that an unexplored port of a switch is part of.
+    pub(crate) fn hidings_behind(&self, port: Port<'a>) -> Vec<Hiding> {
+        let Some(index) = self.switch_index(port.node()) else { return Vec::new() };
+        let mut hidings =
+            vec![Hiding::Port(port.connector().key()), Hiding::Leaf(index), Hiding::Anywhere];
+        hidings.extend(may_hide_leaf(&self.switches[index]).then_some(Hiding::UnseenLeaf));
+        hidings
+    }
+
+    fn shortage(&self) -> Shortage<'_, 'a> {
         let plugs = self.unnamed.iter().filter_map(|port| port.peer());
         let unnamed =
             grouped(plugs.filter_map(|port| Some((self.switch_index(port.node())?, port))));
@@ -66,18 +100,27 @@ impl<'a> Structure<'a> {
             |(&leaf, on): (&usize, &Vec<_>)| self.switches[leaf].endpoints == on.len();
         let doubts = Doubts {
             nameless_leaves: unnamed.iter().filter(|&entry| is_nameless(entry)).count(),
-            has_unseen_switches: (self.switches.iter())
-                .any(|it| it.unexplored() > 0 && (it.tier != Some(1) || it.endpoints == 0)),
+            has_unseen_switches: self.switches.iter().any(may_hide_leaf),
             has_unseen_ports: self.switches.iter().any(|switch| switch.unexplored() > 0),
             unnamed,
         };
-        let railed = self.rail_groups.iter().flat_map(|group| self.lacks_on_rails(group, &doubts));
+        let mut shortage = Shortage::default();
+        for group in &self.rail_groups {
+            self.lacks_on_rails(group, &doubts, &mut shortage);
+        }
         let others = self.hosts.iter().filter(|host| host.rail_group.is_none() && host.is_one());
-        let kinds = grouped(others.map(|host| (&host.stem, host)));
-        railed.chain(kinds.values().flat_map(|kin| self.lacks_among(kin, &doubts))).collect()
+        for kin in grouped(others.map(|host| (&host.stem, host))).values() {
+            self.lacks_among(kin, &doubts, &mut shortage);
+        }
+        shortage
     }
 
-    fn lacks_on_rails(&self, group: &RailGroup, doubts: &Doubts<'a>) -> Vec<Lack<'_, 'a>> {
+    fn lacks_on_rails<'s>(
+        &'s self,
+        group: &RailGroup,
+        doubts: &Doubts<'a>,
+        shortage: &mut Shortage<'s, 'a>,
+    ) {
         let model = &self.hosts[group.model];
         let hosts = || group.hosts.iter().map(|&host| &self.hosts[host]);
         let (expected, rails) = (model.adapters.len(), group.leaves.len());
@@ -111,8 +154,14 @@ impl<'a> Structure<'a> {
                 doubts.unnamed_on(leaf) > nameless || self.switches[leaf].unexplored() > 0
             }
         };
+        // An adapter without a name is the likelier cause, and no fault.
+        let hiding = |leaf: Option<usize>, port: Option<Port<'a>>| match (leaf, port) {
+            (None, _) => Some(Hiding::UnseenLeaf),
+            (_, Some(port)) if port.is_unexplored() => Some(Hiding::Port(port.connector().key())),
+            (Some(leaf), _) => (doubts.unnamed_on(leaf) <= nameless).then_some(Hiding::Leaf(leaf)),
+        };
 
-        let mut lacks = Vec::new();
+        let Shortage { lacks, hidden } = shortage;
         for host in hosts().filter(|host| host.adapters.len() < expected && is_peer(host)) {
             let short = expected - host.adapters.len();
             let has = counts(host.adapters.iter().filter_map(|adapter| adapter.rail));
@@ -125,6 +174,9 @@ impl<'a> Structure<'a> {
                     lacks.extend(
                         absent(host, model).map(|name| Lack { name, ..Lack::new(host, model) }),
                     );
+                } else {
+                    let hidings = group.leaves.iter().filter_map(|&leaf| hiding(leaf, None));
+                    hidden.extend(hidings.map(|hiding| (hiding, host)));
                 }
                 continue;
             }
@@ -145,16 +197,22 @@ impl<'a> Structure<'a> {
                         is_leaf_missing: leaf.is_none(),
                         ..Lack::new(host, model)
                     });
+                } else {
+                    hidden.extend(hiding(leaf, port).map(|hiding| (hiding, host)));
                 }
             }
         }
-        lacks
     }
 
     /// Without rails, the like of a host are those whose names differ only in their numbers.
-    fn lacks_among<'s>(&self, kin: &[&'s Host<'a>], doubts: &Doubts<'a>) -> Vec<Lack<'s, 'a>> {
+    fn lacks_among<'s>(
+        &self,
+        kin: &[&'s Host<'a>],
+        doubts: &Doubts<'a>,
+        shortage: &mut Shortage<'s, 'a>,
+    ) {
         let sizes = grouped(kin.iter().map(|&host| (host.adapters.len(), host)));
-        let mut lacks = Vec::new();
+        let Shortage { lacks, hidden } = shortage;
         for (&size, hosts) in &sizes {
             // Many that are short alike were built so.
             let is_rare = |&(&expected, full): &(&usize, &Vec<_>)| {
@@ -177,13 +235,20 @@ impl<'a> Structure<'a> {
                 let leaves: Vec<_> = counts(host.leaves()).into_keys().collect();
                 let unnamed: usize = leaves.iter().map(|&leaf| doubts.unnamed_on(leaf)).sum();
                 let switches = || leaves.iter().map(|&leaf| &self.switches[leaf]);
-                let is_sure = match is_compact {
-                    true => {
-                        unnamed % expected < expected - size
-                            && switches().all(|leaf| leaf.unexplored() == 0)
-                            && switches().any(|leaf| leaf.vacancies() > 0)
-                    }
-                    false => doubts.unnamed.is_empty() && !doubts.has_unseen_ports,
+                let may_be_unnamed = match is_compact {
+                    true => unnamed % expected >= expected - size,
+                    false => !doubts.unnamed.is_empty(),
+                };
+                if may_be_unnamed {
+                    continue;
+                }
+                let is_sure = if is_compact {
+                    hidden.extend(leaves.iter().map(|&leaf| (Hiding::Leaf(leaf), host)));
+                    switches().all(|leaf| leaf.unexplored() == 0)
+                        && switches().any(|leaf| leaf.vacancies() > 0)
+                } else {
+                    hidden.push((Hiding::Anywhere, host));
+                    !doubts.has_unseen_ports
                 };
                 let leaf = switches().next().filter(|_| is_compact && leaves.len() == 1);
                 let lack =
@@ -191,8 +256,12 @@ impl<'a> Structure<'a> {
                 lacks.extend(absent(host, model).filter(|_| is_sure).map(lack));
             }
         }
-        lacks
     }
+}
+
+/// Whether a port of it that gave no answer may lead to a leaf.
+fn may_hide_leaf(switch: &Switch<'_>) -> bool {
+    switch.unexplored() > 0 && (switch.tier != Some(1) || switch.endpoints == 0)
 }
 
 /// An entry for each adapter that `host` has fewer than `model`: its name, if that can be told.

@@ -133,7 +133,7 @@ impl<'a> Checkup<'a> {
         }
     }
 
-    fn covers_host(&self, host: &Host<'_>) -> bool {
+    pub(super) fn covers_host(&self, host: &Host<'_>) -> bool {
         host.adapters().iter().any(|adapter| self.covers(adapter.port().node().guid()))
     }
 

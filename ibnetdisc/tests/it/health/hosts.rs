@@ -1,11 +1,12 @@
 //! The hosts that a finding names, and the health of one host.
 
-use ibnetdisc::Survey;
 use ibnetdisc::health::{Checkup, Finding, Report, Severity, Verdict};
 use ibnetdisc::names::host_list;
 use ibnetdisc::sim::{Shape, Simulator};
+use ibnetdisc::types::NodeType;
+use ibnetdisc::{FabricBuilder, Survey};
 
-use crate::fabrics::client;
+use crate::fabrics::{client, guid};
 
 /// Groups of 8 hosts on 4 rails. Ports 9 to 16 of a leaf lead to the spines.
 fn after(changes: &[&str]) -> Report {
@@ -29,6 +30,51 @@ fn a_fault_names_the_hosts_whose_way_up_it_is_on() {
         let named = report.findings()[0].hosts().iter().map(String::as_str);
         assert_eq!(host_list(named), hosts, "{changes:?}: {report:#?}");
     }
+}
+
+/// The hosts that have a warning, as a host list.
+fn warned(report: &Report) -> String {
+    let hosts = Vec::from_iter((1..=32).map(|number| format!("node-{number}")));
+    let hosts = hosts.iter().filter(|host| report.host(host).verdict() == Verdict::Warning);
+    host_list(hosts.map(String::as_str))
+}
+
+#[test]
+fn a_host_whose_adapter_or_leaf_is_silent_is_not_healthy() {
+    for (changes, hosts) in [
+        (&["silence node-12 mlx5_1"][..], "node-12"),
+        (&["silence node-12 mlx5_1", "silence node-14 mlx5_1"], "node-[12,14]"),
+        (&["silence node-12 mlx5_1", "silence node-20 mlx5_3"], "node-[12,20]"),
+        (&["silence leaf-3-2"], "node-[17-24]"),
+        (&["silence leaf-3-2", "silence leaf-2-3"], "node-[9-24]"),
+        // It is not seen at all, and its neighbours have all their adapters.
+        (&["silence node-12"], ""),
+    ] {
+        assert_eq!(warned(&after(changes)), hosts, "{changes:?}");
+    }
+
+    let report = after(&["silence node-12 mlx5_1", "silence node-14 mlx5_1"]);
+    assert_eq!(report.host("node-12").to_string(), "WARNING: no-answer");
+    assert_eq!(report.host("node-12").findings().len(), 1);
+
+    let rail = Vec::from_iter((9..=16).map(|number| format!("silence node-{number} mlx5_1")));
+    assert_eq!(warned(&after(&Vec::from_iter(rail.iter().map(String::as_str)))), "node-[9-16]");
+}
+
+#[test]
+fn a_silent_adapter_is_traced_to_its_host_without_rails() {
+    let mut builder = FabricBuilder::new();
+    let switch = builder.add_node(guid(1), NodeType::SWITCH, 36).unwrap();
+    for port in 1..=16_u8 {
+        let adapter = builder.add_node(guid(16 * u64::from(port)), NodeType::CA, 1).unwrap();
+        let name = format!("node-{} mlx5_{}", port.div_ceil(2), (port + 1) % 2);
+        builder.node_mut(adapter).description(name.as_str());
+        builder.link((adapter, 1), (switch, port)).unwrap();
+    }
+    let sim = Simulator::new(&builder.build());
+    sim.perform("silence node-5 mlx5_1").unwrap();
+    let report = Checkup::of(&client(&sim).run(Survey::new()).unwrap()).run();
+    assert_eq!(warned(&report), "node-5");
 }
 
 #[test]
