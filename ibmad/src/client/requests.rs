@@ -27,6 +27,15 @@ impl Requests {
         self.keep_error(poll_fn(|context| self.queue.poll(context)).await)
     }
 
+    /// Blocks this thread until a request comes.
+    pub fn wait(&mut self) -> Result<Incoming, Error> {
+        loop {
+            if let Some(request) = self.recv_timeout(Duration::MAX)? {
+                return Ok(request);
+            }
+        }
+    }
+
     /// Blocks until a request comes, or gives `None` once `timeout` has passed.
     pub fn recv_timeout(&mut self, timeout: Duration) -> Result<Option<Incoming>, Error> {
         self.queue.pop(timeout).map(|next| self.keep_error(next)).transpose()

@@ -47,7 +47,7 @@ fn a_handle_answers_gets_sets_and_long_transfers_beside_its_own_operations() {
     assert_eq!(set.wait().unwrap().name(), "given");
 
     let get = asker.run(Pong::get(lid));
-    let request = requests.recv_timeout(PATIENCE).unwrap().unwrap();
+    let request = requests.wait().unwrap();
     requests.respond(request.refuse(Status::INVALID_VALUE));
     assert_eq!(get.wait().unwrap_err().status(), Some(Status::INVALID_VALUE));
 
