@@ -89,6 +89,9 @@ impl Simulator {
     /// | `join NODE 0x8010`, `leave NODE 0x10` | [`Join`](Change::Join), [`Leave`](Change::Leave) |
     /// | `lid-routed-smps on`, or `off` | [`LidRoutedSmps`](Change::LidRoutedSmps) |
     /// | `bit-errors NODE PORT 1e-12`, `light NODE PORT -14dBm`, `heat NODE PORT CELSIUS` | [`BitErrors`](Change::BitErrors), [`Light`](Change::Light), [`Heat`](Change::Heat) |
+    /// | `error-rates NODE PORT 4e-9 5e-17 0`, `unhealthy NODE PORT CODE` | [`ErrorRates`](Change::ErrorRates), [`Unhealthy`](Change::Unhealthy) |
+    /// | `chip-heat NODE CELSIUS`, `fan NODE NUMBER RPM`, `supply NODE NUMBER off` | [`ChipHeat`](Change::ChipHeat), [`Fan`](Change::Fan), [`Supply`](Change::Supply) |
+    /// | `adaptive-routing NODE off` | [`AdaptiveRouting`](Change::AdaptiveRouting) |
     /// | `firmware NODE 28.39.1002`, `registers NODE off`, `vendor-key NODE KEY` | [`Firmware`](Change::Firmware), [`Registers`](Change::Registers), [`VendorKey`](Change::VendorKey) |
     ///
     /// A node is any word that a [`Directory`](crate::names::Directory) takes, and a port may also
