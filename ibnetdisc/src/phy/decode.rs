@@ -77,7 +77,11 @@ pub(super) fn port(
             port.advice =
                 Some(Box::new(Advice { code: page.monitor_opcode(), text: text(page.message()) }));
         }
-        Answer::Lanes(map) => memory.lanes.push(LaneMap::new(port.port, &map)),
+        Answer::Lanes(map) => {
+            // Most nodes are adapters, with only one.
+            memory.lanes.reserve_exact(usize::from(memory.lanes.is_empty()));
+            memory.lanes.push(LaneMap::new(port.port, &map));
+        }
         Answer::Module(page) if page.cable_type() != CableType::UNPLUGGED => {
             let mapped = memory.lanes_of(port.port).unwrap_or_default();
             // The lanes beyond a link's width are dark by design.

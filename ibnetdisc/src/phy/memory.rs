@@ -1,9 +1,10 @@
 //! What holds for a device until it restarts, and so need not be asked again.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use ibmad::wire::register::{Feature, Pcam, Pllp, Pmlp};
+use ibmad::wire::register::{Feature, FirmwareVersion, Pcam, Pllp, Pmlp};
 
 use super::question::Questions;
 use crate::structure::usual::grouped;
@@ -14,7 +15,7 @@ const CLOCK_SLACK: Duration = Duration::from_secs(60);
 #[derive(Clone, Debug, Default)]
 pub(super) struct Memory {
     pub(super) greeting: Option<Greeting>,
-    pub(super) features: Option<Pcam>,
+    pub(super) features: Option<Arc<Pcam>>,
     pub(super) lacks: Questions,
     pub(super) map: PortMap,
     pub(super) lanes: Vec<LaneMap>,
@@ -40,7 +41,7 @@ impl LaneMap {
 #[derive(Clone, Debug)]
 pub(super) struct Greeting {
     pub(super) has_blocks: bool,
-    pub(super) firmware: Option<String>,
+    pub(super) firmware: FirmwareVersion,
     pub(super) uptime: Duration,
     pub(super) port_count: u8,
     /// On the client's clock.
@@ -49,7 +50,7 @@ pub(super) struct Greeting {
 
 impl Memory {
     pub(super) fn has(&self, feature: Feature) -> bool {
-        self.features.is_some_and(|features| features.has(feature))
+        self.features.as_ref().is_some_and(|features| features.has(feature))
     }
 
     pub(super) fn lanes_of(&self, port: u8) -> Option<&[[u8; 2]]> {
@@ -63,7 +64,7 @@ impl Memory {
             let passed =
                 now.at.zip(before.at).map(|(now, then)| now.saturating_duration_since(then));
             let least = before.uptime + passed.unwrap_or_default().saturating_sub(CLOCK_SLACK);
-            (&now.firmware, now.port_count) == (&before.firmware, before.port_count)
+            (now.firmware, now.port_count) == (before.firmware, before.port_count)
                 && now.uptime >= least
         };
         if !self.greeting.as_ref().is_some_and(is_same_life) {

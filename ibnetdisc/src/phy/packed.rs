@@ -4,6 +4,8 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
+use ibmad::wire::register::Pcam;
+
 use super::{BerLimits, ModuleModel, PortPhy};
 
 /// An `f64` of which an `Option` is still eight bytes. Its bits are kept inverted, and the one
@@ -30,14 +32,21 @@ impl std::fmt::Debug for Packed {
     }
 }
 
-/// The models of modules and the limits that were met last, for ports to share.
+/// The models of modules, the limits and the features that were met last, for ports and nodes to share.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Shared {
     models: Vec<Arc<ModuleModel>>,
     limits: Vec<Arc<BerLimits>>,
+    features: Vec<Arc<Pcam>>,
 }
 
 impl Shared {
+    pub(super) fn features(&mut self, features: Pcam) -> Arc<Pcam> {
+        let mut features = Arc::new(features);
+        share(&mut self.features, &mut features);
+        features
+    }
+
     pub(super) fn share(&mut self, port: &mut PortPhy) {
         share(&mut self.limits, &mut port.limits);
         if let Some(module) = &mut port.module {

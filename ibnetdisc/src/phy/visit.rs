@@ -398,7 +398,7 @@ impl Visit {
                 decode::node(&mut self.node, &info);
                 memory.greet(Greeting {
                     has_blocks: info.has_block_access(),
-                    firmware: self.node.firmware.clone(),
+                    firmware: info.firmware(),
                     uptime: Duration::from_secs(info.uptime().into()),
                     port_count: self.port_count,
                     at: self.asked_at,
@@ -414,7 +414,7 @@ impl Visit {
                 self.node.celsius = chip.as_ref().map(|chip| chip.celsius);
                 self.node.temperatures = chip.map_or_else(Vec::new, |chip| vec![chip]);
             }
-            (Answer::Features(features), _) => memory.features = Some(features),
+            (Answer::Features(features), _) => memory.features = Some(shared.features(features)),
             (Answer::Number(port), _) => memory.map.learn_number(port.ib_port()),
             (Answer::Cage(label), _) => memory.map.learn_cage(&label),
             (answer, Stage::Port(site, _)) => {

@@ -123,7 +123,7 @@ impl<'a> Adapter<'a> {
 
 impl<'a> Structure<'a> {
     pub(super) fn gather_hosts(&mut self, names: &NameMap) {
-        let mut hosts: HashMap<String, Host<'a>> = HashMap::default();
+        let mut positions: HashMap<String, usize> = HashMap::default();
         for node in self.fabric.nodes().filter(|node| node.is_adapter()) {
             let connections = self.connections(node);
             let Some(&(first, _)) = connections.first() else { continue };
@@ -131,12 +131,16 @@ impl<'a> Structure<'a> {
                 self.unnamed.push(first);
                 continue;
             };
-            let host = hosts.entry(name.key()).or_insert_with_key(|lower| Host {
-                name: name.name().to_owned(),
-                adapters: Vec::with_capacity(connections.len()),
-                rail_group: None,
-                stem: stem(lower),
+            let position = *positions.entry(name.key()).or_insert_with_key(|lower| {
+                self.hosts.push(Host {
+                    name: name.name().to_owned(),
+                    adapters: Vec::with_capacity(connections.len()),
+                    rail_group: None,
+                    stem: stem(lower),
+                });
+                self.hosts.len() - 1
             });
+            let host = &mut self.hosts[position];
             host.adapters.extend(connections.into_iter().map(|(port, leaf)| Adapter {
                 port,
                 number: port.connector().number(),
@@ -146,8 +150,7 @@ impl<'a> Structure<'a> {
             }));
         }
         self.unnamed.sort_by_key(|port| port.key());
-        self.hosts = hosts.into_values().collect();
-        self.hosts.sort_by(|a, b| natural_order(&a.name, &b.name));
+        self.hosts.sort_unstable_by(|a, b| natural_order(&a.name, &b.name));
         for (index, host) in self.hosts.iter_mut().enumerate() {
             host.adapters.sort_by(|a, b| {
                 natural_order(a.name().unwrap_or(""), b.name().unwrap_or(""))

@@ -184,7 +184,7 @@ impl<'a> Structure<'a> {
     }
 
     fn sockets_of(&self, chassis: Chassis<'a>) -> Vec<Socket<'a>> {
-        let mut sockets = Vec::new();
+        let mut sockets = Vec::with_capacity(chassis.first_node().port_count().into());
         for connector in chassis.connectors() {
             let (slot, before) = (slot_of(connector), sockets.len());
             for port in connector.connector_ports() {
