@@ -76,7 +76,9 @@ impl Report {
         let is_among = |hosts: &[String]| hosts.iter().any(|host| is_same_host(host, name.trim()));
         let findings = Vec::from_iter(self.findings.iter().filter(|it| is_among(&it.hosts)));
         let unseen = (!is_among(&self.hosts)).then_some("the host was not seen");
-        let doubt = self.unchecked().or(unseen);
+        let hidden =
+            self.may_hide_a_rail.then_some("an adapter that did not answer may be its own");
+        let doubt = self.unchecked().or(unseen).or(hidden);
         let verdict = match findings.first().map(|worst| worst.severity) {
             Some(Severity::Critical) => Verdict::Critical,
             Some(Severity::Warning) => Verdict::Warning,
@@ -139,7 +141,8 @@ impl<'a> Checkup<'a> {
         for finding in &mut report.findings {
             finding.hosts = search.hosts_of(finding);
         }
-        Report { hosts: search.seen.to_vec(), ..report }
+        let may_hide_a_rail = search.may_hide_a_rail(&report.findings);
+        Report { hosts: search.seen.to_vec(), may_hide_a_rail, ..report }
     }
 }
 
@@ -185,10 +188,8 @@ impl<'a> Search<'a> {
 
     /// The hosts that lack an adapter which may be behind the silent ports of a finding.
     fn hosts_behind_silence(&self, finding: &Finding) -> Vec<String> {
-        let ports = finding.culprits().iter().filter_map(|place| self.fabric.port(place.key()?));
-        let silent = ports.filter(|port| port.is_unexplored());
         let hidings: BTreeSet<_> =
-            silent.flat_map(|it| self.structure.hidings_behind(it)).collect();
+            self.silent_ports(finding).flat_map(|it| self.structure.hidings_behind(it)).collect();
         let mut names = Vec::new();
         for hiding in hidings {
             let hidden = self.hidden.get_or_init(|| self.structure.hidden());
@@ -197,6 +198,25 @@ impl<'a> Search<'a> {
             names.extend(judged.map(|host| host.name().to_owned()));
         }
         names
+    }
+
+    fn silent_ports(&self, finding: &Finding) -> impl Iterator<Item = Port<'a>> {
+        let ports = finding.culprits().iter().filter_map(|place| self.fabric.port(place.key()?));
+        ports.filter(|port| port.is_unexplored())
+    }
+
+    /// If a whole rail is silent, no host has fewer adapters than its peers. What shows it is
+    /// leaves on which nothing answers, with a port for every host.
+    fn may_hide_a_rail(&self, findings: &[Finding]) -> bool {
+        let mut ports = HashSet::new();
+        for finding in findings.iter().filter(|finding| finding.hosts.is_empty()) {
+            for port in self.silent_ports(finding) {
+                if self.structure.switch(port.node()).is_some_and(|leaf| leaf.endpoints == 0) {
+                    ports.insert(port.connector());
+                }
+            }
+        }
+        !ports.is_empty() && ports.len() >= self.seen.len()
     }
 
     /// The boxes that are at fault or whose way up is, each by its first chip.

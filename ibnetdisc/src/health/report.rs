@@ -32,6 +32,9 @@ pub struct Report {
     pub(super) congestion: Vec<Congestion>,
     /// The hosts that were seen, in natural order.
     pub(super) hosts: Vec<String>,
+    /// Whether each of those may have an adapter that did not answer.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(super) may_hide_a_rail: bool,
     /// The checks without which nothing is known to be healthy, and how much each must see.
     pub(super) required: BTreeMap<Check, Coverage>,
     pub(super) ignored_names: BTreeSet<String>,
@@ -47,6 +50,7 @@ impl Report {
             outcomes: BTreeMap::new(),
             congestion: Vec::new(),
             hosts: Vec::new(),
+            may_hide_a_rail: false,
             required: BTreeMap::new(),
             ignored_names: BTreeSet::new(),
             blindness: Some(cause.to_string()),

@@ -190,6 +190,7 @@ impl Tally {
             outcomes,
             congestion,
             hosts: Vec::new(),
+            may_hide_a_rail: false,
             required,
             ignored_names,
             blindness,

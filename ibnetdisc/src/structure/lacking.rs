@@ -136,11 +136,18 @@ impl<'a> Structure<'a> {
             let last = slots.iter().max().map(|last| last.saturating_add(1));
             !is_aligned || host.slot().is_some_and(|slot| Some(slot) <= last)
         };
+        let has_silent_place = |host: &Host<'_>| {
+            let place = |leaf: usize| self.switches[leaf].node().port(host.slot()?);
+            group.present().filter_map(place).any(Port::is_unexplored)
+        };
         let is_peer = |host: &Host<'_>| match is_small(host) {
             true if host.adapters.len() >= possible => is_kin(host),
             true => {
                 let is_rare = smalls == 1 || 3 * smalls <= full.len();
-                is_rare && is_kin(host) && host.is_part_of(model) && is_in_the_row(host)
+                (is_rare || has_silent_place(host))
+                    && is_kin(host)
+                    && host.is_part_of(model)
+                    && is_in_the_row(host)
             }
             false => is_kin(host) || host.is_part_of(model),
         };

@@ -62,6 +62,27 @@ fn a_host_whose_adapter_or_leaf_is_silent_is_not_healthy() {
 }
 
 #[test]
+fn no_host_is_called_healthy_while_a_whole_rail_is_silent() {
+    let silenced = |hosts: std::ops::RangeInclusive<u32>, adapter: &str| {
+        let changes = Vec::from_iter(hosts.map(|host| format!("silence node-{host}{adapter}")));
+        after(&Vec::from_iter(changes.iter().map(String::as_str)))
+    };
+    assert_ne!(silenced(1..=32, " mlx5_2").host("node-7").verdict(), Verdict::Healthy);
+    // Some hosts that hang altogether say nothing of the others.
+    assert_eq!(silenced(9..=12, "").host("node-7").verdict(), Verdict::Healthy);
+}
+
+#[test]
+fn many_hosts_that_each_have_one_of_two_adapters_silent_are_named() {
+    let sim = Simulator::new(&Shape::rail_optimised(8, 2).build().unwrap());
+    for host in [2, 3, 6] {
+        sim.perform(&format!("silence node-{host} mlx5_1")).unwrap();
+    }
+    let report = Checkup::of(&client(&sim).run(Survey::new()).unwrap()).run();
+    assert_eq!(warned(&report), "node-[2-3,6]");
+}
+
+#[test]
 fn a_silent_adapter_is_traced_to_its_host_without_rails() {
     let mut builder = FabricBuilder::new();
     let switch = builder.add_node(guid(1), NodeType::SWITCH, 36).unwrap();
