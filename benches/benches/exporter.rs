@@ -104,7 +104,9 @@ fn large_fabric() -> Result<()> {
         let (mut exporter, server) = (exporter(&sim).lean(lean), Server::start("127.0.0.1:0")?);
         server.publish(Page::new(&exporter.sweep())?);
 
-        let (metrics, sweep) = timed(|| exporter.sweep());
+        let mut sweeps = [(); 5].map(|()| timed(|| exporter.sweep()).1);
+        sweeps.sort_by(f64::total_cmp);
+        let (metrics, sweep) = (exporter.sweep(), sweeps[2]);
         let (page, text) = timed(|| Page::new(&metrics));
         server.publish(page?);
         drop(metrics);

@@ -6,16 +6,17 @@
 use std::error::Error;
 use std::time::Instant;
 
-use ibbenches::pod_ring;
 use ibnetdisc::ibmad::Client;
 use ibnetdisc::look::Look;
-use ibnetdisc::sim::Simulator;
+use ibnetdisc::sim::{Shape, Simulator};
 use ibnetdisc::{Survey, format};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let fabrics = match std::env::args().skip(1).find(|word| !word.starts_with('-')) {
         Some(path) => vec![format::load(path)?],
-        None => vec![pod_ring(1)?, pod_ring(8)?],
+        None => {
+            vec![Shape::rail_optimised(560, 8).radix(40).build()?, Shape::fat_tree(18_400).build()?]
+        }
     };
     println!("   nodes    ports  with registers  file MB  write ms  load ms");
     for fabric in fabrics {

@@ -75,7 +75,12 @@ pub(super) fn parse(text: &str) -> Result<Option<Problem>, FormatError> {
     if !line.eat("#") || !LEAD.split(' ').all(|word| line.eat(word)) {
         return Ok(None);
     }
-    let mut problem = Problem::new(kind(&mut line)?);
+    let mut problem = match kind(&mut line) {
+        Ok(kind) => Problem::new(kind),
+        // A person's own note may start with these words, but does not go on as ours do.
+        Err(_) if !text.contains(" node 0x") => return Ok(None),
+        Err(error) => return Err(error),
+    };
     let (mut node, mut number) = (None, None);
     while !line.rest().is_empty() {
         let (key, value) = (line.word().to_ascii_lowercase(), line.word());

@@ -125,7 +125,7 @@ mod json {
     use std::io::{self, BufReader, Read, Write};
     use std::path::Path;
 
-    use serde::de::{DeserializeOwned, IgnoredAny};
+    use serde::de::DeserializeOwned;
     use serde::{Deserialize, Serialize};
 
     use super::{Form, FormatError, FormatErrorKind, check_name, check_version};
@@ -185,15 +185,14 @@ mod json {
     fn read_one<F: Form, T: DeserializeOwned>(source: impl Read) -> Result<T, FormatError> {
         let mut parser = serde_json::Deserializer::from_reader(source);
         let object = T::deserialize(&mut parser).map_err(stream_error::<F>)?;
-        match parser.into_iter::<IgnoredAny>().next() {
-            None => Ok(object),
-            // A prompt may follow it.
-            Some(Err(error)) if error.is_syntax() => Ok(object),
-            Some(Err(error)) => Err(stream_error::<F>(error)),
-            Some(Ok(_)) => Err(FormatError::invalid(format_args!(
-                "more JSON follows the {}: keep only one",
+        match parser.end() {
+            Ok(()) => Ok(object),
+            Err(error) if error.is_io() => Err(stream_error::<F>(error)),
+            Err(error) => Err(FormatError::invalid(format_args!(
+                "more follows the {}: keep only that",
                 F::NOUN
-            ))),
+            ))
+            .at_line(error.line())),
         }
     }
 

@@ -14,6 +14,7 @@ use super::{Check, Checkup, Finding, Place, Report, Severity, Verdict};
 use crate::fabric::Chassis;
 use crate::names::{NameMap, host_and_adapter, natural_order, without_domain};
 use crate::structure::lacking::Hiding;
+use crate::structure::usual::grouped;
 use crate::structure::{Adapter, Host, Structure};
 use crate::{Fabric, Node, Port};
 
@@ -76,8 +77,8 @@ impl Report {
         let is_among = |hosts: &[String]| hosts.iter().any(|host| is_same_host(host, name.trim()));
         let findings = Vec::from_iter(self.findings.iter().filter(|it| is_among(&it.hosts)));
         let unseen = (!is_among(&self.hosts)).then_some("the host was not seen");
-        let hidden =
-            self.may_hide_a_rail.then_some("an adapter that did not answer may be its own");
+        let hidden = is_among(&self.hosts_in_doubt)
+            .then_some("an adapter that did not answer may be its own");
         let doubt = self.unchecked().or(unseen).or(hidden);
         let verdict = match findings.first().map(|worst| worst.severity) {
             Some(Severity::Critical) => Verdict::Critical,
@@ -141,8 +142,8 @@ impl<'a> Checkup<'a> {
         for finding in &mut report.findings {
             finding.hosts = search.hosts_of(finding);
         }
-        let may_hide_a_rail = search.may_hide_a_rail(&report.findings);
-        Report { hosts: search.seen.to_vec(), may_hide_a_rail, ..report }
+        let hosts_in_doubt = search.hosts_of_a_silent_rail(&report.findings);
+        Report { hosts: search.seen.to_vec(), hosts_in_doubt, ..report }
     }
 }
 
@@ -206,8 +207,8 @@ impl<'a> Search<'a> {
     }
 
     /// If a whole rail is silent, no host has fewer adapters than its peers. What shows it is
-    /// leaves on which nothing answers, with a port for every host.
-    fn may_hide_a_rail(&self, findings: &[Finding]) -> bool {
+    /// leaves on which nothing answers, with a port for nearly every host of one kind.
+    fn hosts_of_a_silent_rail(&self, findings: &[Finding]) -> Vec<String> {
         let mut ports = HashSet::new();
         for finding in findings.iter().filter(|finding| finding.hosts.is_empty()) {
             for port in self.silent_ports(finding) {
@@ -216,7 +217,16 @@ impl<'a> Search<'a> {
                 }
             }
         }
-        !ports.is_empty() && ports.len() >= self.seen.len()
+        let by_leaf = grouped(ports.iter().map(|port| (port.node(), port)));
+        let Some(most_on_a_leaf) = by_leaf.values().map(Vec::len).max() else { return Vec::new() };
+        let mut names = Vec::new();
+        for kind in grouped(self.structure.hosts().iter().map(|host| (&host.stem, host))).values() {
+            // A few storage or login hosts would not fill such a leaf.
+            if kind.len() >= most_on_a_leaf && 10 * ports.len() >= 9 * kind.len() {
+                names.extend(kind.iter().map(|host| host.name().to_owned()));
+            }
+        }
+        names
     }
 
     /// The boxes that are at fault or whose way up is, each by its first chip.

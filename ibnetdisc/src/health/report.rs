@@ -32,9 +32,9 @@ pub struct Report {
     pub(super) congestion: Vec<Congestion>,
     /// The hosts that were seen, in natural order.
     pub(super) hosts: Vec<String>,
-    /// Whether each of those may have an adapter that did not answer.
+    /// Those of them that may have an adapter which did not answer.
     #[cfg_attr(feature = "serde", serde(default))]
-    pub(super) may_hide_a_rail: bool,
+    pub(super) hosts_in_doubt: Vec<String>,
     /// The checks without which nothing is known to be healthy, and how much each must see.
     pub(super) required: BTreeMap<Check, Coverage>,
     pub(super) ignored_names: BTreeSet<String>,
@@ -50,7 +50,7 @@ impl Report {
             outcomes: BTreeMap::new(),
             congestion: Vec::new(),
             hosts: Vec::new(),
-            may_hide_a_rail: false,
+            hosts_in_doubt: Vec::new(),
             required: BTreeMap::new(),
             ignored_names: BTreeSet::new(),
             blindness: Some(cause.to_string()),

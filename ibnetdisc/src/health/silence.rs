@@ -62,7 +62,7 @@ fn is_walled_in(origin: Port<'_>) -> bool {
             let switch = peer.node();
             let is_read = |port: Port<'_>| port == peer || port.state().is_some();
             switch.is_switch()
-                && fabric.links().count() == 1
+                && fabric.links().nth(1).is_none()
                 && !switch.ports().all(is_read)
                 && failures.any(|problem| problem.node() == Some(switch.guid()))
         }

@@ -190,7 +190,7 @@ impl Tally {
             outcomes,
             congestion,
             hosts: Vec::new(),
-            may_hide_a_rail: false,
+            hosts_in_doubt: Vec::new(),
             required,
             ignored_names,
             blindness,

@@ -3,7 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Keys;
-use crate::fabric::{BuildError, NodeId, PortMut};
+use crate::fabric::{BuildError, NodeId, NodeMut, PortMut};
+use crate::format::maybe::Maybe;
 use crate::{Fabric, FabricBuilder, Node, Port, Problem, ProblemKind};
 
 /// These ports, with their nodes, their problems and the links among them. It has no origin.
@@ -47,24 +48,25 @@ fn add_node(builder: &mut FabricBuilder, node: Node<'_>) -> Result<NodeId, Build
         Some(info) => builder.add_node_info(info)?,
         None => builder.add_node(node.guid(), node.node_type(), node.port_count())?,
     };
-    let copy = builder.node_mut(id);
-    let copy = node.description().into_iter().fold(copy, |copy, it| copy.description(it));
-    let copy = node.system_image_guid().into_iter().fold(copy, |c, it| c.system_image_guid(it));
-    let copy = node.vendor_id().into_iter().fold(copy, |copy, it| copy.vendor_id(it));
-    let copy = node.device_id().into_iter().fold(copy, |copy, it| copy.device_id(it));
-    let copy = node.enhanced_port0().into_iter().fold(copy, |copy, it| copy.enhanced_port0(it));
-    node.switch_info().into_iter().fold(copy, |copy, it| copy.switch_info(it));
+    builder
+        .node_mut(id)
+        .maybe(node.description(), NodeMut::description)
+        .maybe(node.system_image_guid(), NodeMut::system_image_guid)
+        .maybe(node.vendor_id(), NodeMut::vendor_id)
+        .maybe(node.device_id(), NodeMut::device_id)
+        .maybe(node.enhanced_port0(), NodeMut::enhanced_port0)
+        .maybe(node.switch_info(), NodeMut::switch_info);
     Ok(id)
 }
 
 fn fill(copy: PortMut<'_>, port: Port<'_>) {
-    let copy = port.guid().into_iter().fold(copy, PortMut::guid);
-    let copy = port.reported_lid().into_iter().fold(copy, PortMut::lid);
-    let copy = port.lmc().into_iter().fold(copy, PortMut::lmc);
-    let copy = port.state().into_iter().fold(copy, PortMut::state);
-    let copy = port.phys_state().into_iter().fold(copy, PortMut::phys_state);
-    let copy = port.width().into_iter().fold(copy, PortMut::width);
-    let copy = port.speed().into_iter().fold(copy, PortMut::speed);
-    let copy = port.port_info().into_iter().fold(copy, PortMut::port_info);
-    port.mlnx_ext_port_info().into_iter().fold(copy, PortMut::mlnx_ext_port_info);
+    copy.maybe(port.guid(), PortMut::guid)
+        .maybe(port.reported_lid(), PortMut::lid)
+        .maybe(port.lmc(), PortMut::lmc)
+        .maybe(port.state(), PortMut::state)
+        .maybe(port.phys_state(), PortMut::phys_state)
+        .maybe(port.width(), PortMut::width)
+        .maybe(port.speed(), PortMut::speed)
+        .maybe(port.port_info(), PortMut::port_info)
+        .maybe(port.mlnx_ext_port_info(), PortMut::mlnx_ext_port_info);
 }

@@ -27,7 +27,7 @@ pub struct Host<'a> {
     name: String,
     pub(super) adapters: Vec<Adapter<'a>>,
     pub(super) rail_group: Option<usize>,
-    pub(super) stem: String,
+    pub(crate) stem: String,
 }
 
 /// One connection of a [`Host`]. A card with two cables is two; one cable of several planes is one.

@@ -1,7 +1,7 @@
 //! How long a tick of PortXmitWait is.
 //!
 //! That depends on the device and on the rate of its link, and only PortSamplesControl tells it. A
-//! fabric has few models and few rates, so one port is asked for each pair of them.
+//! fabric has few models and few rates, so only a few ports are asked for each pair of them.
 
 use std::collections::BTreeMap;
 
@@ -12,16 +12,19 @@ use ibmad::wire::pma::PortSamplesControl;
 use ibmad::{Error, Operation};
 
 use super::Observation;
-use crate::{Link, Port};
+use crate::{Link, Node, Port};
 
 const NVIDIA: u32 = 0x02c9;
 /// The tick of the Quantum chips, which is for the whole port and not for each lane.
 const QUANTUM_TICK_BYTES: u32 = 8;
 
-/// The `Tick` of PortSamplesControl, for each kind of port that was asked and answered.
+/// So many nodes of a kind are asked, in case one does not answer.
+const NODES_ASKED: usize = 2;
+
+/// The `Tick` of PortSamplesControl, for each kind of port that was asked, if it answered.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Ticks(Vec<(PortKind, u8)>);
+pub(crate) struct Ticks(Vec<(PortKind, Option<u8>)>);
 
 /// Ports that have one tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,43 +56,48 @@ impl Ticks {
         found: &Observation,
     ) -> impl Operation<Output = Self, Error = Error> + use<> {
         let readings = found.readings();
-        let mut ticks = readings.ticks.clone();
+        let ticks = readings.ticks.clone();
         let moved = BTreeMap::from_iter(readings.moved());
-        let mut questions = BTreeMap::new();
+        let mut asked: BTreeMap<PortKind, Vec<Node<'_>>> = BTreeMap::new();
+        let (mut kinds, mut questions) = (Vec::new(), Vec::new());
         for port in found.fabric().ports() {
             let waited = readings.count(port.key(), Counter::XMIT_WAIT);
             if waited.is_none_or(|count| count.value() == 0) || port.link().is_none() {
                 continue;
             }
             let kind = PortKind::of(port);
-            if questions.contains_key(&kind) || ticks.get(kind).is_some() {
+            let nodes = asked.entry(kind).or_default();
+            let has_enough = nodes.len() == NODES_ASKED || ticks.get(kind).is_some();
+            if has_enough || nodes.contains(&port.node()) {
                 continue;
             }
             if let Some(lid) = moved.get(&port.end_port().key()).copied().or(port.lid()) {
                 let to = Address::from(lid).with_sl(found.service_levels().get(lid).unwrap_or(0));
-                questions.insert(kind, PortSamplesControl::get(to, port.number()));
+                nodes.push(port.node());
+                kinds.push(kind);
+                questions.push(PortSamplesControl::get(to, port.number()));
             }
         }
-        let kinds = Vec::from_iter(questions.keys().copied());
-        Batch::new(Vec::from_iter(questions.into_values())).map(move |answers| {
+        Batch::new(questions).map(move |answers| {
+            // A failure is kept too, so that a monitor does not wait for it in every sweep.
+            let mut all = BTreeMap::from_iter(ticks.0);
             for (kind, answer) in kinds.into_iter().zip(answers) {
-                if let Ok(control) = answer {
-                    ticks.0.push((kind, control.tick()));
-                }
+                let tick = all.entry(kind).or_default();
+                *tick = tick.or(answer.ok().map(|control| control.tick()));
             }
-            ticks.0.sort();
-            ticks
+            Self(Vec::from_iter(all))
         })
     }
 
-    fn get(&self, kind: PortKind) -> Option<u8> {
+    /// The answer of such ports, if they were asked.
+    fn get(&self, kind: PortKind) -> Option<Option<u8>> {
         let index = self.0.binary_search_by_key(&kind, |&(kind, _)| kind).ok()?;
         Some(self.0[index].1)
     }
 
     /// The `Tick` that the agent of such a port gave.
     pub(crate) fn told(&self, port: Port<'_>) -> Option<u8> {
-        self.get(PortKind::of(port))
+        self.get(PortKind::of(port))?
     }
 
     /// How many bytes the link of a port can carry in one tick.

@@ -94,7 +94,9 @@ impl Secrets {
     }
 
     fn add_number(&mut self, number: &str) {
-        for value in values(&number.replace(':', "")) {
+        // OpenSM reads `10` as decimal. A long number may have lost its `0x`, as in a log.
+        let readings = if number.len() < 8 { 1 } else { 2 };
+        for value in values(&number.replace(':', "")).take(readings) {
             self.add_value(value);
         }
     }
@@ -264,6 +266,8 @@ mod tests {
         secrets.learn(b"m_key 0x1f\nsm_key 1\ncc_key 0\n");
         secrets.learn_key_file(b"0x0002c90300a00010 0x0000000000000002\n");
         secrets.add(Key::new(0xbeef));
+        secrets.learn(b"vs_key 20");
+        assert_eq!(secrets.blank(b"20 0x14 32").0, b"REDACTED REDACTED 32");
         for key in ["0x1f", "0x000000000000001F", "31", "1f", "0x1f00000000000000", "2", "48879"] {
             let (clean, _) = secrets.blank(format!("K={key} port 1 lid 310 lmc 0").as_bytes());
             assert_eq!(clean, b"K=REDACTED port 1 lid 310 lmc 0", "{key}");

@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(value_parser = Check::among(Self::CHECKS))]
     pub diffcheck: Option<Vec<Check>>,
     /// Leave out the ports that were down in this saved fabric too
-    // The alias keeps `--f` from being taken for the start of `--from-sa` too.
+    // rdma-core takes `--f` for this, where here it would also be the start of `--from-sa`.
     #[arg(long, alias = "f", value_name = "FILE")]
     pub filterdownports: Option<PathBuf>,
     /// Where the fabric comes from.

@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(value_name = "TOPOLOGY_FILE")]
     pub output: Option<PathBuf>,
     /// Add each port's speed, width and VL codes
-    // The alias keeps `--f` from being taken for the start of `--from-sa` too.
+    // rdma-core takes `--f` for this, where here it would also be the start of `--from-sa`.
     #[arg(short, long, alias = "f")]
     pub full: bool,
     /// First print the directed route of each node

@@ -24,7 +24,6 @@ const LEAF_4: Guid = Guid::new(0x0002_c903_00a0_0040);
 /// What passes through the local port, and what is wrong with it.
 #[derive(Default)]
 struct Wire {
-    /// The method and the attribute of each MAD.
     /// The method, class and attribute of each MAD.
     sent: Vec<(u8, u8, u16)>,
     is_device_gone: bool,

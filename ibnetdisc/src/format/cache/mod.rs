@@ -2,7 +2,7 @@
 //!
 //! It holds NodeInfo, SwitchInfo and PortInfo as devices sent them. It has no room for
 //! MlnxExtPortInfo, so FDR10 reads back as QDR, nor for duplicate GUIDs. Nor does it list
-//! problems, but what did not answer shows by the gap that it left.
+//! problems, but what was not reached shows by the gap that it left, and reads back as unanswered.
 //!
 //! ```
 //! use ibnetdisc::format::{FormatErrorKind, cache, topology};

@@ -213,9 +213,14 @@ impl Watcher {
         &self.monitor
     }
 
-    /// As [`Monitor::accept`].
+    /// As [`Monitor::accept`]. The state file has it at once.
     pub fn accept(&mut self, id: &str) -> bool {
-        self.monitor.accept(id)
+        let has_accepted = self.monitor.accept(id);
+        // Events that could not be told must not be stored as told. The next look saves both.
+        if has_accepted && self.untold.is_empty() {
+            self.save_if_due(SystemTime::now(), true);
+        }
+        has_accepted
     }
 
     /// What has gone wrong with the state file or the SA since the last call.

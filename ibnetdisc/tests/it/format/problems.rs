@@ -90,6 +90,7 @@ fn a_damaged_comment_is_an_error_and_a_persons_own_is_none() {
     }
     let expected = kinds(&read(PINNED).unwrap());
     for text in [
+        format!("{PINNED}# Discovery problem: spine 3 was off\n"),
         format!("{PINNED}# Problem: the cable in port 7 is too short\n"),
         format!("{PINNED}# Discovery problem: no_answer node 0x99 port 1\n"),
         PINNED.replace("port 5", "port 5 colour red"),

@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use ibnetdisc::health::{Check, Checkup, Coverage, Finding, Place, Report, Severity, Verdict};
+use ibnetdisc::ibmad::wire::{Attribute, Class, pma::PortSamplesControl};
 use ibnetdisc::job::Job;
 use ibnetdisc::monitor::{Monitor, Settings};
 use ibnetdisc::sim::{Shape, Simulator};
@@ -10,7 +11,7 @@ use ibnetdisc::survey::{CongestionTree, Waiting};
 use ibnetdisc::types::{Counter, LinkSpeed};
 use ibnetdisc::{Discovery, Fabric, Observation, Survey, Sweep};
 
-use crate::fabrics::client;
+use crate::fabrics::{client, tapped};
 
 /// Groups of 8 hosts on 4 rails. Ports 9 to 16 of a leaf lead to the spines, and all links are NDR.
 fn site() -> Simulator {
@@ -182,4 +183,24 @@ fn a_monitor_knows_the_length_of_a_tick_too() {
         sim.advance(Duration::from_secs(10));
     }
     assert_eq!(names(roots(monitor.report().unwrap())[0].culprits()), ["node-11 mlx5_2 port 1"]);
+}
+
+#[test]
+fn one_agent_that_does_not_tell_its_tick_is_made_up_for_by_another() {
+    // Only switches wait here, and all are of one model.
+    let (sim, _) = older_site(31, 0);
+    for leaf in ["leaf-1-1", "leaf-2-1"] {
+        sim.perform(&format!("grow {leaf} 3 PortXmitWait 50000000")).unwrap();
+    }
+    let before = client(&sim).run(Survey::new()).unwrap();
+    sim.advance(Duration::from_secs(10));
+    let mut deaf = None;
+    let mut client = tapped(&sim, move |from, header, _| {
+        let asked = (header.class(), header.attribute_id());
+        asked != (Class::PERFORMANCE, PortSamplesControl::ID)
+            || *deaf.get_or_insert(from.lid()) != from.lid()
+    });
+    let now = client.run(Survey::new()).unwrap();
+    assert!(client.stats().timeouts > 0);
+    assert_eq!(roots(&Checkup::of(&now).since(before.readings()).run()).len(), 2);
 }

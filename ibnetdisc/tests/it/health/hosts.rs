@@ -67,9 +67,28 @@ fn no_host_is_called_healthy_while_a_whole_rail_is_silent() {
         let changes = Vec::from_iter(hosts.map(|host| format!("silence node-{host}{adapter}")));
         after(&Vec::from_iter(changes.iter().map(String::as_str)))
     };
-    assert_ne!(silenced(1..=32, " mlx5_2").host("node-7").verdict(), Verdict::Healthy);
+    assert_eq!(silenced(1..=32, " mlx5_2").host("node-7").verdict(), Verdict::Unknown);
     // Some hosts that hang altogether say nothing of the others.
     assert_eq!(silenced(9..=12, "").host("node-7").verdict(), Verdict::Healthy);
+}
+
+#[test]
+fn a_host_of_another_kind_neither_hides_a_silent_rail_nor_is_doubted_for_it() {
+    let mut builder = Shape::rail_optimised(12, 2).radix(16).build().unwrap().into_builder();
+    let whole = builder.clone().build();
+    let roomy = whole.switches().find(|it| it.description().unwrap() == "leaf-2-1").unwrap();
+    let free = roomy.ports().find(|port| port.peer().is_none()).unwrap().number();
+    let storage = builder.add_node(guid(7), NodeType::CA, 1).unwrap();
+    builder.node_mut(storage).description("storage-1 mlx5_0");
+    builder.link((storage, 1), (builder.find(roomy.guid()).unwrap(), free)).unwrap();
+
+    let sim = Simulator::new(&builder.build());
+    for host in 1..=12 {
+        sim.perform(&format!("silence node-{host} mlx5_1")).unwrap();
+    }
+    let report = Checkup::of(&client(&sim).run(Survey::new()).unwrap()).run();
+    assert_eq!(report.host("node-7").verdict(), Verdict::Unknown);
+    assert_eq!(report.host("storage-1").verdict(), Verdict::Healthy);
 }
 
 #[test]

@@ -214,3 +214,19 @@ fn events_past_the_limit_are_counted() {
     let (_, mut events) = started(watcher(&Simulator::new(&small()), many));
     assert_eq!((std::iter::from_fn(|| events.try_recv()).count(), events.missed()), (100_000, 3));
 }
+
+#[test]
+fn what_was_accepted_just_before_a_stop_stays_accepted() {
+    let (sim, folder) = (Simulator::new(&small()), tempfile::tempdir().unwrap());
+    let start = || started(watcher(&sim, on_demand()).state_file(folder.path().join("s")).unwrap());
+    let (watch, mut events) = start();
+    sim.perform("power-off spine-1-1").unwrap();
+    block_on(watch.look_now()).unwrap();
+    assert_eq!(lines(&mut events).len(), 1);
+    let id = block_on(watch.inspect(|monitor| monitor.faults()[0].id().to_owned())).unwrap();
+    assert!(block_on(watch.accept(&id)).unwrap());
+    block_on(watch.stop());
+
+    let (watch, _events) = start();
+    assert_eq!(block_on(watch.inspect(|monitor| monitor.faults().len())).unwrap(), 0);
+}

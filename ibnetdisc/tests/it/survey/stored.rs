@@ -59,12 +59,15 @@ fn an_observation_comes_back_whole() {
 #[test]
 fn a_file_that_is_read_as_it_comes_is_checked_as_any_other() {
     let text = serde_json::to_string(&eventful()).unwrap();
-    assert!(load(format!("{text}\r\n[root@admin ~]# ")).is_ok());
+    assert!(
+        load(format!("$ cat look\r\n{text}\r\n$ ")).is_ok()
+            && load(format!("{text}\r\n\r\n")).is_ok()
+    );
     for (damaged, cause) in [
         (text.replacen("\"version\":1", "\"version\":2", 1), "of version 2; upgrade"),
         (text[..text.len() / 2].to_owned(), "no whole observation"),
         (text.replacen("\"layout\":0", "\"layout\":9", 1), "is damaged"),
-        (format!("{text}\n{text}"), "keep only one"),
+        (format!("{text}\n$ cat other\n{text}"), "more follows the observation"),
     ] {
         let error = load(damaged).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
