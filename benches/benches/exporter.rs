@@ -53,7 +53,7 @@ fn many_sweeps() -> Result<()> {
     println!("{} ports\nsweeps  kept MB  peak MB   RSS MB  ms/sweep", fabric.ports().count());
     let mut rows = Vec::with_capacity((SWEEPS / ROW) as usize);
     for first in (0..SWEEPS).step_by(ROW as usize) {
-        let (mut start, mut kept) = (Instant::now(), usize::MAX);
+        let (mut start, mut kept) = (Instant::now(), Vec::with_capacity(ROW as usize));
         HEAP.reset_peak_usage();
         for sweep in first..first + ROW {
             let is_hung = sweep % 10 == 5;
@@ -74,9 +74,12 @@ fn many_sweeps() -> Result<()> {
                 let pause = Instant::now();
                 thread::sleep(CLOSING);
                 start += pause.elapsed();
-                kept = kept.min(HEAP.current_usage() - before);
+                kept.push(HEAP.current_usage() - before);
             }
         }
+        // The median, because a single sample is now and then some 50 kB off.
+        kept.sort_unstable();
+        let kept = kept[kept.len() / 2];
         let ms = start.elapsed().as_secs_f64() * 1e3 / ROW as f64;
         let [now, peak, rss] = [kept, HEAP.peak_usage() - before, resident_bytes()?].map(megabytes);
         println!("{:6} {now:8.3} {peak:8.3} {rss:8.1} {ms:9.1}", first + ROW);

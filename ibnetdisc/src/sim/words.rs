@@ -12,7 +12,7 @@ use ibmad::{Error, ErrorKind};
 
 use super::agents::ber;
 use super::change::Change;
-use super::state::{NodeId, Subnet};
+use super::state::Subnet;
 use crate::PortKey;
 use crate::names::spelling::as_guid;
 use crate::names::{Directory, NameMap, split_port};
@@ -344,7 +344,8 @@ fn time(word: &str) -> Result<Duration, Error> {
 }
 
 /// The one node that a word means. Of an XDR box, that is its first chip.
-pub(super) fn node(subnet: &Subnet, name: &str) -> Result<NodeId, Error> {
+#[cfg(feature = "sim-server")]
+pub(super) fn node(subnet: &Subnet, name: &str) -> Result<super::state::NodeId, Error> {
     subnet.find_node(chips(subnet, name)?[0])
 }
 
