@@ -129,10 +129,10 @@ impl Memory {
         let now = self.clock.now();
         let is_told = !look.ignored.contains(&Check::CounterGrowing);
         for (&first, link) in &mut self.known.links {
-            let was_erring = link.is_erring();
+            let (was_erring, is_down) = (link.is_erring(), link.is_lost());
             for (&port, counts) in link.ends.iter().zip(&mut link.counts) {
                 if let Some(counters) = reading(readings, port) {
-                    counts.take(&counters, now, |rise| {
+                    counts.take(&counters, now, is_down, |rise| {
                         Limits::of_port(look, port, link.mode).severity(rise, Severity::Info)
                     });
                 }

@@ -41,6 +41,9 @@ pub(in crate::health) struct Counts {
     /// Whether its errors were accepted since the last reading.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_default"))]
     is_mended: bool,
+    /// Whether its link was down at the last reading, so that no total was judged.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "is_default"))]
+    was_down: bool,
 }
 
 /// Why errors may say nothing about a cable, from least to most.
@@ -54,7 +57,8 @@ pub(super) enum Excuse {
     Aftermath,
     /// The link has started or flapped, which brings discards and a few physical errors.
     Start,
-    /// It was unplugged, or a node on it rebooted, which can bring any number.
+    /// It was unplugged, or a node on it rebooted. Its errors are then no rate, and many of them
+    /// are judged as a total is.
     Outage,
 }
 
@@ -66,6 +70,10 @@ struct Counted {
     /// So much of the count was accepted as past.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "is_default"))]
     accepted: u64,
+    /// Whether an outage brought more errors than a link's start does. The total is then news to
+    /// the first look that finds the link up.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "is_default"))]
+    is_news: bool,
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     burst: Option<Burst>,
 }
@@ -111,6 +119,7 @@ impl Counts {
         &mut self,
         counters: &Counters,
         now: Moment,
+        is_down: bool,
         judge: impl Fn(&Rise) -> Severity,
     ) {
         if self.read.is_none() {
@@ -123,6 +132,7 @@ impl Counts {
         }
         // A cable that was mended has been unplugged, and the old one erred until then.
         let is_all_past = std::mem::take(&mut self.is_mended) && self.excuse >= Excuse::Start;
+        let was_down = std::mem::replace(&mut self.was_down, is_down);
         for (counter, count) in counters.iter().filter(|&(counter, _)| is_error_counter(counter)) {
             let growth = self.growth(counter, count);
             self.absent.set(counter, false);
@@ -130,9 +140,11 @@ impl Counts {
                 continue;
             }
             let errors = growth.filter(|_| !is_all_past).map_or(0, |it| self.blamed(counter, it));
+            let is_many = is_physical(counter) && growth.is_some_and(|it| it.at_least() > FEW);
             let before = self.read.unwrap_or(now);
             let counted = self.entry(counter, count);
             counted.count = count;
+            counted.is_news = (is_many && errors == 0) || (counted.is_news && was_down);
             if is_all_past {
                 counted.accepted = count.value();
             } else if growth.is_some_and(Growth::was_cleared) {
@@ -164,7 +176,7 @@ impl Counts {
         if found.is_none() {
             // Most ports that have counted at all have only one or two.
             self.counted.reserve_exact(1);
-            self.counted.push(Counted { counter, count, accepted: 0, burst: None });
+            self.counted.push(Counted { counter, count, accepted: 0, is_news: false, burst: None });
         }
         &mut self.counted[index]
     }
@@ -227,7 +239,7 @@ impl Counts {
         let counted = self.find(counter);
         let burst = counted.and_then(|counted| counted.burst).filter(|burst| burst.is_open);
         Past {
-            is_compared: self.is_compared(),
+            is_compared: self.is_compared() && !counted.is_some_and(|counted| counted.is_news),
             accepted: counted.map_or(0, |counted| counted.accepted),
             rise: burst.map(|burst| (burst.rise(counter), burst.severity)),
         }

@@ -107,3 +107,40 @@ fn a_burn_in_that_ends_blind_still_tells_what_it_saw() {
     let checks = Vec::from_iter(report.findings().iter().map(|finding| finding.check()));
     assert_eq!(checks, [Check::LinkInactive, Check::CounterGrowing]);
 }
+
+#[test]
+fn an_outage_hides_many_errors_from_no_way_of_looking() {
+    let (off, on) = ("power-off node-3", "power-on node-3");
+    for (errors, expected) in [(10, &[][..]), (60_000, &[Check::CounterThreshold])] {
+        let count = format!("set leaf-1-2 3 SymbolErrorCounter {errors}");
+        let discards = "set leaf-1-2 3 PortXmitDiscards 5000";
+        for story in [
+            &[format!("{count};{discards};{off};{on}")][..],
+            &[format!("{count};{off}"), discards.to_owned(), on.to_owned()],
+            &[format!("{count};power-off leaf-1-2"), format!("power-on leaf-1-2;{count}")],
+        ] {
+            let (mut rig, mut cron) = (Rig::new(), Memory::new());
+            let mut run_from_cron = |rig: &mut Rig| {
+                let look = rig.client.run(Survey::new()).unwrap();
+                let mut stored: Memory = serde_json::from_value(serde_json::json!(cron)).unwrap();
+                stored.judge(Checkup::of(&look).only_new(true), rig.now);
+                cron = stored;
+                Vec::from_iter(cron.faults().iter().map(|fault| fault.finding().check()))
+            };
+            let mut told = run_from_cron(&mut rig);
+            for changes in story {
+                rig.events(changes);
+                told = run_from_cron(&mut rig);
+            }
+            let watched = rig.monitor.faults().iter().map(|fault| fault.finding().check());
+            assert_eq!(
+                (&told[..], &Vec::from_iter(watched)[..]),
+                (expected, expected),
+                "{story:?}"
+            );
+
+            rig.events("");
+            assert_eq!(run_from_cron(&mut rig), [], "cron tells of a total once: {story:?}");
+        }
+    }
+}
