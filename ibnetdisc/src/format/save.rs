@@ -8,7 +8,7 @@ use super::{FormatError, system};
 
 /// Replaces the file at `path` with what `write` writes, or leaves it as it was.
 ///
-/// - The new file keeps the owner, group and permissions of the old, and a link is followed.
+/// - The new file keeps the owner, group, permissions and ACL of the old, and a link is followed.
 /// - A read-only file is refused, even to root.
 /// - Where only the file may be written and not replaced, it is overwritten once `write` is done.
 /// - A device or a pipe is written in place, and `/dev/stdout` or `/dev/fd/N` is added to.
@@ -57,7 +57,7 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Filled) -> Filled {
         None => {}
     }
     let draft = Draft::beside(&target).and_then(|draft| {
-        old.iter().try_for_each(|old| system::copy_access(old, &draft.file))?;
+        old.iter().try_for_each(|old| system::copy_access(&target, old, &draft.file))?;
         Ok(draft)
     });
     match draft {

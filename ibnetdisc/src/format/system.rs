@@ -10,7 +10,8 @@ mod platform {
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
     use std::path::Path;
 
-    use rustix::fs::{AtFlags, CWD, OFlags, linkat};
+    use rustix::fs::{AtFlags, CWD, OFlags, XattrFlags, fremovexattr, fsetxattr, getxattr, linkat};
+    use rustix::io::Errno;
 
     /// Whether `path` is an entry of `/dev/fd`, under any of that folder's names.
     pub(crate) fn is_descriptor(path: &Path) -> bool {
@@ -31,14 +32,34 @@ mod platform {
         }
     }
 
-    pub(crate) fn copy_access(old: &Metadata, new: &File) -> io::Result<()> {
+    pub(crate) fn copy_access(path: &Path, old: &Metadata, new: &File) -> io::Result<()> {
         let given = new.metadata()?;
         if (given.uid(), given.gid()) != (old.uid(), old.gid()) {
             // In a container, an owner from outside it is an invalid argument.
             let denied = |error| io::Error::new(io::ErrorKind::PermissionDenied, error);
             fchown(new, Some(old.uid()), Some(old.gid())).map_err(denied)?;
         }
+        copy_acl(path, new)?;
         new.set_permissions(old.permissions())
+    }
+
+    /// With an ACL, the mode's bits for the group are the most that anyone named in it may do. So the
+    /// mode alone could open the file to its group.
+    fn copy_acl(path: &Path, new: &File) -> io::Result<()> {
+        const NAME: &str = "system.posix_acl_access";
+        const LARGEST_ATTRIBUTE: usize = 1 << 16;
+        let mut acl = vec![0; LARGEST_ATTRIBUTE];
+        let copied = match getxattr(path, NAME, &mut acl) {
+            Ok(length) => fsetxattr(new, NAME, &acl[..length], XattrFlags::empty()),
+            // The folder may have given the new file one that the old did not have.
+            Err(Errno::NODATA) => fremovexattr(new, NAME),
+            Err(error) => Err(error),
+        };
+        match copied {
+            Ok(()) | Err(Errno::NODATA | Errno::OPNOTSUPP) => Ok(()),
+            // As in a container that lacks a user whom it names. The file is then kept.
+            Err(error) => Err(io::Error::new(io::ErrorKind::PermissionDenied, error)),
+        }
     }
 
     /// A file that vanishes with the process, unless it is given to [`link`].
@@ -123,7 +144,7 @@ mod platform {
         File::options().append(true).open(path)
     }
 
-    pub(crate) fn copy_access(old: &Metadata, new: &File) -> io::Result<()> {
+    pub(crate) fn copy_access(_: &Path, old: &Metadata, new: &File) -> io::Result<()> {
         new.set_permissions(old.permissions())
     }
 

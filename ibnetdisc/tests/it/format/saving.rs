@@ -30,6 +30,31 @@ fn a_save_keeps_links_permissions_owner_and_group() {
 }
 
 #[test]
+fn a_save_lets_nobody_else_read_the_file() {
+    use rustix::fs::{XattrFlags, getxattr, setxattr};
+    const ACCESS: &str = "system.posix_acl_access";
+
+    // The kernel's form of `u::rw,u:0:r,g::-,m::r,o::-`: a version, then each tag, rights and id.
+    let mut acl = vec![2, 0, 0, 0];
+    for (tag, rights, id) in [(1, 6, !0), (2, 4, 0), (4, 0, !0), (0x10, 4, !0), (0x20, 0, !0_u32)] {
+        acl.extend([tag, 0, rights, 0].into_iter().chain(id.to_le_bytes()));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let (guarded, plain) = (folder.path().join("guarded"), folder.path().join("plain"));
+    [&guarded, &plain].into_iter().for_each(|path| fs::write(path, "old").unwrap());
+    setxattr(&guarded, ACCESS, &acl, XattrFlags::empty()).unwrap();
+    let acl_after_save = |path| {
+        format::save(path, |out| out.write_all(b"new")).unwrap();
+        let mut found = [0; 64];
+        getxattr(path, ACCESS, &mut found).ok().map(|length| found[..length].to_vec())
+    };
+    assert_eq!(acl_after_save(&guarded).as_ref(), Some(&acl));
+
+    setxattr(folder.path(), "system.posix_acl_default", &acl, XattrFlags::empty()).unwrap();
+    assert_eq!(acl_after_save(&plain), None);
+}
+
+#[test]
 fn a_read_only_file_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::set_permissions(&file, Permissions::from_mode(0o444)).unwrap();
