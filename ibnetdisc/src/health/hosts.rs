@@ -233,6 +233,10 @@ impl<'a> Search<'a> {
     fn switches_at_fault(&self, finding: &Finding) -> BTreeSet<Node<'a>> {
         let node = |place: &Place| self.fabric.node(place.node?).filter(|node| node.is_switch());
         let mut switches = BTreeSet::new();
+        // It may stand at the leaf that several hosts lack, whose other hosts are well.
+        if finding.check == Check::MissingAdapter {
+            return switches;
+        }
         // The ends of a cable that is gone tell which way it led, as its ports no longer can.
         if let [a, b] = finding.culprits()
             && finding.ends == finding.culprits()

@@ -1,10 +1,12 @@
 //! Hosts with fewer adapters than their like.
 //!
 //! An adapter that has no name, or that did not answer, may be the one that a host seems to lack.
+//! Many hosts that are short alike were built so, unless the [ports](super::footprint) show a loss.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::footprint::{Traced, trace};
 use super::rails::{RailGroup, SCHEMES};
 use super::usual::{counts, grouped, median};
 use super::{Host, Structure, Switch, is_vacant};
@@ -27,7 +29,11 @@ pub(crate) struct Lack<'s, 'a> {
 
 impl<'s, 'a> Lack<'s, 'a> {
     fn new(host: &'s Host<'a>, model: &Host<'_>) -> Self {
-        let expected = model.adapters.len();
+        Self::of(host, model.adapters.len())
+    }
+
+    /// One of the `expected` adapters, of which nothing more is known.
+    pub(super) fn of(host: &'s Host<'a>, expected: usize) -> Self {
         Self {
             host,
             expected,
@@ -74,13 +80,14 @@ impl Doubts<'_> {
 }
 
 impl<'a> Structure<'a> {
-    pub(crate) fn lacks(&self) -> Vec<Lack<'_, 'a>> {
-        self.shortage().lacks
+    /// `is_dark` tells whether a port that is down has had a cable.
+    pub(crate) fn lacks(&self, is_dark: &dyn Fn(Port<'a>) -> bool) -> Vec<Lack<'_, 'a>> {
+        self.shortage(is_dark).lacks
     }
 
     /// The hosts that seem to lack an adapter which may only be silent, by where it would be.
     pub(crate) fn hidden(&self) -> BTreeMap<Hiding, Vec<&Host<'a>>> {
-        grouped(self.shortage().hidden)
+        grouped(self.shortage(&|_| false).hidden)
     }
 
     /// The hiding places that an unexplored port of a switch is part of.
@@ -88,11 +95,13 @@ impl<'a> Structure<'a> {
         let Some(index) = self.switch_index(port.node()) else { return Vec::new() };
         let mut hidings =
             vec![Hiding::Port(port.connector().key()), Hiding::Leaf(index), Hiding::Anywhere];
-        hidings.extend(may_hide_leaf(&self.switches[index]).then_some(Hiding::UnseenLeaf));
+        if may_hide_leaf(&self.switches[index]) {
+            hidings.push(Hiding::UnseenLeaf);
+        }
         hidings
     }
 
-    fn shortage(&self) -> Shortage<'_, 'a> {
+    fn shortage(&self, is_dark: &dyn Fn(Port<'a>) -> bool) -> Shortage<'_, 'a> {
         let plugs = self.unnamed.iter().filter_map(|port| port.peer());
         let unnamed =
             grouped(plugs.filter_map(|port| Some((self.switch_index(port.node())?, port))));
@@ -106,11 +115,11 @@ impl<'a> Structure<'a> {
         };
         let mut shortage = Shortage::default();
         for group in &self.rail_groups {
-            self.lacks_on_rails(group, &doubts, &mut shortage);
+            self.lacks_on_rails(group, &doubts, is_dark, &mut shortage);
         }
         let others = self.hosts.iter().filter(|host| host.rail_group.is_none() && host.is_one());
         for kin in grouped(others.map(|host| (&host.stem, host))).values() {
-            self.lacks_among(kin, &doubts, &mut shortage);
+            self.lacks_among(kin, &doubts, is_dark, &mut shortage);
         }
         shortage
     }
@@ -119,6 +128,7 @@ impl<'a> Structure<'a> {
         &'s self,
         group: &RailGroup,
         doubts: &Doubts<'a>,
+        is_dark: &dyn Fn(Port<'a>) -> bool,
         shortage: &mut Shortage<'s, 'a>,
     ) {
         let model = &self.hosts[group.model];
@@ -130,25 +140,21 @@ impl<'a> Structure<'a> {
         let is_aligned = 2 * slots.len() > full.len();
         let is_kin = |host: &Host<'_>| host.stem == group.stem;
         let is_small = |host: &Host<'_>| 2 * host.adapters.len() <= expected;
-        let smalls = hosts().filter(|host| is_kin(host) && is_small(host)).count();
+        let mut smalls: Vec<_> = hosts().filter(|host| is_kin(host) && is_small(host)).collect();
+        let is_rare = smalls.len() == 1 || 3 * smalls.len() <= full.len();
+        smalls.retain(|host| host.adapters.len() < possible && host.is_part_of(model));
+        let traced = trace(&smalls, &full, is_dark);
+        let outnumbering = self.lacks_of_most(group, doubts, is_dark, shortage);
         // With half of the adapters or fewer, only its name and its place tell it from a server.
         let is_in_the_row = |host: &Host<'_>| {
             let last = slots.iter().max().map(|last| last.saturating_add(1));
             !is_aligned || host.slot().is_some_and(|slot| Some(slot) <= last)
         };
-        let has_silent_place = |host: &Host<'_>| {
-            let place = |leaf: usize| self.switches[leaf].node().port(host.slot()?);
-            group.present().filter_map(place).any(Port::is_unexplored)
-        };
         let is_peer = |host: &Host<'_>| match is_small(host) {
+            _ if outnumbering.contains_key(host.name()) => false,
             true if host.adapters.len() >= possible => is_kin(host),
-            true => {
-                let is_rare = smalls == 1 || 3 * smalls <= full.len();
-                (is_rare || has_silent_place(host))
-                    && is_kin(host)
-                    && host.is_part_of(model)
-                    && is_in_the_row(host)
-            }
+            true if traced.contains_key(host.name()) => true,
+            true => is_rare && is_kin(host) && host.is_part_of(model) && is_in_the_row(host),
             false => is_kin(host) || host.is_part_of(model),
         };
         let nameless = group.present().map(|leaf| doubts.unnamed_on(leaf)).min().unwrap_or(0);
@@ -211,57 +217,121 @@ impl<'a> Structure<'a> {
         }
     }
 
+    /// Where most hosts have lost an adapter, the group's model is one of those, and only the ports
+    /// show that the few with more are the whole ones. Gives the hosts whose lacks it has added.
+    fn lacks_of_most<'s>(
+        &'s self,
+        group: &RailGroup,
+        doubts: &Doubts<'a>,
+        is_dark: &dyn Fn(Port<'a>) -> bool,
+        shortage: &mut Shortage<'s, 'a>,
+    ) -> Traced<'s, 'a> {
+        let hosts = group.hosts.iter().map(|&host| &self.hosts[host]);
+        let kin = hosts.filter(|host| host.stem == group.stem);
+        let mut sizes = grouped(kin.map(|host| (host.adapters.len(), host)));
+        let usual = self.hosts[group.model].adapters.len();
+        let Some((_, full)) = sizes.pop_last().filter(|&(size, _)| size > usual) else {
+            return Traced::new();
+        };
+        let traced = trace(&Vec::from_iter(sizes.values().flatten().copied()), &full, is_dark);
+        for mut hosts in sizes.into_values() {
+            hosts.retain(|host| traced.contains_key(host.name()));
+            self.lacks_beside(&hosts, &full, &traced, doubts, shortage);
+        }
+        traced
+    }
+
     /// Without rails, the like of a host are those whose names differ only in their numbers.
     fn lacks_among<'s>(
         &self,
         kin: &[&'s Host<'a>],
         doubts: &Doubts<'a>,
+        is_dark: &dyn Fn(Port<'a>) -> bool,
         shortage: &mut Shortage<'s, 'a>,
     ) {
         let sizes = grouped(kin.iter().map(|&host| (host.adapters.len(), host)));
-        let Shortage { lacks, hidden } = shortage;
         for (&size, hosts) in &sizes {
+            let mut hosts = hosts.clone();
+            // The largest first, as those in between may have lost cables too.
+            for (_, full) in sizes.range(size + 1..).rev() {
+                let traced = trace(&hosts, full, is_dark);
+                let (cut, rest): (Vec<_>, _) =
+                    hosts.iter().partition(|host| traced.contains_key(host.name()));
+                self.lacks_beside(&cut, full, &traced, doubts, shortage);
+                hosts = rest;
+            }
+            let alike = sizes[&size].len();
             // Many that are short alike were built so.
             let is_rare = |&(&expected, full): &(&usize, &Vec<_>)| {
-                4 * hosts.len() <= full.len()
-                    || expected < 2 * size && hosts.len() < full.len().min(3)
+                4 * alike <= full.len() || expected < 2 * size && alike < full.len().min(3)
             };
-            let Some((&expected, full)) = sizes.range(size + 1..=2 * size).find(is_rare) else {
+            if let Some((_, full)) = sizes.range(size + 1..=2 * size).find(is_rare) {
+                self.lacks_beside(&hosts, full, &Traced::new(), doubts, shortage);
+            }
+        }
+    }
+
+    /// What `hosts` lack of the adapters that the `full` ones have.
+    fn lacks_beside<'s>(
+        &self,
+        hosts: &[&'s Host<'a>],
+        full: &[&'s Host<'a>],
+        traced: &Traced<'_, 'a>,
+        doubts: &Doubts<'a>,
+        Shortage { lacks, hidden }: &mut Shortage<'s, 'a>,
+    ) {
+        let Some(size) = hosts.first().map(|host| host.adapters.len()) else { return };
+        let expected = full[0].adapters.len();
+        let schemes = grouped(full.iter().map(|&host| (host.scheme(), host)));
+        let mut schemes: Vec<_> = schemes.into_values().collect();
+        schemes.sort_by_key(|alike| Reverse(alike.len()));
+        let is_compact = median(full.iter().map(|host| counts(host.leaves()).len())) == Some(1);
+        for &host in hosts {
+            let mut models = schemes.iter().take(SCHEMES).map(|alike| alike[0]);
+            let twin = models.find(|model| host.is_part_of(model) && host.is_made_as(model));
+            let Some(model) = twin.or((expected < 2 * size).then_some(full[0])) else {
                 continue;
             };
-            let schemes = grouped(full.iter().map(|&host| (host.scheme(), host)));
-            let mut schemes: Vec<_> = schemes.into_values().collect();
-            schemes.sort_by_key(|alike| Reverse(alike.len()));
-            let is_compact = median(full.iter().map(|host| counts(host.leaves()).len())) == Some(1);
-            for &host in hosts {
-                let mut models = schemes.iter().take(SCHEMES).map(|alike| alike[0]);
-                let twin = models.find(|model| host.is_part_of(model) && host.is_made_as(model));
-                let Some(model) = twin.or((expected < 2 * size).then_some(full[0])) else {
-                    continue;
-                };
-                let leaves: Vec<_> = counts(host.leaves()).into_keys().collect();
-                let unnamed: usize = leaves.iter().map(|&leaf| doubts.unnamed_on(leaf)).sum();
-                let switches = || leaves.iter().map(|&leaf| &self.switches[leaf]);
-                let may_be_unnamed = match is_compact {
-                    true => unnamed % expected >= expected - size,
-                    false => !doubts.unnamed.is_empty(),
-                };
-                if may_be_unnamed {
-                    continue;
+            if let Some(ports) = traced.get(host.name()).filter(|ports| !ports.is_empty()) {
+                for (&port, name) in ports.iter().zip(absent(host, model)) {
+                    if port.is_unexplored() {
+                        hidden.push((Hiding::Port(port.key()), host));
+                    } else {
+                        let switch = self.switch(port.node()).filter(|_| host.rail_group.is_some());
+                        let (leaf, rail) = (Some(port.node()), switch.and_then(|it| it.rail));
+                        lacks.push(Lack {
+                            name,
+                            rail,
+                            leaf,
+                            port: Some(port),
+                            ..Lack::new(host, model)
+                        });
+                    }
                 }
-                let is_sure = if is_compact {
-                    hidden.extend(leaves.iter().map(|&leaf| (Hiding::Leaf(leaf), host)));
-                    switches().all(|leaf| leaf.unexplored() == 0)
-                        && switches().any(|leaf| leaf.vacancies() > 0)
-                } else {
-                    hidden.push((Hiding::Anywhere, host));
-                    !doubts.has_unseen_ports
-                };
-                let leaf = switches().next().filter(|_| is_compact && leaves.len() == 1);
-                let lack =
-                    |name| Lack { name, leaf: leaf.map(|it| it.node()), ..Lack::new(host, model) };
-                lacks.extend(absent(host, model).filter(|_| is_sure).map(lack));
+                continue;
             }
+            let leaves: Vec<_> = counts(host.leaves()).into_keys().collect();
+            let unnamed: usize = leaves.iter().map(|&leaf| doubts.unnamed_on(leaf)).sum();
+            let switches = || leaves.iter().map(|&leaf| &self.switches[leaf]);
+            let may_be_unnamed = match is_compact {
+                true => unnamed % expected >= expected - size,
+                false => !doubts.unnamed.is_empty(),
+            };
+            if may_be_unnamed {
+                continue;
+            }
+            let is_sure = if is_compact {
+                hidden.extend(leaves.iter().map(|&leaf| (Hiding::Leaf(leaf), host)));
+                switches().all(|leaf| leaf.unexplored() == 0)
+                    && switches().any(|leaf| leaf.vacancies() > 0)
+            } else {
+                hidden.push((Hiding::Anywhere, host));
+                !doubts.has_unseen_ports
+            };
+            let leaf = switches().next().filter(|_| is_compact && leaves.len() == 1);
+            let lack =
+                |name| Lack { name, leaf: leaf.map(|it| it.node()), ..Lack::new(host, model) };
+            lacks.extend(absent(host, model).filter(|_| is_sure).map(lack));
         }
     }
 }

@@ -19,6 +19,7 @@
 //! ```
 
 mod cluster;
+mod footprint;
 mod host;
 pub(crate) mod lacking;
 mod levels;

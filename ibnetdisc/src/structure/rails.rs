@@ -28,15 +28,29 @@ impl RailGroup {
     pub(super) fn present(&self) -> impl Iterator<Item = usize> {
         self.leaves.iter().flatten().copied()
     }
+
+    /// How many rails it is short of the 2, 4 or 8 that hosts are built with.
+    pub(super) fn odd_rails(&self) -> usize {
+        self.leaves.len().next_power_of_two() - self.leaves.len()
+    }
 }
 
 impl Structure<'_> {
     pub(super) fn assign_rails(&mut self) {
         let mut groups = self.find_groups();
         let railed: BTreeSet<_> = groups.iter().flat_map(RailGroup::present).collect();
+        // A host that is on two leaves shows that its like on either have not lost the other.
+        let mut paired = BTreeSet::new();
+        for host in &self.hosts {
+            let leaves = counts(host.leaves().filter(|leaf| !railed.contains(leaf)));
+            if leaves.len() > 1 {
+                paired.extend(leaves.into_keys().map(|leaf| (leaf, &host.stem)));
+            }
+        }
         let alone = self.hosts.iter().zip(0..).filter_map(|(host, index)| {
             let leaf = host.leaves().next().filter(|leaf| !railed.contains(leaf))?;
-            host.leaves().all(|other| other == leaf).then_some((leaf, index))
+            let is_alone = host.leaves().all(|other| other == leaf);
+            (is_alone && !paired.contains(&(leaf, &host.stem))).then_some((leaf, index))
         });
         // What is left of two rails that have lost one looks like any leaf.
         let halves = grouped(alone).into_iter().filter(|(_, hosts)| hosts.len() > 2);
@@ -209,18 +223,24 @@ impl Structure<'_> {
             let home = |(label, leaves)| Some((label, commonest::<usize>(leaves)?.0));
             leaves.into_iter().filter_map(home).collect::<BTreeMap<_, _>>()
         };
+        // A leaf that has lost nearly all its hosts is still theirs, if it serves no others.
+        let plugs = counts(group.hosts.iter().flat_map(|&host| self.hosts[host].leaves()));
+        let is_ours = |leaf: usize| {
+            group.leaves.contains(&Some(leaf)) || plugs[&leaf] == self.switches[leaf].endpoints
+        };
         let mut leaves = vec![None; whole.leaves.len()];
         if own.scheme().is_some() && own.is_part_of(model) {
             let (ours, theirs) = (homes(group), homes(whole));
             for label in model.adapters.iter().map(|adapter| adapter.label()) {
                 if let Some(rail) = whole.present().position(|it| Some(&it) == theirs.get(&label)) {
-                    let leaf =
-                        ours.get(&label).copied().filter(|&it| group.leaves.contains(&Some(it)));
+                    let leaf = ours.get(&label).copied().filter(|&leaf| is_ours(leaf));
                     leaves[rail] = leaves[rail].or(leaf);
                 }
             }
         }
-        let is_numbered = counts(leaves.iter().flatten().copied()) == counts(group.present());
+        let placed = counts(leaves.iter().flatten().copied());
+        let is_numbered = placed.values().all(|&rails| rails == 1)
+            && group.present().all(|leaf| placed.contains_key(&leaf));
         if !is_numbered {
             leaves.clone_from(&group.leaves);
             leaves.resize(whole.leaves.len(), None);

@@ -74,9 +74,10 @@ impl<'a> Inquiry<'_, 'a> {
                     }),
                 };
                 if let Some(upper) = upper {
+                    let gap = gaps.get(&upper).copied().unwrap_or(1);
                     take_one(&mut gaps, upper);
                     self.take(own.index, |it| it.slot == port.slot);
-                    let far = self.take_far_port(own, port.slot, upper, pattern);
+                    let far = self.take_far_port(own, port.slot, upper, gap, pattern);
                     self.add_missing(
                         own,
                         port.port,
@@ -146,11 +147,13 @@ impl<'a> Inquiry<'_, 'a> {
     }
 
     /// Takes the dark port of `upper` that a cable of `own` ended in. It is given only if it is sure.
+    /// `own` has yet to explain `gap` cables to it, and takes them in the order of its ports.
     fn take_far_port(
         &mut self,
         own: &Profile<'_, 'a>,
         slot: Slot,
         upper: usize,
+        gap: usize,
         pattern: &Pattern<'_, '_, 'a>,
     ) -> Option<Port<'a>> {
         let dark = Vec::from_iter(self.dark_downlinks(upper));
@@ -162,9 +165,14 @@ impl<'a> Inquiry<'_, 'a> {
                 let socket = self.switch(beside).socket(slot);
                 beside != upper && socket.is_some_and(|it| it.far == Far::Switch(own.index))
             };
-            dark.iter().find(|it| own.uppers.keys().any(|&beside| is_own(beside, it.slot)))
+            let mut alike =
+                dark.iter().filter(|it| own.uppers.keys().any(|&beside| is_own(beside, it.slot)));
+            // If those have lost cables too, the slots that are left need not be the first.
+            let is_whole = alike.clone().count() >= gap;
+            alike.next().filter(|_| is_whole)
         };
-        let sure = by_pattern.or_else(by_slot).or(dark.first().filter(|_| dark.len() == 1));
+        let are_all_its = dark.len() == 1 || dark.len() == gap;
+        let sure = by_pattern.or_else(by_slot).or(dark.first().filter(|_| are_all_its));
         // Someone turned it off, so it must be named even if it may be another cable's.
         let sure = sure.or_else(|| dark.iter().find(|it| it.port.is_disabled())).map(|it| it.port);
         let port = sure.or(dark.first().map(|it| it.port));

@@ -2,18 +2,22 @@
 
 use super::layout::Role;
 use super::{Inquiry, LostSwitch, Past};
+use crate::Port;
 use crate::structure::lacking::Lack;
 use crate::structure::usual::{commonest, grouped, median};
+use crate::structure::{Host, is_vacant};
 
 impl<'s, 'a> Inquiry<'s, 'a> {
     /// Joins what the hosts lack with what the spines show, as both tell of the same leaves.
     pub(super) fn place_on_rails(&mut self) {
         let structure = self.structure;
+        let lacks = structure.lacks(&|port| self.past_of(port) == Past::Used);
         let (on_lost_leaves, mut others): (Vec<_>, Vec<_>) =
-            structure.lacks().into_iter().partition(|lack| lack.is_leaf_missing);
+            lacks.into_iter().partition(|lack| lack.is_leaf_missing);
         let mut accounted = self.accounted_leaves();
         let has_lost_leaves = accounted > 0 || self.unplaced_leaves().next().is_some();
 
+        let mut bare = self.bare_leaves();
         let rail_of = |lack: &Lack<'_, '_>| (lack.host.rail_group, lack.rail);
         for ((group, rail), lacks) in
             grouped(on_lost_leaves.into_iter().map(|it| (rail_of(&it), it)))
@@ -21,6 +25,10 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             let mut hosts = Vec::from_iter(lacks.iter().map(|lack| lack.host));
             hosts.dedup_by_key(|host| host.name());
             let pod = group.and_then(|group| self.pod_of_group(group));
+            if let Some(leaf) = self.take_bare_leaf(&mut bare, &hosts) {
+                others.extend(lacks.into_iter().map(|lack| self.on_leaf(lack, leaf)));
+                continue;
+            }
             let position = match self.unplaced_leaf(pod) {
                 Some(position) => position,
                 None if accounted > 0 => {
@@ -38,7 +46,8 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             (lost.rail_group, lost.rail, lost.adapter) = (group, rail, lacks[0].name);
             (lost.hosts, lost.doubt) = (hosts, None);
         }
-        self.place_in_odd_groups();
+        let stripped = self.place_on_bare_leaves(&mut bare, &mut others);
+        self.place_in_odd_groups(&stripped);
 
         others.retain(|lack| match (lack.leaf, lack.port) {
             (_, Some(port)) => self.past_of(port) != Past::Accounted,
@@ -54,12 +63,13 @@ impl<'s, 'a> Inquiry<'s, 'a> {
 
     /// If every group has lost a leaf, no host has all its adapters to compare with. But hosts are
     /// built with 2, 4 or 8 rails, so a group with 3 or 7 is one that has lost a leaf.
-    fn place_in_odd_groups(&mut self) {
+    /// The groups in `stripped` have their explanation.
+    fn place_in_odd_groups(&mut self, stripped: &[usize]) {
         let structure = self.structure;
         let mut gaps = Vec::new();
         for (group, number) in structure.rail_groups.iter().zip(1..) {
-            let lacking = group.leaves.len().next_power_of_two() - group.leaves.len();
-            gaps.extend(std::iter::repeat_n((group, number), lacking));
+            let explained = stripped.iter().filter(|&&it| it == number).count();
+            gaps.extend(std::iter::repeat_n((group, number), group.odd_rails() - explained));
         }
         // The spines must bear that out, though a leaf or two may have gone without a trace.
         if 3 * gaps.len() > 4 * self.unplaced_leaves().count() {
@@ -73,6 +83,56 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             lost.hosts = hosts.filter(|host| host.stem == group.stem).collect();
             (lost.rail_group, lost.doubt) = (Some(number), None);
         }
+    }
+
+    /// The leaves that are there, and have no host.
+    fn bare_leaves(&self) -> Vec<usize> {
+        let is_bare =
+            |&it: &usize| self.switch(it).tier == Some(1) && self.switch(it).endpoints == 0;
+        (0..self.down.len()).filter(is_bare).collect()
+    }
+
+    /// Takes the bare leaf that has had a cable for each of `hosts`, where they are on their other
+    /// leaves. It is their missing rail, and only its cables are gone. Of several, the nearest by name.
+    fn take_bare_leaf(&self, bare: &mut Vec<usize>, hosts: &[&Host<'a>]) -> Option<usize> {
+        let had_cable = |port: Port<'a>| is_vacant(port) && self.past_of(port) >= Past::Used;
+        let fits = |leaf: usize| {
+            let sockets = &self.switch(leaf).sockets;
+            let is_dark_at = |slot| self.switch(leaf).node().port(slot).is_some_and(had_cable);
+            sockets.iter().filter(|socket| had_cable(socket.port)).count() >= hosts.len()
+                && hosts.iter().filter_map(|host| host.slot()).all(is_dark_at)
+        };
+        let own = Vec::from_iter(hosts.first()?.leaves());
+        let distance = |&at: &usize| own.iter().map(|leaf| leaf.abs_diff(bare[at])).sum::<usize>();
+        let position = (0..bare.len()).filter(|&at| fits(bare[at])).min_by_key(distance)?;
+        Some(bare.remove(position))
+    }
+
+    fn on_leaf(&self, lack: Lack<'s, 'a>, leaf: usize) -> Lack<'s, 'a> {
+        let leaf = self.switch(leaf).node();
+        let port = lack.host.slot().and_then(|slot| leaf.port(slot));
+        Lack { leaf: Some(leaf), port, is_leaf_missing: false, ..lack }
+    }
+
+    /// Gives each group with 3 or 7 rails the bare leaf that was its other. The result has the
+    /// number of a group for each such leaf.
+    fn place_on_bare_leaves(
+        &self,
+        bare: &mut Vec<usize>,
+        lacks: &mut Vec<Lack<'s, 'a>>,
+    ) -> Vec<usize> {
+        let mut stripped = Vec::new();
+        for (group, number) in self.structure.rail_groups.iter().zip(1..) {
+            let hosts = group.hosts.iter().map(|&host| &self.structure.hosts[host]);
+            let hosts = Vec::from_iter(hosts.filter(|host| host.stem == group.stem));
+            let expected = self.structure.hosts[group.model].adapters.len() + group.odd_rails();
+            for _ in 0..group.odd_rails() {
+                let Some(leaf) = self.take_bare_leaf(bare, &hosts) else { break };
+                lacks.extend(hosts.iter().map(|host| self.on_leaf(Lack::of(host, expected), leaf)));
+                stripped.push(number);
+            }
+        }
+        stripped
     }
 
     /// Adds a lost leaf that no port tells of, and gives its position.

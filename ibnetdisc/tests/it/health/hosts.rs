@@ -112,9 +112,11 @@ fn a_silent_adapter_is_traced_to_its_host_without_rails() {
         builder.link((adapter, 1), (switch, port)).unwrap();
     }
     let sim = Simulator::new(&builder.build());
-    sim.perform("silence node-5 mlx5_1").unwrap();
-    let report = Checkup::of(&client(&sim).run(Survey::new()).unwrap()).run();
-    assert_eq!(warned(&report), "node-5");
+    for (host, named) in [(5, "node-5"), (2, "node-[2,5]"), (8, "node-[2,5,8]")] {
+        sim.perform(&format!("silence node-{host} mlx5_1")).unwrap();
+        let report = Checkup::of(&client(&sim).run(Survey::new()).unwrap()).run();
+        assert_eq!(warned(&report), named);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The tiers, hosts and rails of a fabric, and the faults that they show.
 
 mod adapters;
+mod cut_hosts;
 mod damage;
 mod hosts;
 mod random;

@@ -349,3 +349,18 @@ fn a_part_that_was_removed_on_purpose_ends_as_the_advice_says() {
         assert_eq!(look(&sim).verdict(), Verdict::Healthy);
     }
 }
+
+#[test]
+fn many_cut_uplinks_of_one_leaf_keep_their_own_far_ends() {
+    let fabric = ibnetdisc::sim::Shape::fat_tree(32).radix(16).build().unwrap();
+    let sim = ibnetdisc::sim::Simulator::new(&fabric);
+    for (port, cut) in (9..=15).zip(1..) {
+        sim.perform(&format!("cut leaf-1-2 {port}")).unwrap();
+        let work = Checkup::of(&client(&sim).run(Survey::new()).unwrap()).run().work_list();
+        assert_eq!(work.tasks().len(), cut);
+        for task in work.tasks() {
+            let [near, far] = [0, 1].map(|end| fabric.port(task.wanted()[end].key().unwrap()));
+            assert_eq!(near.unwrap().peer(), far, "{task}");
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Whether a host with few adapters was built so, or has lost the cables of the others.
+//!
+//! Hosts of one kind are plugged in alike: on the same port of each rail's leaf, say, or on
+//! neighbouring ports of one leaf. So one plug of a host says where its others belong. If those
+//! ports have had a cable, or do not answer, the host is no smaller kind.
+
+use std::collections::BTreeMap;
+
+use super::usual::{commonest, counts, grouped};
+use super::{Adapter, Host, is_vacant};
+use crate::{Node, Port};
+
+/// The hosts whose missing adapters have left a trace, by name. Each has the switch ports that
+/// those were on, in the order of its like's adapters, or none if only their leaves are known.
+pub(super) type Traced<'s, 'a> = BTreeMap<&'s str, Vec<Port<'a>>>;
+
+/// Where a host's plugs are, as seen from one of them: for each its switch, or `None` on the same
+/// switch, and how many ports further.
+type Footprint<'a> = Vec<(Option<Node<'a>>, i16)>;
+
+/// What is where a host's other adapters would be.
+enum Places<'a> {
+    /// Ports that have had a cable, or do not answer.
+    Traces(Vec<Port<'a>>),
+    /// Ports that were never used, as beside a host that was built with few adapters.
+    Empty,
+    /// Other cables. Small hosts sit side by side there, so a dark port is one that is off.
+    Taken,
+}
+
+/// Which of the `short` hosts were built as the `full` ones are. `is_dark` tells whether a port
+/// that is down has had a cable.
+pub(super) fn trace<'s, 'a>(
+    short: &[&'s Host<'a>],
+    full: &[&Host<'a>],
+    is_dark: &dyn Fn(Port<'a>) -> bool,
+) -> Traced<'s, 'a> {
+    if short.is_empty() {
+        return Traced::new();
+    }
+    let is_trace = |port: Port<'a>| port.is_unexplored() || (is_vacant(port) && is_dark(port));
+    let habits = Habits::of(full);
+    let (mut judged, mut unplaced) = (Vec::new(), Vec::new());
+    for &host in short {
+        match habits.places_of(host, &is_trace) {
+            Some(places) => judged.push((host, places)),
+            None => unplaced.push(host),
+        }
+    }
+    judged.extend(habits.count_on_leaves(&unplaced, &is_trace));
+
+    let (mut traced, mut taken) = (Traced::new(), 0);
+    for (host, places) in judged {
+        match places {
+            Places::Traces(ports) => _ = traced.insert(host.name(), ports),
+            Places::Empty => {}
+            Places::Taken => taken += 1,
+        }
+    }
+    if 4 * taken > traced.len() {
+        traced.clear();
+    }
+    traced
+}
+
+/// How the hosts that have all their adapters are plugged in.
+struct Habits<'s, 'a> {
+    /// By a switch, the footprints that most of its hosts have, each with an adapter that it is
+    /// seen from. Those that keep to one switch are also under `None`, for a switch with no such host.
+    footprints: BTreeMap<Option<Node<'a>>, Vec<(Footprint<'a>, &'s Adapter<'a>)>>,
+    /// By a switch, the switch of each plug of most of its hosts.
+    leaves: BTreeMap<Node<'a>, Vec<Node<'a>>>,
+}
+
+impl<'s, 'a> Habits<'s, 'a> {
+    fn of(full: &[&'s Host<'a>]) -> Self {
+        let (mut views, mut leaves) = (Vec::new(), Vec::new());
+        for host in full {
+            let plugs = plugs(host);
+            let on = counts(plugs.iter().map(|plug| plug.node()));
+            for adapter in &host.adapters {
+                let Some(from) = plug(adapter) else { continue };
+                let view = (host.name(), footprint(&plugs, from), adapter);
+                if on.len() == 1 {
+                    views.push((None, view.clone()));
+                }
+                views.push((Some(from.node()), view));
+            }
+            let mut all = Vec::from_iter(plugs.iter().map(|plug| plug.node()));
+            all.sort();
+            leaves.extend(on.into_keys().map(|leaf| (leaf, all.clone())));
+        }
+
+        let mut habits = Self { footprints: BTreeMap::new(), leaves: BTreeMap::new() };
+        for (key, views) in grouped(views) {
+            let hosts = counts(views.iter().map(|view| view.0)).len();
+            let alike = grouped(views.into_iter().map(|(_, print, adapter)| (print, adapter)));
+            let usual = habits.footprints.entry(key).or_default();
+            for (print, adapters) in alike {
+                if 4 * adapters.len() >= 3 * hosts {
+                    usual.push((print, adapters[0]));
+                }
+            }
+        }
+        for (leaf, lists) in grouped(leaves) {
+            let hosts = lists.len();
+            if let Some((usual, _)) = commonest(lists).filter(|&(_, count)| 2 * count > hosts) {
+                habits.leaves.insert(leaf, usual);
+            }
+        }
+        habits
+    }
+
+    /// What is in the ports that a host leaves open of its like's footprint, if they have one.
+    fn places_of(
+        &self,
+        host: &Host<'a>,
+        is_trace: &dyn Fn(Port<'a>) -> bool,
+    ) -> Option<Places<'a>> {
+        let (first, own) = (host.adapters.first()?, plugs(host));
+        let from = plug(first)?;
+        let usual = self.footprints.get(&Some(from.node())).or(self.footprints.get(&None))?;
+        if usual.is_empty() {
+            return None;
+        }
+        // The adapter's name says which plug of its host it is, unless it was numbered anew.
+        let is_named = usual.iter().any(|(_, seen_from)| seen_from.label() == first.label());
+        let mut places = Places::Taken;
+        for (print, seen_from) in usual {
+            if is_named && seen_from.label() != first.label() {
+                continue;
+            }
+            let Some(mut ports) = ports_of(print, from) else { continue };
+            ports.retain(|port| !own.contains(port));
+            if ports.len() + own.len() != print.len() {
+                continue;
+            }
+            if ports.iter().all(|&port| is_trace(port)) {
+                return Some(Places::Traces(ports));
+            }
+            if ports.iter().all(|&port| is_vacant(port)) {
+                places = Places::Empty;
+            }
+        }
+        Some(places)
+    }
+
+    /// Where hosts take any port of their leaves, only the number of traces on each can tell.
+    fn count_on_leaves<'h>(
+        &self,
+        hosts: &[&'h Host<'a>],
+        is_trace: &dyn Fn(Port<'a>) -> bool,
+    ) -> Vec<(&'h Host<'a>, Places<'a>)> {
+        let gaps = Vec::from_iter(hosts.iter().map(|&host| (host, self.gaps_of(host))));
+        let wanted = counts(gaps.iter().filter_map(|(_, gaps)| gaps.as_ref()).flatten().copied());
+        let traces = |leaf: Node<'a>| leaf.ports().filter(|&port| is_trace(port)).count();
+        let spare = |leaf| traces(leaf).checked_sub(wanted.get(&leaf).copied().unwrap_or(0));
+
+        let mut judged = Vec::new();
+        for (host, gaps) in gaps {
+            let own = plugs(host);
+            // The other traces must be hosts that are off, and those leave as many on each leaf.
+            let adds_up = |leaf: Node<'a>| match (spare(leaf), spare(own[0].node())) {
+                (Some(there), Some(here)) if leaf != own[0].node() => there >= here,
+                (Some(there), Some(_)) => there.is_multiple_of(self.leaves[&leaf].len()),
+                _ => false,
+            };
+            let is_traced = gaps.is_some_and(|gaps| gaps.into_iter().all(adds_up));
+            judged.push((host, if is_traced { Places::Traces(Vec::new()) } else { Places::Taken }));
+        }
+        judged
+    }
+
+    /// The switch of each plug that a host lacks, if those that it has are where its like's are.
+    fn gaps_of(&self, host: &Host<'a>) -> Option<Vec<Node<'a>>> {
+        let own = plugs(host);
+        let mut gaps = self.leaves.get(&own.first()?.node())?.clone();
+        for plug in own {
+            gaps.remove(gaps.iter().position(|&leaf| leaf == plug.node())?);
+        }
+        Some(gaps)
+    }
+}
+
+/// The switch port that an adapter is plugged into.
+fn plug<'a>(adapter: &Adapter<'a>) -> Option<Port<'a>> {
+    adapter.port().peer().map(Port::connector)
+}
+
+fn plugs<'a>(host: &Host<'a>) -> Vec<Port<'a>> {
+    host.adapters.iter().filter_map(plug).collect()
+}
+
+fn footprint<'a>(plugs: &[Port<'a>], from: Port<'a>) -> Footprint<'a> {
+    let mut print = Footprint::new();
+    for plug in plugs {
+        let switch = Some(plug.node()).filter(|&switch| switch != from.node());
+        print.push((switch, i16::from(plug.number()) - i16::from(from.number())));
+    }
+    print
+}
+
+/// The ports that a footprint covers, if the switches have them.
+fn ports_of<'a>(print: &Footprint<'a>, from: Port<'a>) -> Option<Vec<Port<'a>>> {
+    let mut ports = Vec::new();
+    for &(switch, further) in print {
+        let number = u8::try_from(i16::from(from.number()) + further).ok()?;
+        ports.push(switch.unwrap_or(from.node()).port(number).filter(|it| it.takes_cable())?);
+    }
+    Some(ports)
+}
