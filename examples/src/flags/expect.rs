@@ -18,7 +18,7 @@ pub struct Expect {
 }
 
 impl Expect {
-    /// The last saved fabric among the files, and all the plans as one.
+    /// The saved fabric among the files, and all the plans as one.
     pub fn load(&self) -> anyhow::Result<(Option<Fabric>, Option<Plan>)> {
         let (mut saved, mut plans) = (None, Plan::new());
         for path in &self.expect {
@@ -29,9 +29,10 @@ impl Expect {
                 Expected::Plan(plan) => plans = plans.join(plan)?,
                 Expected::Fabric(fabric) => {
                     problems(&fabric).for_each(|it| warn(format_args!("{name}: {it}")));
-                    if saved.replace(fabric).is_some() {
-                        warn(format_args!("{name} takes the place of the saved fabric before it"));
-                    }
+                    anyhow::ensure!(
+                        saved.replace(fabric).is_none(),
+                        "{name} is a second saved fabric; --expect takes one, and any plans"
+                    );
                 }
             }
         }

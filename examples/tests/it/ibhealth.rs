@@ -43,6 +43,7 @@ fn the_exit_status_and_first_line_are_a_monitoring_plugins() {
         (0, "OK: no fault found (6 switches,", &*format!("--load-cache demo.json {quiet}")),
         (1, "WARNING: 2 warnings", "--load-cache demo.json"),
         (2, "CRITICAL: ", "--sim=mixed.topo --expect demo.json"),
+        (3, "", "--sim=mixed.topo --expect demo.json mixed.topo"),
         (3, "UNKNOWN: could not check", &format!("--load-cache demo.json --routes {quiet}")),
         (3, "", "--load-cache absent"),
         (3, "", "--sim --ignore no-such-check"),

@@ -115,11 +115,15 @@ fn each_of_two_switches_with_one_guid_has_its_own_name() {
 }
 
 #[test]
-fn a_third_word_in_a_ports_file_gets_a_warning() {
+fn a_third_word_in_a_ports_file_is_never_taken_for_less_than_it_may_mean() {
     let scratch = Scratch::new();
-    scratch.write("pairs", "8 31 # fine\n8 gpu-6 mlx5_3\n");
+    scratch.write("pairs", "8 31 # fine\n8 31 slow\n");
     let warnings = scratch.exits(0, "ibtracert --sim --ports-file pairs").1;
     assert!(warnings.contains("pairs:2: only two words") && !warnings.contains("pairs:1"));
+
+    scratch.write("pairs", "8 31\n8 gpu-6 mlx5_3\n");
+    let (paths, error) = scratch.exits(255, "ibtracert --sim --ports-file pairs");
+    assert!(paths.is_empty() && error.contains("pairs:2: more than two words"), "{error}");
 }
 
 #[test]

@@ -51,6 +51,11 @@ fn names_come_from_descriptions_and_from_the_map() {
     assert_eq!(ask("--node-name-map map -G nas"), "0x0002c90300100021\n0x0002c90300100022\n");
     assert_eq!(ask("--node-name-map map -O 3"), "nas\n");
     assert_eq!(ask("-D").lines().count(), 2 + 6);
+    assert_eq!(ask("--node-name-map map NR nas"), ask("--node-name-map map NR 2"));
+
+    scratch.write("map", "0x0002c90300100020 nas\n0x0002c90300100010 nas\n");
+    let (records, error) = scratch.exits(64, "saquery --sim=mixed.topo --node-name-map map NR nas");
+    assert!(records.is_empty() && error.contains("2 nodes"), "{error}");
 }
 
 #[test]

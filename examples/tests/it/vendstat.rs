@@ -24,6 +24,7 @@ fn failures_name_their_cause_and_keep_what_was_read() {
     for (rest, cause) in [
         ("2", "at least one of -N"),
         ("-i 99", "vs_key"),
+        ("-i -W 10,1 2", "only one of these"),
         ("-c 0,1 2 200", "invalid value"),
         ("-c 0,256 2", "0 to 255"),
         ("-W 10 2", "a value"),

@@ -92,6 +92,8 @@ pub struct Order {
     pub action: Option<PortAction>,
     /// Whether FDR10 is to be allowed.
     pub fdr10: Option<bool>,
+    /// Whether anything but the state is to be set.
+    pub has_values: bool,
 }
 
 impl Order {
@@ -119,7 +121,8 @@ impl Order {
             }
         }
         let action = verb.flatten();
-        Ok(Self { change: change.action(action), action, fdr10 })
+        let has_values = !change.is_empty() || fdr10.is_some();
+        Ok(Self { change: change.action(action), action, fdr10, has_values })
     }
 
     /// Whether nothing is to be set.

@@ -69,6 +69,7 @@ fn change(
 ) -> Result<()> {
     let Some(set) = port.apply(&order.change)? else {
         report.say("Port is already in enable state");
+        anyhow::ensure!(!order.has_values, "nothing was set; leave out `on` to set the rest");
         return Ok(());
     };
     if order.action == Some(PortAction::Disable) {

@@ -88,7 +88,12 @@ fn read_pairs(path: &Path) -> anyhow::Result<Vec<Pair>> {
         match (word()?, word()?) {
             (Some(source), Some(destination)) => {
                 if !rest.trim_start().is_empty() && !rest.trim_start().starts_with('#') {
-                    warn(format_args!("{place}: only two words count; quote a name with blanks"));
+                    // After two numbers, as in the C tool's files, it cannot be part of a name.
+                    let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+                    if !is_number(&source) || !is_number(&destination) {
+                        bail!("{place}: more than two words; put a name with blanks in quotes");
+                    }
+                    warn(format_args!("{place}: only two words count"));
                 }
                 pairs.push(Pair { source, destination, place: Some(place) })
             }

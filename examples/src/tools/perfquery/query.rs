@@ -69,15 +69,13 @@ impl<'a> PortQuery<'a> {
         Ok(())
     }
 
-    /// Shows counters that are read for the first port only.
+    /// Shows counters that are read for one port only.
     pub fn show_one<A: Attribute>(
         &mut self,
         get: Get<A>,
         add: impl FnOnce(&mut Report, &A),
     ) -> Result<()> {
-        if self.ports.len() > 1 {
-            warn(format_args!("these counters take one port; using {}", self.ports[0]));
-        }
+        ensure!(self.ports.len() == 1, "these counters take one port");
         if !self.args.reset_only {
             add(&mut self.report, &self.client.run(get)?);
         }

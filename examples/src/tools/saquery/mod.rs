@@ -33,18 +33,16 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
     app::pass_over(args.spare(subject), args.common.sim == Some(None))?;
     let key = args.smkey.as_deref().map(|text| read_key("SM_Key", text)).transpose()?;
     let client = args.common.connect_with(|config| key.into_iter().fold(config, Config::sa_key))?;
-    let mut sa = Sa::new(client);
     let names = args.names.load()?;
+    let mut sa = Sa::new(client, names.clone());
     let mut report = Report::new(out, &names, args.keys.show_keys, args.common.json);
     match subject {
         Subject::Records(kind, words) => records(&args, kind, words, &mut sa, &mut report)?,
-        Subject::NodesNamed(name) => report.show(sa.nodes_named(name, &names)?)?,
+        Subject::NodesNamed(name) => report.show(sa.nodes_named(name)?)?,
         Subject::Lids(name, most) => {
-            report.show(sa.nodes_named(name, &names)?.iter().take(most).map(NodeFact::Lid))?;
+            report.show(sa.nodes_named(name)?.iter().take(most).map(NodeFact::Lid))?;
         }
-        Subject::Guids(name) => {
-            report.show(sa.nodes_named(name, &names)?.iter().map(NodeFact::Guid))?
-        }
+        Subject::Guids(name) => report.show(sa.nodes_named(name)?.iter().map(NodeFact::Guid))?,
         Subject::NameOfLid(lid) => {
             report.show(sa.table(NodeRecord::query().lid(lid))?.iter().map(NodeFact::Name))?;
         }

@@ -26,13 +26,14 @@ const TIMED_OUT: u8 = 110;
 #[derive(Debug)]
 pub struct Sa {
     client: Client,
+    names: NameMap,
     complete: bool,
 }
 
 impl Sa {
-    /// Asks through `client`.
-    pub fn new(client: Client) -> Self {
-        Self { client, complete: true }
+    /// Asks through `client`, and also knows nodes by `names`.
+    pub fn new(client: Client, names: NameMap) -> Self {
+        Self { client, names, complete: true }
     }
 
     /// Whether no table so far was cut short.
@@ -88,39 +89,40 @@ impl Sa {
 
     /// The ports of the nodes that have `name` as their description or in the map, or else as a
     /// short name.
-    pub fn nodes_named(&mut self, name: &str, names: &NameMap) -> anyhow::Result<Vec<NodeRecord>> {
-        let mut ports = self.described_as(name, names)?;
+    pub fn nodes_named(&mut self, name: &str) -> anyhow::Result<Vec<NodeRecord>> {
+        let mut ports = self.described_as(name)?;
         if ports.is_empty() {
-            for node in self.directory(names)?.find(name).unwrap_or_default() {
+            for node in self.directory()?.find(name).unwrap_or_default() {
                 ports.extend(self.table(NodeRecord::query().node_guid(node.guid()))?.iter());
             }
         }
         Ok(ports)
     }
 
-    fn directory(&mut self, names: &NameMap) -> anyhow::Result<Directory> {
-        with_status(self.client.run(Directory::get(Address::SUBNET_MANAGER, names)))
+    fn directory(&mut self) -> anyhow::Result<Directory> {
+        with_status(self.client.run(Directory::get(Address::SUBNET_MANAGER, &self.names)))
     }
 
-    fn described_as(&mut self, name: &str, names: &NameMap) -> anyhow::Result<Vec<NodeRecord>> {
+    fn described_as(&mut self, name: &str) -> anyhow::Result<Vec<NodeRecord>> {
         let query = NodeRecord::query();
-        let query = if names.is_empty() { query.description(name) } else { query };
+        let query = if self.names.is_empty() { query.description(name) } else { query };
+        let table = self.table(query)?;
         let is_named = |node: &&NodeRecord| {
             node.description() == name
-                || names.get(node.node_guid()).is_some_and(|mapped| mapped == name)
+                || self.names.get(node.node_guid()).is_some_and(|mapped| mapped == name)
         };
-        Ok(self.table(query)?.iter().filter(is_named).copied().collect())
+        Ok(table.iter().filter(is_named).copied().collect())
     }
 
     fn lid_of(&mut self, name: &str) -> anyhow::Result<Lid> {
-        let names = NameMap::new();
-        match self.described_as(name, &names)?.first() {
-            Some(port) => Ok(port.lid()),
-            None => {
-                let lid = self.directory(&names)?.find_one(name).exit_status(NO_SUCH_NODE)?.lid();
-                lid.ok_or_else(|| anyhow::anyhow!("{name} has no LID")).exit_status(NO_SUCH_NODE)
-            }
+        // The directory fetches all nodes, so it is left for short names and for those that several share.
+        if let [first, rest @ ..] = &self.described_as(name)?[..]
+            && rest.iter().all(|port| port.node_guid() == first.node_guid())
+        {
+            return Ok(first.lid());
         }
+        let lid = self.directory()?.find_one(name).exit_status(NO_SUCH_NODE)?.lid();
+        lid.ok_or_else(|| anyhow::anyhow!("{name} has no LID")).exit_status(NO_SUCH_NODE)
     }
 }
 

@@ -42,9 +42,7 @@ fn run(args: Args, out: &mut Stdout) -> anyhow::Result<()> {
         args.reads.len().max(args.writes.len()) <= MAX_RECORDS,
         "-R and -W may each be given up to {MAX_RECORDS} times"
     );
-    if task_count > 1 {
-        app::warn("only the first of these is done: -i; -c; -R and -W; -N and -w");
-    }
+    ensure!(task_count == 1, "give only one of these: -i; -c; -R and -W; -N and -w");
 
     let mut client = args.common.connect()?;
     let (device, port) = match &args.address {
@@ -82,9 +80,7 @@ fn ask(
         config.set_selects(selects);
         client.run(Set::new(device, port.into(), &config))?;
         let kept = client.run(Get::<CounterGroupConfig>::new(device, port.into()))?.selects();
-        if kept != selects {
-            app::warn(format_args!("the device reports groups {} and {}", kept[0], kept[1]));
-        }
+        ensure!(kept == selects, "the device has groups {} and {} instead", kept[0], kept[1]);
         report.counter_groups = Some(selects);
     } else if args.reads.is_empty() && args.writes.is_empty() {
         let info = client.run(GeneralInfo::get(device))?;
