@@ -82,7 +82,19 @@ impl Exam<'_> {
             self.add_at_full_members(finding.about("outsiders"), &outsiders);
         }
 
-        let is_open = |&partition: &u16| groups.iter().any(|group| group.opens(partition, &groups));
+        // If all hosts of red have joined blue, blue is everyone's, and its hosts are in no tenant.
+        let is_inside = |group: &Group<'_>| {
+            let has_other_host = group.hosts.iter().any(|host| !host.runs_manager);
+            has_other_host && group.tenants.is_empty() && !group.is_full_in(DEFAULT_PARTITION)
+        };
+        let has_insiders = groups.iter().any(is_inside);
+        let is_open = |&partition: &u16| {
+            groups.iter().any(|group| {
+                let is_tenant = !group.tenants.is_empty();
+                group.opens(partition, &groups)
+                    || (has_insiders && is_tenant && group.is_full_in(partition))
+            })
+        };
         let partitions = Vec::from_iter(tenants.common.iter().copied().filter(is_open));
         if !partitions.is_empty() {
             let symptom = SecuritySymptom::OpenPartitions { partitions };

@@ -9,7 +9,8 @@ use crate::{Fabric, Port};
 /// The hosts of a fabric, by what their adapters are members of.
 ///
 /// Switches, their aggregation nodes and the ports of subnet managers must reach everyone, and are
-/// left out. So are ports whose tables are not known.
+/// left out. So are ports whose tables are not known. But any host can start a standby manager, so
+/// one that is in only some of the tenants is taken for a tenant's.
 pub(super) struct Tenants<'a> {
     pub(super) hosts: Vec<Host<'a>>,
     /// The partitions that every adapter is in. They keep nobody apart, and so are no tenants.
@@ -31,6 +32,7 @@ pub(super) struct Adapter<'a> {
     pub(super) pkeys: &'a Membership,
     /// Its partitions, in order, but for the default and the common ones.
     pub(super) tenants: Vec<u16>,
+    is_standby: bool,
 }
 
 impl<'a> Tenants<'a> {
@@ -48,20 +50,19 @@ impl<'a> Tenants<'a> {
                 adapters: Vec::new(),
                 runs_manager: false,
             });
-            let is_manager =
-                |plane: Port<'_>| partitions.port(plane.key()).is_some_and(|it| it.is_manager());
-            if port.planes().any(is_manager) {
-                host.runs_manager = true;
+            let planes = || port.planes().filter_map(|plane| partitions.port(plane.key()));
+            let is_manager = planes().any(|plane| plane.is_manager());
+            host.runs_manager |= is_manager;
+            if planes().any(|plane| plane.is_master()) {
                 continue;
             }
             let device = named.as_ref().and_then(|host| host.adapter()).unwrap_or_default();
             let tenants = pkeys.keys().iter().map(|key| key.partition());
             let tenants = tenants.filter(|&partition| partition != DEFAULT_PARTITION).collect();
             let name = format!("{device}/{}", port.number());
-            host.adapters.push(Adapter { port, name, pkeys, tenants });
+            host.adapters.push(Adapter { port, name, pkeys, tenants, is_standby: is_manager });
         }
-        let mut hosts =
-            Vec::from_iter(hosts.into_values().filter(|host| !host.adapters.is_empty()));
+        let mut hosts = Vec::from_iter(hosts.into_values());
         hosts.sort_by(|a, b| natural_order(&a.name, &b.name));
 
         // A manager's spare adapters are often in nothing, which must not make a tenant of the rest.
@@ -77,6 +78,15 @@ impl<'a> Tenants<'a> {
                 adapter.tenants.retain(|partition| !common.contains(partition));
             }
         }
+        let others = hosts.iter().filter(|host| !host.runs_manager);
+        let all = BTreeSet::from_iter(others.flat_map(Host::tenants));
+        for host in &mut hosts {
+            host.adapters.retain(|adapter| {
+                let is_in_all = || all.iter().all(|tenant| adapter.tenants.contains(tenant));
+                !adapter.is_standby || !(adapter.tenants.is_empty() || is_in_all())
+            });
+        }
+        hosts.retain(|host| !host.adapters.is_empty());
         Self { hosts, common }
     }
 

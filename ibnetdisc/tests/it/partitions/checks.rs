@@ -3,7 +3,7 @@
 use ibnetdisc::Survey;
 use ibnetdisc::health::{Check, Checkup, Coverage, Outcome, Report, Severity, Verdict};
 use ibnetdisc::ibmad::Client;
-use ibnetdisc::ibmad::wire::smp::{NodeInfo, PKeyTable};
+use ibnetdisc::ibmad::wire::smp::{NodeInfo, PKeyTable, SmState};
 use ibnetdisc::partitions::PartitionFile;
 use ibnetdisc::sim::{Change, Shape, Simulator};
 use ibnetdisc::types::{LinkSpeed, PKey};
@@ -83,6 +83,27 @@ fn a_full_member_of_the_default_partition_joins_the_tenants() {
     let watcher = ["leave node-16 0x20", "join node-16 0xffff"];
     assert_eq!(after(1, &watcher), ["info tenants-joined node-16 mlx5_0"]);
     assert_eq!(after(1, &["join node-[1-16] 0x8030"]), ["info tenants-joined "]);
+    // All of red has joined blue.
+    assert_eq!(after(1, &["join node-[2-8] 0x8020"]), ["info tenants-joined "]);
+}
+
+#[test]
+fn a_tenant_that_starts_a_standby_manager_is_still_judged() {
+    let with_standby = |changes: &[&str]| {
+        let sim = tenants(1);
+        let found = look(&sim);
+        let port = |host| ports(found.fabric(), host)[0].key();
+        let managers =
+            [(port("node-1"), SmState::MASTER, 2), (port("node-3"), SmState::STANDBY, 1)];
+        sim.set_subnet_managers(managers).unwrap();
+        perform(&sim, changes);
+        judged(&sim)
+    };
+    assert_eq!(with_standby(&[]), [""; 0]);
+    assert_eq!(with_standby(&["join node-3 0xffff"]), ["critical tenants-joined node-3 mlx5_0"]);
+    // The operator's own is in no tenant, or in all.
+    assert_eq!(with_standby(&["join node-3 0xffff", "leave node-3 0x10"]), [""; 0]);
+    assert_eq!(with_standby(&["join node-3 0xffff", "join node-3 0x8020"]), [""; 0]);
 }
 
 #[test]
