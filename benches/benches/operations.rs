@@ -36,7 +36,12 @@ fn fabric(criterion: &mut Criterion) {
         bencher.iter(|| assert_eq!(client.run(Discovery::new()).unwrap().problems().count(), 0));
     });
     group.bench_function("sweep", |bencher| {
-        bencher.iter(|| assert_eq!(client.run(Sweep::new(&fabric)).unwrap().failures().len(), 0));
+        bencher.iter(|| {
+            assert_eq!(
+                client.run(Sweep::new(&fabric).check_identity(false)).unwrap().failures().len(),
+                0
+            )
+        });
     });
     group.bench_function("survey", |bencher| {
         let mut survey = || client.run(Survey::new()).unwrap();

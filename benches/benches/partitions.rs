@@ -34,7 +34,13 @@ fn main() -> Result<()> {
         let keys = timed(hosts, "reading the key folder", || KeyFolder::open(folder.path()))?;
         let config = Config::new().keys(keys);
         let fabric = run(&sim, config.clone(), hosts, "discovery, key per port", Discovery::new())?;
-        let partitions = run(&sim, config, hosts, "reading partitions", Partitions::read(&fabric))?;
+        let partitions = run(
+            &sim,
+            config,
+            hosts,
+            "reading partitions",
+            Partitions::read(&fabric).check_identity(false),
+        )?;
         let file: PartitionFile = timed(hosts, "reading partitions.conf", || text.parse())?;
         let plain = Checkup::new(&fabric);
         timed(hosts, "checks, without the audit", || plain.run());

@@ -36,20 +36,23 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("{name:21} {mads:8} {each:7.2} {model:8.3} {here:7.2}");
         Ok((phy, each))
     };
-    let errors = || PhySweep::new(&fabric).topics([Topic::Errors]);
+    // The fabric has only just been discovered.
+    let sweep = || PhySweep::new(&fabric).check_identity(false);
+    let errors = || sweep().topics([Topic::Errors]);
     let (first, _) = measure("errors, first", errors())?;
     let (_, each) = measure("errors, map known", errors().remembering(&first))?;
     assert!(each < 2.1);
-    let (all, _) = measure("everything, first", PhySweep::new(&fabric))?;
-    measure("everything, map known", PhySweep::new(&fabric).remembering(&all))?;
+    let (all, _) = measure("everything, first", sweep())?;
+    measure("everything, map known", sweep().remembering(&all))?;
 
     // A rail-optimised tree of 520 hosts has no fewer switches than Selene.
     let sim =
         Simulator::new(&Shape::rail_optimised(520, 8).radix(40).speed(LinkSpeed::HDR).build()?);
     let (clock, mut client) = (sim.attach_origin()?, Client::new(sim.attach_origin()?));
     let fabric = client.run(Discovery::new())?;
-    let sweep =
-        PhySweep::of_nodes(fabric.switches().take(SELENE_SWITCHES)).topics([Topic::Sensors]);
+    let sweep = PhySweep::of_nodes(fabric.switches().take(SELENE_SWITCHES))
+        .check_identity(false)
+        .topics([Topic::Sensors]);
     let (sent, model, start) = (client.stats().gmps, clock.now(), Instant::now());
     let phy = client.run(sweep)?;
     let (here, model) = (start.elapsed().as_secs_f64(), (clock.now() - model).as_secs_f64());

@@ -134,10 +134,10 @@ impl Column<'_> {
         let sim = self.measure("Simulator::new", || Simulator::new(&built));
         let mut client = Client::new(sim.attach_origin()?);
         let fabric = self.measure("Discovery", || client.run(Discovery::new()))?;
-        self.measure("Sweep", || client.run(Sweep::new(&fabric)))?;
+        self.measure("Sweep", || client.run(Sweep::new(&fabric).check_identity(false)))?;
         let observation = self.measure("Survey", || client.run(Survey::new()))?;
         self.measure("Checkup", || Checkup::of(&observation).run());
-        self.measure("PhySweep", || client.run(PhySweep::new(&fabric)))?;
+        self.measure("PhySweep", || client.run(PhySweep::new(&fabric).check_identity(false)))?;
         let routing = self.measure("Routing::read", || client.run(Routing::read(&fabric)))?;
         self.measure("Routing::audit", || routing.audit(&fabric));
         let lids = Vec::from_iter(fabric.cas().filter_map(|host| host.lid()));

@@ -105,7 +105,7 @@ impl<'a> Comparison<'a> {
             new.filter(|_| !is_lone(&old))
         };
         // A node that shares its GUID would be compared with its twin.
-        let first = self.old.nodes().filter(|&node| self.old.node(node.guid()) == Some(node));
+        let first = self.old.nodes().filter(|node| node.owns_guid());
         let added = self.new.nodes().filter(is_lone).map(|new| [None, Some(new)]);
         first.map(move |old| [Some(old), now(old)]).chain(added)
     }

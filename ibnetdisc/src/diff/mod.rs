@@ -183,7 +183,9 @@ fn compare_nodes<'a>(
     // Losing a LID is a change, but a port that is down may report any.
     let lid = |port: Port<'_>| port.reported_lid().filter(|_| !port.is_down()).map(|_| port.lid());
     for (old, new) in old.end_ports().filter_map(pair) {
-        changes.extend(differ(lid(old), lid(new)).then_some(FabricChange::Lid { old, new }));
+        if differ(lid(old), lid(new)) {
+            changes.push(FabricChange::Lid { old, new });
+        }
     }
     for (old, new) in old.ports().filter_map(pair) {
         if (differ(old.state(), new.state()) || differ(old.phys_state(), new.phys_state()))

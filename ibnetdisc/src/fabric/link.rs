@@ -109,6 +109,12 @@ impl<'a> Link<'a> {
 
     /// The active speed. If the ends disagree, the slower.
     pub fn speed(self) -> Option<LinkSpeed> {
+        // An end that says QDR for want of the vendor's attribute does not disagree with FDR10.
+        let [a, b] = self.0;
+        let is_fdr10 = |end: Port<'_>| end.speed() == Some(LinkSpeed::FDR10);
+        if (is_fdr10(a) && b.hides_fdr10()) || (is_fdr10(b) && a.hides_fdr10()) {
+            return Some(LinkSpeed::FDR10);
+        }
         self.0.into_iter().filter_map(Port::speed).min()
     }
 

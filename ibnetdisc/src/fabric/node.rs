@@ -42,6 +42,12 @@ impl<'a> Node<'a> {
         self.data().guid
     }
 
+    /// Whether its GUID stands for it. Of several nodes with one GUID, that is only the first, and
+    /// what is kept by GUID or [`PortKey`](crate::PortKey) says nothing of the others.
+    pub fn owns_guid(self) -> bool {
+        self.fabric().node(self.guid()) == Some(self)
+    }
+
     /// The position in [`Fabric::nodes`], from 0 and without gaps, for tables with an entry for
     /// each node. [`Fabric::node_at`] leads back.
     pub fn index(self) -> usize {

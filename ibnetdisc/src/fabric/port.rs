@@ -215,6 +215,11 @@ impl<'a> Port<'a> {
             && self.node().node_info().is_some_and(NodeInfo::has_mlnx_ext_port_info)
     }
 
+    /// Whether it [may be FDR10](Self::may_be_fdr10), and that attribute is not known.
+    pub(crate) fn hides_fdr10(self) -> bool {
+        self.mlnx_ext_port_info().is_none() && self.may_be_fdr10()
+    }
+
     /// A directed route from the local port that reaches this one.
     ///
     /// An adapter gives the tables of the port that a request comes in by, so each of its ports has a

@@ -4,11 +4,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::links::{MIN_SIBLINGS, SLOW_ADVICE, allowed};
 use super::symptom::{LinkMode, LinkSymptom};
-use super::{Check, Exam, Finding, Severity};
+use super::{Check, Exam, Finding, Severity, data_links};
 use crate::names::NameMap;
+use crate::structure::loss::Past;
 use crate::structure::stem;
 use crate::structure::usual::{grouped, median};
-use crate::types::{LinkSpeed, LinkWidth};
+use crate::types::{Guid, LinkSpeed, LinkWidth};
 use crate::{Cable, Chassis, Link, Node, Port};
 
 type Model = (Option<u32>, Option<u16>);
@@ -29,21 +30,21 @@ struct Census {
 /// An HDR100 or NDR200 card runs at its best width or at its best speed, never at both. It has the
 /// chip of the full card, so only the cards around it tell it from one with a bad cable. It is
 /// taken for such a model if that is common there, and nothing contradicts it.
-pub(super) fn half_rate_cards<'a>(links: &[Link<'a>], names: &NameMap) -> HashSet<Link<'a>> {
+fn half_rate_cards<'a>(links: &[Link<'a>], names: &NameMap) -> HashSet<Link<'a>> {
     let (mut halves, mut fulls) = (Vec::new(), Vec::new());
-    let mut by_switch: HashMap<(Node<'_>, Model), Census> = HashMap::default();
+    let mut by_switch: HashMap<(Guid, Model), Census> = HashMap::default();
     let mut by_model: HashMap<Model, Census> = HashMap::default();
     for &link in links.iter().filter(|link| !link.is_trunk()) {
         let [switch, adapter] = link.switch_first().map(Port::node);
         let Some(is_half) = is_at_half(link) else { continue };
-        let near = by_switch.entry((switch, model(adapter))).or_default();
+        let near = by_switch.entry((switch.guid(), model(adapter))).or_default();
         for census in [near, by_model.entry(model(adapter)).or_default()] {
             *(if is_half { &mut census.half } else { &mut census.full }) += 1;
         }
         (if is_half { &mut halves } else { &mut fulls }).push((link, switch, adapter));
     }
     halves.retain(|&(_, switch, adapter)| {
-        let (near, all) = (by_switch[&(switch, model(adapter))], by_model[&model(adapter)]);
+        let (near, all) = (by_switch[&(switch.guid(), model(adapter))], by_model[&model(adapter)]);
         let is_common = near.half >= MIN_SIBLINGS && 3 * near.half >= near.full;
         is_common || all.half > all.full || (near.half > 1 && near.full == 0)
     });
@@ -54,7 +55,8 @@ pub(super) fn half_rate_cards<'a>(links: &[Link<'a>], names: &NameMap) -> HashSe
     // A host is built with one model of card, and so is a row of hosts of one kind.
     let kin = |switch: Node<'a>, adapter: Node<'a>| {
         let host = names.host(adapter)?;
-        let in_row = (switch, stem(host.name()), host.adapter().map(str::to_owned), model(adapter));
+        let in_row =
+            (switch.guid(), stem(host.name()), host.adapter().map(str::to_owned), model(adapter));
         Some(((host.key(), model(adapter)), in_row))
     };
     let (full_hosts, full_rows): (HashSet<_>, HashSet<_>) =
@@ -87,6 +89,26 @@ struct ShortCable<'a> {
 }
 
 impl<'a> Exam<'a> {
+    /// Those of `links` that are taken for [half-rate cards](half_rate_cards).
+    pub(super) fn half_rate_links(&self, links: &[Link<'a>]) -> HashSet<Link<'a>> {
+        let given = self.given;
+        let is_judged = |link: &Link<'a>| {
+            given.fabric.port(link.ends()[0].key()).is_some_and(|it| it.peer().is_some())
+        };
+        // A job's own cards are too few to say what is common.
+        let mut around = links.to_vec();
+        if given.job.is_some() {
+            around.extend(data_links(given.whole()).filter(|link| !is_judged(link)));
+        }
+        let has_been_faster = |link: &Link<'a>| {
+            let remembered = given.memory.and_then(|memory| memory.link_in(link.ends()[0].key()));
+            remembered.is_some_and(|known| known.has_been_faster())
+        };
+        let mut halves = half_rate_cards(&around, given.name_map());
+        halves.retain(|link| is_judged(link) && !has_been_faster(link));
+        halves
+    }
+
     pub(super) fn note_half_rate_cards(&mut self, links: &HashSet<Link<'_>>) {
         let notes = links.iter().filter_map(|&link| {
             let symptom = LinkSymptom::HalfRate { active: LinkMode::active(link)? };
@@ -154,7 +176,8 @@ impl<'a> Exam<'a> {
             for (cable, up) in alike {
                 let [near, far] = cable.chassis().map(|chassis| chassis.chips().len());
                 let of_boxes = if cable.is_trunk() { near.max(far) } else { 1 };
-                let planes = usual.max(up).max(of_boxes).next_power_of_two();
+                let had = up + self.dark_planes(cable);
+                let planes = usual.max(had).max(of_boxes).next_power_of_two();
                 if up < planes && !self.is_accounted_for(cable) {
                     short.push(ShortCable { cable, up, planes });
                 }
@@ -162,9 +185,26 @@ impl<'a> Exam<'a> {
         }
         // A plane that was not seen may be there.
         if !short.is_empty() && fabric.switches().flat_map(Node::ports).any(Port::is_unexplored) {
-            short.clear();
+            short.retain(|it| self.dark_planes(it.cable) > 0);
         }
         short
+    }
+
+    /// How many planes of a host's cable are down and have been up. They show a loss even where all
+    /// its like have the same.
+    fn dark_planes(&self, cable: Cable<'a>) -> usize {
+        let [edge, adapter] = cable.ends();
+        if cable.is_trunk() {
+            return 0;
+        }
+        let is_dark = |port: &Port<'a>| {
+            let remembered = self.given.memory.and_then(|memory| memory.link_in(port.key()));
+            let was_its = remembered.is_some_and(|it| it.ends[1].node() == adapter.node().guid());
+            port.is_down() && (was_its || self.given.past_of(port.key()) == Past::Used)
+        };
+        // The port may have had an adapter with more planes before.
+        let room = usize::from(adapter.node().port_count()).saturating_sub(cable.links().count());
+        edge.connector_ports().filter(is_dark).count().min(room)
     }
 
     /// Whether a plan or an earlier look says what became of a plane of this cable.

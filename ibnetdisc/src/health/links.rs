@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::capacity::half_rate_cards;
 use super::symptom::{LinkMode, LinkSymptom};
 use super::{Check, Exam, Finding, Severity, data_links};
 use crate::structure::usual::grouped;
@@ -59,7 +58,7 @@ impl<'a> Exam<'a> {
         let (given, fabric) = (self.given, self.given.fabric);
         let links = Vec::from_iter(data_links(fabric));
         self.cover_links(&links);
-        let mut half_rate = half_rate_cards(&links, given.name_map());
+        let mut half_rate = self.half_rate_links(&links);
         half_rate.retain(|&link| mismatch(link).is_none());
         self.note_half_rate_cards(&half_rate);
         self.check_planes();
@@ -90,6 +89,9 @@ impl<'a> Exam<'a> {
         let checks = [Check::LinkDegraded, Check::LinkLimited];
         let is_seen = links.iter().map(|&link| allowed(link).is_some());
         self.tally.cover(&checks, is_seen, "link", "the enabled rates are not known");
+        if links.iter().any(|link| link.ends().into_iter().all(Port::hides_fdr10)) {
+            self.tally.leave_out(&checks, "FDR10 cannot be told from QDR");
+        }
         let is_seen = links.iter().map(|&link| LinkMode::active(link).is_some());
         let lack = "the fabric has no link rates";
         self.tally.cover(&[Check::SlowerThanSiblings], is_seen, "link", lack);

@@ -274,8 +274,8 @@ impl<'a> Checkup<'a> {
         exam.check_activation();
         let rows = exam.check_cabling();
         exam.check_memory(losses);
-        exam.check_silence(&structure);
-        exam.check_structure(&structure);
+        exam.check_silence();
+        exam.check_structure();
         exam.check_links();
         exam.check_phy();
         exam.check_counters();

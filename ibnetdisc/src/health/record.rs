@@ -137,8 +137,8 @@ impl Checkup<'_> {
             if let Some(share) = load.and_then(|load| load.share()) {
                 samples.entry(Quantity::Load).or_default().push((port, share, None));
             }
-            let Some(read) = last.phy().and_then(|phy| phy.port(port.key())) else { continue };
-            let before = first.phy().and_then(|phy| phy.port(port.key()));
+            let Some(read) = last.phy().and_then(|phy| phy.of_port(port)) else { continue };
+            let before = first.phy().and_then(|phy| phy.of_port(port));
             for (quantity, value, limit) in measurements(read, before) {
                 samples.entry(quantity).or_default().push((port, value, limit));
             }

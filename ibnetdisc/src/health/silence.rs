@@ -84,7 +84,8 @@ pub(super) fn cut_short(fabric: &Fabric) -> Option<&'static str> {
 }
 
 impl<'a> Exam<'a> {
-    pub(super) fn check_silence(&mut self, structure: &Structure<'a>) {
+    pub(super) fn check_silence(&mut self) {
+        let structure = self.structure;
         let fabric = self.given.fabric;
         if fabric.nodes().all(|node| node.node_info().is_none()) && self.given.readings.is_none() {
             self.tally.skip(&[Check::NoAnswer], "the fabric does not say who failed to answer");

@@ -162,7 +162,8 @@ impl Job {
         &self.part
     }
 
-    /// Reads the counters at both ends of the job's links, and no others.
+    /// Reads the counters at both ends of the job's links, and at the ports of its switches that are
+    /// down, which tell of a switch or cable that is gone. It reads no others.
     pub fn survey(&self) -> Survey {
         self.narrow(self.survey_of(&self.seen))
     }
@@ -189,7 +190,11 @@ impl Job {
     }
 
     fn narrow(&self, survey: Survey) -> Survey {
-        let ends: Keys = self.part.links().flat_map(|link| link.ends()).map(Port::key).collect();
+        let mut ends: Keys =
+            self.part.links().flat_map(|link| link.ends()).map(Port::key).collect();
+        for switch in self.part.switches().filter_map(|switch| self.seen.node(switch.guid())) {
+            ends.extend(switch.ports().filter(|port| port.is_down()).map(Port::key));
+        }
         let is_end = move |port: &Port<'_>| ends.contains(&port.key());
         // The module in a port that is down tells which cable is missing.
         let down = self.part.ports().filter(|port| port.is_down()).map(Port::key);

@@ -3,12 +3,9 @@
 use ibmad::{Error, Operation};
 
 use super::Job;
-use crate::survey::ticks::Ticks;
+use crate::survey::ticks::{QUANTUM_TICK_BYTES, Ticks};
 use crate::survey::{Load, Usage, Waiting};
 use crate::{Link, Observation, Port};
-
-/// Only to put it in order, a tick of unknown length counts as the shortest of today's switches.
-const ORDERING_TICK_BYTES: u32 = 8;
 
 /// What one link went through between two observations. [`Job::rank`] gives it.
 #[derive(Clone, Copy, Debug)]
@@ -66,8 +63,9 @@ impl<'a> LinkUse<'a> {
     }
 }
 
+/// Only to put it in order, a tick of unknown length counts as the shortest of today's switches.
 fn weight(waiting: Waiting<'_>) -> f64 {
-    let share = waiting.stalled().or_else(|| waiting.share(ORDERING_TICK_BYTES));
+    let share = waiting.stalled().or_else(|| waiting.share(QUANTUM_TICK_BYTES));
     share.unwrap_or(waiting.ticks_per_second())
 }
 

@@ -56,11 +56,12 @@ impl ReadPartitions {
     pub(super) fn new(fabric: &Fabric) -> Self {
         let visits = end_ports(fabric).map(Visit::of).collect();
         let is_from_sa = fabric.is_from_sa();
-        Self { visits, is_from_sa, checks_identity: false, kept: Vec::new(), running: None }
+        Self { visits, is_from_sa, checks_identity: true, kept: Vec::new(), running: None }
     }
 
-    /// Whether to ask first who is at the end of each route, as a fabric that was saved or kept
-    /// needs. Otherwise a cable that has moved gives one host the table of another.
+    /// Whether to ask first who is at the end of each route, so that a cable which has moved does
+    /// not give one host the table of another. It is on by default, and takes one SMP for each end
+    /// port. A fabric that has only just been discovered can do without.
     pub fn check_identity(self, check: bool) -> Self {
         Self { checks_identity: check, ..self }
     }

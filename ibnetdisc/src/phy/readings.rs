@@ -13,7 +13,7 @@ use super::packed::Shared;
 use super::{
     BerLimits, Bin, BitErrors, Blame, DownReason, FecMode, Module, NodePhy, Retransmissions,
 };
-use crate::{Port, PortKey};
+use crate::{Node, Port, PortKey};
 
 record! {
     /// One port. What the device lacks, or was not [asked for](super::Topic), is `None` or empty.
@@ -169,6 +169,17 @@ impl PhyReadings {
         let places = self.port_index.get(&port.node())?;
         let at = places.binary_search_by_key(&port.number(), |&(number, _)| number).ok()?;
         Some(&self.ports[places[at].1 as usize])
+    }
+
+    /// What was read of a node of a fabric. Unlike [`node`](Self::node), it never gives one node
+    /// the readings of [another with its GUID](Node::owns_guid).
+    pub fn of_node(&self, node: Node<'_>) -> Option<&NodePhy> {
+        self.node(node.guid()).filter(|_| node.owns_guid())
+    }
+
+    /// As [`of_node`](Self::of_node), for a port.
+    pub fn of_port(&self, port: Port<'_>) -> Option<&PortPhy> {
+        self.port(port.key()).filter(|_| port.node().owns_guid())
     }
 
     /// Each port that could not be read in full, and the first reason, ordered by key. Port 0

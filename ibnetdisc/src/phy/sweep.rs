@@ -136,8 +136,8 @@ impl PhySweep {
             topics: Topic::all().collect(),
             levels: HashMap::new(),
             shared: Shared::default(),
-            identities: Some(Sweep::of_ports(witnesses.copied()).counters([]).check_identity(true)),
-            checks_identity: false,
+            identities: Some(Sweep::of_ports(witnesses.copied()).counters([])),
+            checks_identity: true,
             has_shared_lids: groups.iter().any(|group| shared.contains(&group[0].node().guid())),
             ready: ready.into(),
             progress: Progress::new(0, groups.iter().map(|group| group.len() as u64).sum()),
@@ -163,8 +163,8 @@ impl PhySweep {
     }
 
     /// Whether to make sure that each LID still belongs to its port, as
-    /// [`Sweep::check_identity`] does. Turn it on for a fabric that was saved or kept. It takes
-    /// one more MAD than that for each LID.
+    /// [`Sweep::check_identity`] does. It is on by default, and takes one more MAD than that for
+    /// each LID.
     pub fn check_identity(self, check: bool) -> Self {
         Self { checks_identity: check, ..self }
     }
@@ -196,7 +196,7 @@ pub(crate) fn is_nvidia(node: Node<'_>) -> bool {
 }
 
 fn is_asked(node: Node<'_>) -> bool {
-    is_nvidia(node) && !node.is_aggregation_node() && node.fabric().node(node.guid()) == Some(node)
+    is_nvidia(node) && !node.is_aggregation_node() && node.owns_guid()
 }
 
 /// Whether the port has a link of this subnet that carries data, or could have.

@@ -12,7 +12,6 @@ use ibmad::wire::vendor::MlnxExtPortInfo;
 use ibmad::{Error, ErrorKind, Operation};
 
 use super::read::address;
-use super::routing::is_first_of_its_guid;
 use crate::{Fabric, PortKey};
 
 /// The part of NVIDIA's GeneralInfo that has the capabilities.
@@ -99,7 +98,7 @@ impl AdaptiveRouting {
         wants_health: bool,
     ) -> impl Operation<Output = Self, Error = Error> + use<> {
         let mut readers = Vec::new();
-        for switch in fabric.switches().filter(|&switch| is_first_of_its_guid(switch)) {
+        for switch in fabric.switches().filter(|switch| switch.owns_guid()) {
             let (Some(address), true) = (address(switch), crate::phy::is_nvidia(switch)) else {
                 continue;
             };

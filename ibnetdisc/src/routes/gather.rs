@@ -52,7 +52,11 @@ impl Routing {
             let has_failed = |&guid: &_| !unicast.get(guid).is_some_and(|it| it.is_complete());
             routing.failed = Some(switches.filter(has_failed).collect());
             // Each is freed as it is copied.
-            unicast.tables.into_iter().chain(multicast?.tables).for_each(|it| routing.add(&it));
+            for table in unicast.tables.into_iter().chain(multicast?.tables) {
+                if table.switch_in(&fabric).is_some_and(Node::owns_guid) {
+                    routing.add(&table);
+                }
+            }
             // The SA blanks the ports for whoever lacks its key.
             for member in members.iter().flat_map(|table| table.iter()) {
                 if member.join_state() & FULL_MEMBER != 0 {

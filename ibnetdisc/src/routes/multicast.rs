@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ibmad::types::Lid;
 
 use super::grid::Grid;
-use super::routing::{Multicast, is_first_of_its_guid};
+use super::routing::Multicast;
 use super::{cycles, walk};
 use crate::Port;
 
@@ -34,7 +34,7 @@ impl<'a> Trees<'a> {
         let mut groups: BTreeMap<Lid, Masks<'_>> =
             multicast.members.keys().map(|&lid| (lid, Masks::new())).collect();
         for (switch, &node) in grid.switches.iter().enumerate() {
-            let table = multicast.tables.get(&node.guid()).filter(|_| is_first_of_its_guid(node));
+            let table = multicast.tables.get(&node.guid()).filter(|_| node.owns_guid());
             trees.is_known.push(table.is_some() || multicast.is_all);
             for (lid, ports) in table.into_iter().flatten() {
                 groups.entry(*lid).or_default().insert(switch, ports);

@@ -145,7 +145,7 @@ impl Routing {
     }
 
     pub(super) fn table(&self, switch: Node<'_>) -> Option<&Arc<Table>> {
-        self.tables.get(&switch.guid()).filter(|_| is_first_of_its_guid(switch))
+        self.tables.get(&switch.guid()).filter(|_| switch.owns_guid())
     }
 
     pub(super) fn add(&mut self, read: &ForwardingTable) {
@@ -156,11 +156,6 @@ impl Routing {
             self.multicast.tables.entry(read.guid).or_insert_with(groups);
         }
     }
-}
-
-/// Of switches that share a GUID, a table is taken to be that of the first.
-pub(super) fn is_first_of_its_guid(switch: Node<'_>) -> bool {
-    switch.fabric().node(switch.guid()) == Some(switch)
 }
 
 impl From<&ForwardingTables> for Routing {

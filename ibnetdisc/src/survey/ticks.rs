@@ -16,7 +16,7 @@ use crate::{Link, Node, Port};
 
 const NVIDIA: u32 = 0x02c9;
 /// The tick of the Quantum chips, which is for the whole port and not for each lane.
-const QUANTUM_TICK_BYTES: u32 = 8;
+pub(crate) const QUANTUM_TICK_BYTES: u32 = 8;
 
 /// So many nodes of a kind are asked, in case one does not answer.
 const NODES_ASKED: usize = 2;

@@ -82,7 +82,7 @@ impl Agent {
                 agent.ports.reverse();
             }
             Some(Self {
-                twin: (node.fabric().node(node.guid()) != Some(node)).then(|| node.index()),
+                twin: (!node.owns_guid()).then(|| node.index()),
                 route: port.route(),
                 is_lid_shared: shared_lids.0.contains(&port.key()),
                 ..agent

@@ -41,6 +41,8 @@ pub(super) struct Trust {
     failures: [u8; 3],
     /// Whether the fabric has XDR links, so that an SMP by LID is not worth the first try.
     pub(super) prefers_routes: bool,
+    /// Whether the fabric is the SA's view, as on a host that may not send SMPs or lacks the M_Key.
+    pub(super) prefers_manager: bool,
     sa_open: u8,
     sa_silences: u8,
 }
@@ -86,6 +88,9 @@ impl Inquiry {
         ];
         if trust.prefers_routes {
             able.swap(0, 1);
+        }
+        if trust.prefers_manager {
+            able.rotate_right(1);
         }
         let mut witnesses: Vec<_> = able.iter().filter(|w| w.1).map(|w| w.0).collect();
         witnesses.sort_by_key(|&witness| trust.failures[witness as usize] >= DISTRUST_AFTER);

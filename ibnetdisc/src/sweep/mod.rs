@@ -98,9 +98,12 @@ impl Sweep {
         sweep
     }
 
-    /// Whether to make sure that each LID still belongs to its port. Turn it on for a fabric that
-    /// was saved or kept, or one port's counts may pass for another's. It takes one SMP for each LID,
-    /// or two on a fabric with XDR links.
+    /// Whether to make sure that each LID still belongs to its port. It is on by default, since
+    /// with a fabric that was saved or kept, one port's counts could pass for another's. One that has
+    /// only just been discovered can do without.
+    ///
+    /// It takes one SMP for each LID, or two on a fabric with XDR links. For a fabric
+    /// [from the SA](Fabric::is_from_sa), it asks the SA first.
     ///
     /// A port that has [moved](Readings::moved) is read at its new LID, or else is a failure. A sweep
     /// that clears always checks, and so does any sweep where the fabric has two ports on one LID.
@@ -181,6 +184,7 @@ impl Sweep {
         for node in nodes.into_iter().filter(|&node| seen.insert(node)) {
             let shared_lids = shared_lids.get_or_insert_with(|| {
                 self.run.trust.prefers_routes |= has_xdr(node.fabric());
+                self.run.trust.prefers_manager |= node.fabric().is_from_sa();
                 SharedLids::of(node.fabric())
             });
             let is_first = *firsts.entry(node.guid()).or_insert(node) == node;

@@ -111,7 +111,7 @@ impl Default for Plan {
             wanted: Counter::all().filter(|counter| counter.detail_of().is_none()).collect(),
             to_clear: CounterSet::default(),
             thresholds: None,
-            checks_identity: false,
+            checks_identity: true,
             levels: HashMap::default(),
         }
     }

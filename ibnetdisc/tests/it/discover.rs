@@ -3,7 +3,9 @@
 use std::sync::mpsc;
 
 use ibnetdisc::format::topology;
+use ibnetdisc::health::{Check, Checkup};
 use ibnetdisc::ibmad::wire::smp::{NodeDescription, NodeInfo, PortInfo};
+use ibnetdisc::ibmad::wire::vendor::MlnxExtPortInfo;
 use ibnetdisc::ibmad::wire::{Attribute, Class, Layout, MadHeader, Method};
 use ibnetdisc::ibmad::{Client, ErrorKind, transport};
 use ibnetdisc::sim::{Change, Simulator};
@@ -179,7 +181,22 @@ fn fdr10_is_told_from_qdr_unless_that_is_turned_off() {
         let found = client(&sim).run(Discovery::new().mlnx_ext_port_info(ask)).unwrap();
         let speeds = [2, 3].map(|port| found.port(key(2, port)).unwrap().speed());
         assert_eq!(speeds, [Some(speed), Some(LinkSpeed::QDR)]);
+        let report = Checkup::new(&found).run();
+        assert_eq!(report.reason(Check::LinkDegraded).is_some_and(|it| it.contains("FDR10")), !ask);
     }
+}
+
+#[test]
+fn one_end_is_enough_to_tell_fdr10() {
+    let sim = star();
+    sim.apply(Change::Degrade(key(2, 2), LinkWidth::X4, LinkSpeed::FDR10)).unwrap();
+    let mut deaf_to_hosts = tapped(&sim, |_, header, _| {
+        header.attribute_id() != MlnxExtPortInfo::ID || header.modifier() == 2
+    });
+    let found = deaf_to_hosts.run(Discovery::new()).unwrap();
+    let host = found.port(key(3, 1)).unwrap();
+    assert_eq!(host.speed(), Some(LinkSpeed::QDR));
+    assert_eq!(host.link().unwrap().speed(), Some(LinkSpeed::FDR10));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use ibnetdisc::health::{Check, Checkup, Report, Verdict};
+use ibnetdisc::health::{Check, Checkup, Report, Severity, Verdict};
 use ibnetdisc::ibmad::Client;
 use ibnetdisc::job::Job;
 use ibnetdisc::routes::Routing;
@@ -54,7 +54,9 @@ fn report(sim: &Simulator, job: &Job) -> Report {
 }
 
 fn found(sim: &Simulator, job: &Job) -> Vec<Check> {
-    report(sim, job).findings().iter().map(|finding| finding.check()).collect()
+    let report = report(sim, job);
+    let faults = report.findings().iter().filter(|finding| finding.severity() > Severity::Info);
+    faults.map(|finding| finding.check()).collect()
 }
 
 fn mads(client: &Client) -> u64 {
@@ -222,6 +224,39 @@ fn a_fault_is_found_in_the_job_and_left_alone_outside_it() {
                 assert_eq!(report(&sim, &job).verdict(), Verdict::Healthy);
             }
         }
+    }
+}
+
+#[test]
+fn a_first_look_at_a_job_finds_the_dead_switches_that_it_would_use() {
+    let rails = Shape::rail_optimised(16, 4).radix(16);
+    let one_group = Shape::rail_optimised(8, 4).radix(16);
+    let three_tiers = Shape::fat_tree(64).radix(8);
+    for (shape, change, hosts, is_felt) in [
+        (&rails, "power-off spine-1-[2-4]", "node-[1-16]", true),
+        (&rails, "power-off spine-1-2", "node-[3-4]", true),
+        (&rails, "power-off leaf-2-3", "node-[1-8]", false),
+        (&one_group, "power-off leaf-1-3", "node-[1-8]", true),
+        (&three_tiers, "power-off core-2-2", "node-[1,64]", true),
+        (&three_tiers, "power-off core-2-2", "node-[1-16]", false),
+        (&three_tiers, "power-off spine-3-2", "node-[1-32]", false),
+        (&three_tiers, "power-off node-[3-8]", "node-[1-2],node-[9-32]", false),
+    ] {
+        let sim = Simulator::new(&shape.build().unwrap());
+        perform(&sim, &[change]);
+        let job = Job::new(client(&sim).run(Discovery::new()).unwrap(), hosts).unwrap();
+        let expected = if is_felt { &[Check::MissingSwitch][..] } else { &[] };
+        assert_eq!(found(&sim, &job), expected, "{change}, {hosts}");
+    }
+}
+
+#[test]
+fn a_job_takes_for_half_rate_cards_what_the_whole_fabric_does() {
+    for (slow, expected) in [(4, &[Check::LinkDegraded][..]), (8, &[])] {
+        let sim = Simulator::new(&Shape::fat_tree(32).radix(16).build().unwrap());
+        (1..=slow).for_each(|port| perform(&sim, &[&format!("degrade leaf-1-2 {port} 2xNDR")]));
+        let job = Job::new(client(&sim).run(Discovery::new()).unwrap(), "node-[9-12]").unwrap();
+        assert_eq!(found(&sim, &job), expected);
     }
 }
 

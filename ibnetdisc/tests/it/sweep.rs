@@ -83,7 +83,7 @@ fn narrow_counters_saturate_and_wide_ones_are_preferred() {
 fn what_an_agent_lacks_is_absent_and_not_asked_for() {
     let (sim, mut client, fabric) = subnet();
     sim.set_performance_capabilities(guid(1), Capabilities::empty()).unwrap();
-    let host = || Sweep::of_nodes(fabric.node(guid(1)));
+    let host = || Sweep::of_nodes(fabric.node(guid(1))).check_identity(false);
     let readings = client.run(host()).unwrap();
     for absent in [Counter::XMIT_WAIT, Counter::QP1_DROPPED, Counter::UNICAST_RCV_PACKETS] {
         assert_eq!(value(&readings, key(1, 1), absent), None);
@@ -96,7 +96,7 @@ fn what_an_agent_lacks_is_absent_and_not_asked_for() {
 fn each_attribute_is_read_only_when_something_in_it_is_wanted() {
     let (sim, _, fabric) = subnet();
     let (info, basic, extended) = (ClassPortInfo::ID, PortCounters::ID, PortCountersExtended::ID);
-    let host = || Sweep::of_nodes(fabric.node(guid(1)));
+    let host = || Sweep::of_nodes(fabric.node(guid(1))).check_identity(false);
     assert_eq!(attributes(&sim, host()), [info, extended]);
 
     sim.set_performance_capabilities(guid(1), Capabilities::EXTENDED_WIDTH).unwrap();
@@ -111,7 +111,8 @@ fn each_attribute_is_read_only_when_something_in_it_is_wanted() {
 fn a_clean_sum_spares_the_ports() {
     let (sim, mut client, fabric) = subnet();
     let thresholds = Thresholds::parse("SymbolErrorCounter=10").unwrap();
-    let switch = || Sweep::of_nodes(fabric.switches()).only_errors(thresholds.clone());
+    let switch =
+        || Sweep::of_nodes(fabric.switches()).check_identity(false).only_errors(thresholds.clone());
     sim.apply(SetCounter(key(2, 5), Counter::SYMBOL_ERRORS, 10)).unwrap();
     assert_eq!(attributes(&sim, switch()).len(), 2);
 
@@ -169,7 +170,7 @@ fn a_port_that_was_not_read_is_not_cleared() {
 fn a_silent_switch_costs_one_request_and_no_other_node() {
     let (sim, mut client, fabric) = subnet();
     sim.apply(Silence(guid(2))).unwrap();
-    let readings = client.run(Sweep::new(&fabric)).unwrap();
+    let readings = client.run(Sweep::new(&fabric).check_identity(false)).unwrap();
     assert_eq!(
         (readings.iter().count(), readings.failures().len(), client.stats().timeouts),
         (3, 9, 1)
@@ -195,7 +196,11 @@ fn requests_take_the_service_level_of_their_path() {
     });
     let switch: Lid = fabric.node(guid(2)).unwrap().lid().unwrap();
     assert_eq!(
-        client.run(Sweep::new(&fabric).service_levels([(switch, 3)])).unwrap().iter().count(),
+        client
+            .run(Sweep::new(&fabric).check_identity(false).service_levels([(switch, 3)]))
+            .unwrap()
+            .iter()
+            .count(),
         12
     );
     assert!(seen.try_iter().all(|(lid, sl)| sl == if lid == Some(switch) { 3 } else { 0 }));

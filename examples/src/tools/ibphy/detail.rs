@@ -22,10 +22,10 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>, ports: &[Port<'_>]) -
         let peer = port.peer().map(|peer| format!(", to {}", place(peer))).unwrap_or_default();
         writeln!(out, "{gap}{} ({}){peer}", place(port), port.node().guid())?;
         let mut lines = Lines::default();
-        if let Some(node) = view.phy.node(port.node().guid()) {
+        if let Some(node) = view.phy.of_node(port.node()) {
             lines.node(node);
         }
-        match view.phy.port(port.key()) {
+        match view.phy.of_port(port) {
             Some(read) => lines.port(read, view.recent(port.key())),
             None => lines.add("Registers", Some("none were read")),
         }

@@ -30,7 +30,7 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>) -> io::Result<()> {
     let links = view.fabric.links().filter(|link| link.carries_data());
     let mut links = Vec::from_iter(links.map(Link::ends));
     let count = links.len();
-    links.retain(|ends| ends.iter().any(|end| view.phy.port(end.key()).is_some()));
+    links.retain(|ends| ends.iter().any(|&end| view.phy.of_port(end).is_some()));
     for ends in &mut links {
         ends.sort_by(|&a, &b| worse_first(view, a, b));
     }
@@ -59,8 +59,8 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>) -> io::Result<()> {
 
 fn errors<'a>(view: &'a View<'_>, port: Port<'_>) -> Option<&'a BitErrors> {
     match view.recent {
-        Some(_) => view.recent(port.key()),
-        None => view.phy.port(port.key())?.errors.as_ref(),
+        Some(_) => view.recent(view.phy.of_port(port)?.key()),
+        None => view.phy.of_port(port)?.errors.as_ref(),
     }
 }
 
@@ -78,7 +78,7 @@ fn worse_first(view: &View<'_>, a: Port<'_>, b: Port<'_>) -> Ordering {
 }
 
 fn row(view: &View<'_>, ends: [Port<'_>; 2]) -> [String; TITLES.len()] {
-    let ports = ends.map(|end| view.phy.port(end.key()));
+    let ports = ends.map(|end| view.phy.of_port(end));
     let modules = ports.map(|port| port?.module.as_deref());
     let rates = |rate: fn(&BitErrors) -> Option<Ber>| {
         ends.map(|end| shown(errors(view, end).and_then(rate))).join(" / ")

@@ -48,7 +48,7 @@ fn unsupported(cause: impl std::fmt::Display) -> FormatError {
 fn check_unique(fabric: &Fabric) -> Result<(), FormatError> {
     let mut names = HashSet::new();
     for node in fabric.nodes() {
-        if fabric.node(node.guid()) != Some(node) {
+        if !node.owns_guid() {
             return Err(unsupported(format_args!("two nodes have GUID {}", node.guid())));
         }
         if let Some(port) = stored_ports(node).find(|&port| !names.insert(name(port))) {

@@ -15,7 +15,7 @@ use crate::format::stored::{Form, Name, Version};
 /// Serializes as a [snapshot](crate::format::snapshot).
 impl Serialize for Fabric {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let origin = self.origin().map(|origin| port_ref(self, origin));
+        let origin = self.origin().map(port_ref);
         let route = self.origin().and_then(|origin| origin.node().route()).map(Route);
         let optional = [self.is_from_sa(), origin.is_some(), route.is_some()];
         let keys = 4 + optional.map(usize::from).iter().sum::<usize>();
@@ -27,7 +27,7 @@ impl Serialize for Fabric {
         }
         origin.iter().try_for_each(|origin| map.serialize_entry("origin", origin))?;
         route.iter().try_for_each(|route| map.serialize_entry("origin_route", route))?;
-        map.serialize_entry("nodes", &Lazy(|| self.nodes().map(|node| node_object(self, node))))?;
+        map.serialize_entry("nodes", &Lazy(|| self.nodes().map(node_object)))?;
         map.serialize_entry("problems", &Lazy(|| self.problems().map(ProblemObject::from)))?;
         map.end()
     }

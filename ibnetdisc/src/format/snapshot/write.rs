@@ -14,12 +14,12 @@ pub fn write(fabric: &Fabric, mut out: impl Write) -> io::Result<()> {
         write!(out, r#""from_sa":true,"#)?;
     }
     if let Some(origin) = fabric.origin() {
-        write!(out, r#""origin":{},"#, serde_json::to_string(&port_ref(fabric, origin))?)?;
+        write!(out, r#""origin":{},"#, serde_json::to_string(&port_ref(origin))?)?;
         if let Some(route) = origin.node().route() {
             write!(out, r#""origin_route":"{route}","#)?;
         }
     }
-    write_array("nodes", fabric.nodes().map(|node| node_object(fabric, node)), &mut out)?;
+    write_array("nodes", fabric.nodes().map(node_object), &mut out)?;
     write!(out, ",")?;
     write_array("problems", fabric.problems().map(ProblemObject::from), &mut out)?;
     writeln!(out, "}}")
@@ -38,7 +38,7 @@ fn write_array(
     write!(out, "]")
 }
 
-pub(super) fn node_object(fabric: &Fabric, node: Node<'_>) -> NodeObject {
+pub(super) fn node_object(node: Node<'_>) -> NodeObject {
     let description = node.description().map(|text| text.to_string());
     let unprintable =
         node.description().filter(|&text| description.as_deref().is_some_and(|it| text != it));
@@ -55,11 +55,11 @@ pub(super) fn node_object(fabric: &Fabric, node: Node<'_>) -> NodeObject {
         enhanced_port0: node.enhanced_port0(),
         node_info: node.node_info().copied().map(Hex),
         switch_info: node.switch_info().copied().map(Hex),
-        ports: List(ports.map(|port| port_object(fabric, port)).collect()),
+        ports: List(ports.map(port_object).collect()),
     }
 }
 
-fn port_object(fabric: &Fabric, port: Port<'_>) -> PortObject {
+fn port_object(port: Port<'_>) -> PortObject {
     let addressed = Some(port).filter(|&port| port.end_port() == port);
     PortObject {
         number: port.number(),
@@ -70,14 +70,14 @@ fn port_object(fabric: &Fabric, port: Port<'_>) -> PortObject {
         phys_state: port.phys_state(),
         width: port.width(),
         speed: port.speed(),
-        peer: port.peer().map(|peer| port_ref(fabric, peer)),
+        peer: port.peer().map(port_ref),
         port_info: port.port_info().copied().map(Hex),
         mlnx_ext_port_info: port.mlnx_ext_port_info().copied().map(Hex),
     }
 }
 
-pub(super) fn port_ref(fabric: &Fabric, port: Port<'_>) -> PortRef {
+pub(super) fn port_ref(port: Port<'_>) -> PortRef {
     let node = port.node();
-    let is_twin = fabric.node(node.guid()) != Some(node);
+    let is_twin = !node.owns_guid();
     PortRef { node: node.guid(), port: port.number(), index: is_twin.then(|| node.index()) }
 }

@@ -68,7 +68,7 @@ impl Memory {
     }
 
     fn take_nodes(&mut self, fabric: &Fabric, names: &NameMap, changes: &mut Changes) {
-        for node in fabric.nodes().filter(|&node| owns_guid(node) && !node.is_aggregation_node()) {
+        for node in fabric.nodes().filter(|node| node.owns_guid() && !node.is_aggregation_node()) {
             let known = self.known.nodes.entry(node.guid()).or_insert_with(|| {
                 changes.new.nodes.insert(node.guid());
                 Box::default()
@@ -131,7 +131,7 @@ impl Memory {
             changes.back.links.push(first);
         }
         if let Some(mode) = link.width().zip(link.speed())
-            && let Some(old) = known.mode.replace(mode).filter(|&old| old != mode)
+            && let Some(old) = known.retrain(mode)
         {
             changes.retrained.push((first, old));
         }
@@ -210,13 +210,8 @@ impl Memory {
     }
 }
 
-/// Of two nodes with one GUID, only the first can be followed.
-fn owns_guid(node: Node<'_>) -> bool {
-    node.fabric().node(node.guid()) == Some(node)
-}
-
 fn is_remembered(link: Link<'_>) -> bool {
-    let is_known = |end: &Port<'_>| owns_guid(end.node()) && !end.node().is_aggregation_node();
+    let is_known = |end: &Port<'_>| end.node().owns_guid() && !end.node().is_aggregation_node();
     link.carries_data() && link.ends().iter().all(is_known)
 }
 

@@ -13,7 +13,7 @@ use super::errors::Counts;
 use super::time::Moment;
 use crate::fabric::{Island, Islands};
 use crate::health::Place;
-use crate::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType};
+use crate::types::{Guid, Lid, LinkSpeed, LinkWidth, NodeType, Rate};
 use crate::{Fabric, FabricBuilder, PortKey};
 
 #[derive(Clone, Debug, Default)]
@@ -54,6 +54,9 @@ pub(in crate::health) struct KnownLink {
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
     pub(in crate::health) is_inside: bool,
     pub(super) mode: Option<(LinkWidth, LinkSpeed)>,
+    /// The fastest that it has run, if it has ever changed.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub(super) best_mode: Option<(LinkWidth, LinkSpeed)>,
     pub(super) lost: Option<Loss>,
     /// When it came up, if that was seen.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
@@ -92,6 +95,7 @@ impl KnownLink {
             connector: None,
             is_inside: false,
             mode: None,
+            best_mode: None,
             lost: None,
             up_since: None,
             downs: None,
@@ -127,9 +131,30 @@ impl KnownLink {
         &self.counts[usize::from(self.ends[0] != end)]
     }
 
+    /// Whether a look has seen it run faster than it does now.
+    pub(in crate::health) fn has_been_faster(&self) -> bool {
+        self.mode.is_some() && rate_of(self.best_mode) > rate_of(self.mode)
+    }
+
+    /// Takes the width and speed that it has now. Gives the old ones, if they were others.
+    pub(super) fn retrain(
+        &mut self,
+        mode: (LinkWidth, LinkSpeed),
+    ) -> Option<(LinkWidth, LinkSpeed)> {
+        let old = self.mode.replace(mode).filter(|&old| old != mode)?;
+        if rate_of(Some(old)) > rate_of(self.best_mode) {
+            self.best_mode = Some(old);
+        }
+        Some(old)
+    }
+
     pub(in crate::health) fn is_lost(&self) -> bool {
         self.lost.is_some()
     }
+}
+
+fn rate_of(mode: Option<(LinkWidth, LinkSpeed)>) -> Option<Rate> {
+    mode.and_then(|(width, speed)| speed.rate(width))
 }
 
 impl Known {

@@ -28,7 +28,7 @@ impl<'a> Exam<'a> {
         // `None` stands for a port whose errors were not read.
         let mut standings = Vec::new();
         for end in link_ends(self.given.fabric) {
-            standings.push(phy.port(end.key()).and_then(|port| self.judge_end(end, port)));
+            standings.push(phy.of_port(end).and_then(|port| self.judge_end(end, port)));
         }
         let gaps = [
             (None, "no bit error rate was read"),
@@ -85,7 +85,7 @@ impl<'a> Exam<'a> {
         };
         let mut is_seen = Vec::new();
         for end in link_ends(given.fabric) {
-            let trend = history.trend(end.key());
+            let trend = history.trend(end.key()).filter(|_| end.node().owns_guid());
             is_seen.push(trend.is_some());
             let Some(trend) = trend.filter(|trend| trend.has_risen) else { continue };
             let (stage, seconds, past_ber) = (trend.stage, trend.seconds, trend.past_ber);

@@ -72,7 +72,7 @@ impl Exam<'_> {
         self.tally.cover(&[Check::ModuleTemperature], seen, "port", lack);
 
         let seen = fabric.chassis().flat_map(Chassis::chips).map(|chip| {
-            let mut sensors = phy.node(chip.guid()).into_iter().flat_map(|it| &it.temperatures);
+            let mut sensors = phy.of_node(chip).into_iter().flat_map(|it| &it.temperatures);
             sensors.any(|sensor| sensor.is_sound().is_some())
         });
         self.tally.cover(&[Check::DeviceTemperature], seen, "node", lack);
@@ -87,7 +87,7 @@ impl Exam<'_> {
     fn hot_sensors(&self, phy: &PhyReadings, chassis: Chassis<'_>) -> Vec<Finding> {
         let mut findings = Vec::new();
         for chip in chassis.chips() {
-            let sensors = phy.node(chip.guid()).into_iter().flat_map(|it| &it.temperatures);
+            let sensors = phy.of_node(chip).into_iter().flat_map(|it| &it.temperatures);
             for hot in sensors.filter(|sensor| sensor.is_sound() == Some(false)) {
                 let (sensor, celsius, limit) = (hot.sensor, hot.celsius, hot.max_celsius);
                 let symptom = PhySymptom::DeviceHeat { sensor, celsius, limit };
@@ -133,7 +133,7 @@ impl Exam<'_> {
 
 /// Each chip of a box may tell of its fans, so the first that does speaks for all.
 fn fans<'a>(phy: &'a PhyReadings, chassis: Chassis<'_>) -> &'a [Fan] {
-    let mut chips = chassis.chips().filter_map(|chip| phy.node(chip.guid()));
+    let mut chips = chassis.chips().filter_map(|chip| phy.of_node(chip));
     chips.find(|chip| !chip.fans.is_empty()).map_or(&[], |chip| &chip.fans)
 }
 

@@ -19,7 +19,7 @@ impl Exam<'_> {
         let given = self.given;
         let mut is_seen = Vec::new();
         for switch in given.fabric.chassis().filter(|chassis| chassis.is_switch()) {
-            let mut chips = switch.chips().filter_map(|chip| phy.node(chip.guid()));
+            let mut chips = switch.chips().filter_map(|chip| phy.of_node(chip));
             let supplies =
                 chips.find(|it| !it.supplies.is_empty()).map_or(&[][..], |it| &it.supplies);
             is_seen.push(!supplies.is_empty() && supplies.iter().all(|it| it.has_power.is_some()));
@@ -36,7 +36,7 @@ impl Exam<'_> {
     pub(super) fn check_firmware(&mut self, phy: &PhyReadings) {
         let given = self.given;
         let images = given.fabric.chassis().flat_map(Chassis::chips).map(|chip| {
-            let read = phy.node(chip.guid())?;
+            let read = phy.of_node(chip)?;
             Some(Image {
                 device: chip,
                 board: read.psid.as_ref()?,

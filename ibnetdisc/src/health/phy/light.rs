@@ -18,7 +18,7 @@ impl Exam<'_> {
         let seen = ends().map(|end| module(phy, end).is_some_and(can_tell));
         self.tally.cover(&[CHECK], seen, "port", "no light and its limits were read");
 
-        for end in ends().filter(|end| phy.port(end.key()).is_some_and(|port| port.is_up)) {
+        for end in ends().filter(|&end| phy.of_port(end).is_some_and(|port| port.is_up)) {
             let lanes = module(phy, end).into_iter().flat_map(Module::lanes);
             for (number, lane) in lanes.enumerate() {
                 for (is_sent, gauge) in [(false, lane.rx_milliwatts), (true, lane.tx_milliwatts)] {

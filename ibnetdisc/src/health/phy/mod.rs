@@ -111,7 +111,7 @@ fn link_ends(fabric: &Fabric) -> impl Iterator<Item = Port<'_>> {
 }
 
 fn module<'a>(phy: &'a PhyReadings, port: Port<'_>) -> Option<&'a Module> {
-    phy.port(port.key())?.module.as_deref()
+    phy.of_port(port)?.module.as_deref()
 }
 
 /// Whether one of these gauges of a module has a limit. Passive copper has nothing to measure.

@@ -22,7 +22,7 @@ impl Checkup<'_> {
     /// Whether a switch gave all of its table that it was asked for, if it was asked.
     pub(super) fn was_table_read(&self, switch: Node<'_>) -> Option<bool> {
         let failed = self.routing.filter(|routing| !routing.is_saved)?.failed.as_ref()?;
-        Some(!failed.contains(&switch.guid()))
+        Some(!failed.contains(&switch.guid())).filter(|_| switch.owns_guid())
     }
 }
 
@@ -53,11 +53,26 @@ impl Exam<'_> {
             self.tally.skip(&PATTERN, "the paths between some hosts are not known");
         }
         self.tally.cover(&REACH, is_whole, "switch", "no whole forwarding table was read");
+        if fabric.ports().any(|port| has_unknown_lids(routing, port)) {
+            let gap = "the topology has no LMCs, so only the first LID of each host was followed";
+            self.tally.leave_out(&unicast, gap);
+        }
         self.tally.qualify(&unicast, "adaptive routing is not judged, only the static tables");
         self.check_reach(&audit);
         self.check_credit(&audit);
         self.check_balance(&audit);
     }
+}
+
+/// Whether its switch also hands a host the LID after its own, in a topology that lacks its LMC.
+fn has_unknown_lids(routing: &Routing, port: Port<'_>) -> bool {
+    if port.node().is_switch() || port.lmc().is_some() {
+        return false;
+    }
+    let (Some(lid), Some(edge)) = (port.lid(), port.peer()) else { return false };
+    let next = Lid::new(lid.get().saturating_add(1));
+    let exit = routing.entry(edge.node(), next).and_then(|entry| entry.port());
+    exit == Some(edge.number()) && port.node().fabric().port_by_lid(next).is_none()
 }
 
 /// Why tables from a file cannot be those of this fabric. They would show faults that are none.

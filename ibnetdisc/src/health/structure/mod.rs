@@ -23,7 +23,8 @@ const IF_ON_PURPOSE: &str = "if it was removed on purpose, accept the finding, o
     from these ports and clear their counters (ibqueryerrors -kK)";
 
 impl<'a> Exam<'a> {
-    pub(super) fn check_structure(&mut self, structure: &Structure<'a>) {
+    pub(super) fn check_structure(&mut self) {
+        let structure = self.structure;
         let (given, unplugged) = (self.given, self.unplugged.clone());
         let past = move |port: Port<'a>| match port.key() {
             key if unplugged.contains(&key) || given.is_vacant(key) => Past::Accounted,
@@ -119,7 +120,7 @@ impl<'a> Exam<'a> {
 
 impl<'a> Checkup<'a> {
     /// What the counters and the module of a port say of its past.
-    fn past_of(&self, port: PortKey) -> Past {
+    pub(super) fn past_of(&self, port: PortKey) -> Past {
         let signs = [Counter::LINK_DOWNED, Counter::XMIT_DATA, Counter::RCV_DATA];
         let counts = signs.map(|counter| self.readings?.count(port, counter));
         let phy = self.phy.now.and_then(|phy| phy.port(port));

@@ -323,6 +323,8 @@ impl Work {
         self.unchecked.push((Arc::clone(&self.fabric), guids().collect()));
         self.unsearched.extend(nodes.iter().filter(|it| it.is_switch()).map(|it| it.guid()));
         let sweep = Sweep::of_nodes(nodes).counters(self.wanted.counters.iter().copied());
+        // The LIDs are checked after the reading, which is the better proof.
+        let sweep = sweep.check_identity(false);
         Some(sweep.service_levels(self.levels.iter()).map(Found::Readings).boxed())
     }
 

@@ -1,13 +1,13 @@
 //! Half-rate cards and multi-plane ports.
 
 use ibnetdisc::format::snapshot;
-use ibnetdisc::health::{Check, Checkup, Verdict};
-use ibnetdisc::sim::{Change, Simulator};
+use ibnetdisc::health::{Check, Checkup, Memory, Verdict};
+use ibnetdisc::sim::{Change, Shape, Simulator};
 use ibnetdisc::types::{Counter, Guid, Lid, LinkSpeed, LinkWidth, NodeType};
-use ibnetdisc::{Fabric, FabricBuilder};
+use ibnetdisc::{Fabric, FabricBuilder, Survey};
 
 use super::{Plan, assert_findings, discover, examine};
-use crate::fabrics::{guid, key};
+use crate::fabrics::{client, guid, key};
 
 fn at_half(hosts: &[u64], width: LinkWidth, speed: LinkSpeed) -> Simulator {
     let sim = Plan::new().sim();
@@ -144,4 +144,55 @@ fn a_snapshot_that_calls_planes_duplicates_loads_without_that() {
     let fabric: Fabric = serde_json::from_str(&saved.to_string()).unwrap();
     let kept: Vec<_> = fabric.problems().map(|problem| problem.port()).collect();
     assert_eq!(kept, [Some(key(3, 2))]);
+}
+
+/// The verdict of a look that `memory` takes in.
+fn verdict(sim: &Simulator, memory: &mut Memory) -> Verdict {
+    let look = client(sim).run(Survey::new()).unwrap();
+    memory.judge(Checkup::of(&look), look.time()).0.verdict()
+}
+
+#[test]
+fn cards_that_were_seen_at_the_full_rate_are_no_half_rate_cards() {
+    let all_of_a_leaf = |sim: &Simulator, width| {
+        for host in 6..=10 {
+            sim.apply(Change::Degrade(key(host, 1), width, LinkSpeed::HDR)).unwrap();
+        }
+    };
+    let (sim, mut memory) = (Plan::new().sim(), Memory::new());
+    assert_eq!(verdict(&sim, &mut memory), Verdict::Healthy);
+    all_of_a_leaf(&sim, LinkWidth::X2);
+    assert_eq!(verdict(&sim, &mut memory), Verdict::Warning);
+    let mut stored = serde_json::from_value(serde_json::json!(memory)).unwrap();
+    assert_eq!(verdict(&sim, &mut stored), Verdict::Warning);
+
+    // Those that are back at their half rate never had more.
+    let mut memory = Memory::new();
+    for (width, expected) in [
+        (LinkWidth::X2, Verdict::Healthy),
+        (LinkWidth::X1, Verdict::Warning),
+        (LinkWidth::X2, Verdict::Healthy),
+    ] {
+        all_of_a_leaf(&sim, width);
+        assert_eq!(verdict(&sim, &mut memory), expected);
+    }
+}
+
+#[test]
+fn planes_that_every_host_has_lost_are_found_by_their_counts_or_by_a_memory() {
+    let fabric = Shape::fat_tree(8).radix(16).speed(LinkSpeed::XDR).build().unwrap();
+    let (sim, mut memory) = (Simulator::new(&fabric), Memory::new());
+    assert_eq!(verdict(&sim, &mut memory), Verdict::Healthy);
+    let on_two_planes = |change: &str, rest: &str| {
+        for (chip, port) in (1..=8).flat_map(|port| [(3, port), (4, port)]) {
+            sim.perform(&format!("{change} MF0;leaf-1-1:Q3400_RA/U{chip} {port} {rest}")).unwrap();
+        }
+    };
+    on_two_planes("cut", "");
+    assert_eq!(verdict(&sim, &mut Memory::new()), Verdict::Warning);
+
+    // Without a trace, they look like adapters with two planes.
+    on_two_planes("set", "LinkDownedCounter 0");
+    assert_eq!(verdict(&sim, &mut Memory::new()), Verdict::Healthy);
+    assert_eq!(verdict(&sim, &mut memory), Verdict::Warning);
 }

@@ -50,7 +50,7 @@ fn a_key_behind_a_hole_is_found_on_the_port_that_has_it() {
     client.run(table.set(second.route().unwrap(), 0, last_block)).unwrap();
 
     let before = client.stats().smps;
-    let partitions = client.run(Partitions::read(&fabric)).unwrap();
+    let partitions = client.run(Partitions::read(&fabric).check_identity(false)).unwrap();
     let held = |number| partitions.port(key(3, number)).unwrap().pkeys().to_string();
     assert_eq!([held(1), held(2)], ["0xffff", "0x8044, 0xffff"]);
     // Three adapter ports with their switch ports, and the switch's port 0.
@@ -74,7 +74,8 @@ fn a_port_that_cannot_be_read_is_unknown_and_costs_the_others_nothing() {
 
     perform(&sim, &["revive node-9"]);
     let before = client.stats().smps;
-    let whole = client.run(Partitions::read(fabric).keeping(&partitions)).unwrap();
+    let whole =
+        client.run(Partitions::read(fabric).check_identity(false).keeping(&partitions)).unwrap();
     assert!(whole.iter().eq(earlier.partitions().unwrap().iter()));
     assert!(client.stats().smps - before <= 5);
 }
@@ -84,6 +85,7 @@ fn a_kept_route_that_leads_to_another_host_gives_no_table() {
     let nodes = [(1, 1), (2, 4), (3, 1), (4, 1)];
     let kept = cabled(&nodes, &[(0, 1, 1, 1), (1, 2, 2, 1), (1, 3, 3, 1)]);
     let swapped = Simulator::new(&cabled(&nodes, &[(0, 1, 1, 1), (1, 3, 2, 1), (1, 2, 3, 1)]));
+    assert_eq!(client(&swapped).run(Partitions::read(&kept)).unwrap().failures().count(), 2);
     let found = client(&swapped).run(Survey::of(kept).counters([]).partitions(true)).unwrap();
     let failures = found.partitions().unwrap().failures().map(|(port, error)| (port, error.kind()));
     assert_eq!(Vec::from_iter(failures), [3, 4].map(|node| (key(node, 1), ErrorKind::NotFound)));

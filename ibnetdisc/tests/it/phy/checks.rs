@@ -1,9 +1,10 @@
 //! Each check has a planted fault that it must find, and a look-alike that it must leave alone.
 
+use ibnetdisc::Survey;
 use ibnetdisc::health::{Check, Checkup, Outcome, Report, Severity, Verdict};
 use ibnetdisc::ibmad::wire::register::Ber;
 use ibnetdisc::sim::Change;
-use ibnetdisc::{Survey, types::LinkSpeed};
+use ibnetdisc::types::{LinkSpeed, NodeType};
 use serde_json::{Value, json};
 
 use super::*;
@@ -347,4 +348,19 @@ fn a_device_that_withholds_its_registers_is_a_warning_and_one_that_lacks_them_is
     let report = Checkup::new(&site.fabric).phy(&phy).run();
     assert_eq!(found(&report), [(Check::NoAnswer, Severity::Warning)]);
     assert_eq!(found(&Site::new().after(&["silence node-3"]).report()).len(), 1);
+}
+
+#[test]
+fn a_switch_is_not_judged_on_the_registers_of_another_with_its_guid() {
+    let site = Site::new().after(&["bit-errors leaf-1-2 3 1e-9"]);
+    let mut builder = site.fabric.clone().into_builder();
+    let twin = builder.add_node(site.node("leaf-1-2").guid(), NodeType::SWITCH, 8).unwrap();
+    let host = builder.add_node(crate::fabrics::guid(7), NodeType::CA, 1).unwrap();
+    builder.node_mut(twin).description("twin");
+    builder.link((twin, 3), (host, 1)).unwrap();
+
+    let report = Checkup::new(&builder.build()).phy(&site.read()).run();
+    let high = report.findings().iter().filter(|finding| finding.check() == Check::HighBer);
+    assert_eq!(high.map(|finding| finding.ends()[0].name()).collect::<Vec<_>>(), ["leaf-1-2"]);
+    assert!(report.reason(Check::HighBer).unwrap().contains("was read for 2 ports"));
 }

@@ -70,8 +70,9 @@ impl Site {
         PortKey::new(self.node(name).guid(), port)
     }
 
+    /// Of the fabric as it has just been discovered.
     fn sweep(&self) -> PhySweep {
-        PhySweep::new(&self.fabric)
+        PhySweep::new(&self.fabric).check_identity(false)
     }
 
     fn read(&self) -> PhyReadings {

@@ -234,7 +234,7 @@ fn a_kept_fabric_is_read_at_the_lids_of_today() {
     let site = Site::new().after(&["bit-errors node-2 1 1e-9"]);
     site.sim.perform("swap-lids node-2 1 and node-7 1").unwrap();
     site.sim.perform("power-off node-9").unwrap();
-    let (phy, _) = site.watch(site.sweep().check_identity(true));
+    let (phy, _) = site.watch(PhySweep::new(&site.fabric));
     assert_eq!(bad_ports(&phy), [site.key("node-2", 1)]);
     assert_eq!(Vec::from_iter(phy.failures().map(|(port, _)| port)), [site.key("node-9", 1)]);
 }

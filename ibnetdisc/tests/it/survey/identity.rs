@@ -46,6 +46,18 @@ fn a_port_that_moved_is_read_at_its_new_lid() {
 }
 
 #[test]
+fn a_bare_sweep_checks_too_and_asks_only_the_sa_about_a_fabric_from_there() {
+    let (sim, kept) = swapped();
+    assert_eq!(both(&client(&sim).run(Sweep::new(kept.fabric())).unwrap()), [Some(777), Some(1)]);
+
+    let mut client = client(&sim);
+    let listed = client.run(ibnetdisc::Discovery::from_sa()).unwrap();
+    sim.apply(Change::SwapLids(SICK, key(3, 1))).unwrap();
+    assert_eq!(both(&client.run(Sweep::new(&listed)).unwrap()), [Some(777), Some(1)]);
+    assert_eq!(client.stats().smps, 0);
+}
+
+#[test]
 fn a_port_that_cannot_be_found_is_a_named_failure() {
     let (sim, kept) = swapped();
     sim.apply(Change::Cut(SICK)).unwrap();
@@ -59,7 +71,7 @@ fn a_port_that_cannot_be_found_is_a_named_failure() {
 #[test]
 fn a_sweep_that_clears_always_checks() {
     let (sim, kept) = swapped();
-    let one = Sweep::of_ports(kept.fabric().port(key(3, 1))).check_identity(true);
+    let one = Sweep::of_ports(kept.fabric().port(key(3, 1)));
     let shown = client(&sim).run(one).unwrap();
     client(&sim).run(shown.clear(kept.fabric(), Counter::all())).unwrap();
     assert_eq!(truth(&sim), [Some(777), Some(0)]);

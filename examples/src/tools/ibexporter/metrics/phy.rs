@@ -20,9 +20,8 @@ pub(super) fn write(
 ) -> fmt::Result {
     let recent: HashMap<_, _> = earlier.iter().flat_map(|earlier| now.since(earlier)).collect();
     for group in groups {
-        let errors = |port: Port<'_>| {
-            recent.get(&port.key()).or_else(|| now.port(port.key())?.errors.as_ref())
-        };
+        let errors =
+            |port: Port<'_>| recent.get(&port.key()).or_else(|| now.of_port(port)?.errors.as_ref());
         let ratios = group.each(errors).flat_map(|([guid, port], it)| {
             [("raw", it.raw_ber), ("effective", it.effective_ber), ("symbol", it.symbol_ber)]
                 .into_iter()
@@ -40,7 +39,7 @@ pub(super) fn write(
 }
 
 fn write_nodes(out: &mut Writer<'_>, group: &Group<'_>, phy: &PhyReadings) -> fmt::Result {
-    let nodes = || group.nodes().filter_map(|(guid, node)| Some((guid, phy.node(node.guid())?)));
+    let nodes = || group.nodes().filter_map(|(guid, node)| Some((guid, phy.of_node(node)?)));
     out.facts(
         &group.name("firmware_info"),
         "The firmware that a device runs.",
@@ -66,7 +65,7 @@ fn write_sensors(
 ) -> fmt::Result {
     let switches = || {
         let switches = group.nodes().filter(|(_, node)| node.is_switch());
-        switches.filter_map(|(guid, node)| Some((guid, node, phy.node(node.guid())?)))
+        switches.filter_map(|(guid, node)| Some((guid, node, phy.of_node(node)?)))
     };
     out.facts(
         &group.name("hardware_info"),
@@ -123,7 +122,7 @@ fn status(is_good: bool) -> (&'static str, Label<'static>) {
 }
 
 fn write_modules(out: &mut Writer<'_>, group: &Group<'_>, phy: &PhyReadings) -> fmt::Result {
-    let modules = || group.each(|port| phy.port(port.key())?.module.as_deref());
+    let modules = || group.each(|port| phy.of_port(port)?.module.as_deref());
     out.gauges(
         &group.name("port_module_temperature_celsius"),
         "The temperature of the module in a port.",

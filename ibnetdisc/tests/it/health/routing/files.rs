@@ -146,3 +146,25 @@ fn a_note_does_not_make_a_part_of_a_dump_pass() {
         assert!(report.coverage(Check::RouteUnreachable) < Coverage::Whole);
     }
 }
+
+#[test]
+fn lids_that_a_topology_without_lmcs_does_not_show_keep_the_verdict_from_ok() {
+    let fabric = ibnetdisc::format::topology::parse(
+        r#"Switch 2 "S-0000000000000010" # "leaf" base port 0 lid 1
+           [1] "H-0000000000000020"[1](21) # "a" lid 2 4xHDR
+           [2] "H-0000000000000030"[1](31) # "b" lid 4 4xHDR
+           Ca 1 "H-0000000000000020"
+           [1](21) "S-0000000000000010"[1]
+           Ca 1 "H-0000000000000030"
+           [1](31) "S-0000000000000010"[2]"#,
+    );
+    let fabric = fabric.unwrap();
+    let verdict = |more: &str| {
+        let table = "dump_ucast_routes: Switch 0x0000000000000010\n\
+                     0x0001 : 000\n0x0002 : 001\n0x0004 : 002\n";
+        let report = judge(&fabric, &parse(&format!("{table}{more}")));
+        (report.verdict(), report.reason(Check::RouteUnreachable).unwrap().contains("no LMCs"))
+    };
+    assert_eq!(verdict(""), (Verdict::Healthy, false));
+    assert_eq!(verdict("0x0005 : 002\n"), (Verdict::Unknown, true));
+}
