@@ -57,8 +57,9 @@ mod platform {
         };
         match copied {
             Ok(()) | Err(Errno::NODATA | Errno::OPNOTSUPP) => Ok(()),
-            // As in a container that lacks a user whom it names. The file is then kept.
-            Err(error) => Err(io::Error::new(io::ErrorKind::PermissionDenied, error)),
+            // In a container, a user from outside it is an invalid argument here too.
+            Err(Errno::INVAL) => Err(io::Error::new(io::ErrorKind::PermissionDenied, Errno::INVAL)),
+            Err(error) => Err(error.into()),
         }
     }
 

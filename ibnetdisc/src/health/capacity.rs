@@ -190,7 +190,7 @@ impl<'a> Exam<'a> {
         short
     }
 
-    /// How many planes of a host's cable are down and have been up. They show a loss even where all
+    /// How many planes of a host's cable are dark, or were up at an earlier look. They show a loss even where all
     /// its like have the same.
     fn dark_planes(&self, cable: Cable<'a>) -> usize {
         let [edge, adapter] = cable.ends();

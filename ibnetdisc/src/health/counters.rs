@@ -37,6 +37,10 @@ impl<'a> Exam<'a> {
         let mut totals = DownTotals { readings, reboots: HashMap::new() };
         for (key, now) in readings.iter().filter(|(_, counters)| has_counted(counters)) {
             let Some(port) = given.fabric.port(key) else { continue };
+            // A job reads the empty ports of its switches only to tell what was on them.
+            if given.job.is_some() && port.state().is_none() && port.peer().is_none() {
+                continue;
+            }
             // Under a LID that two ports have, the answer may be the other's.
             let is_doubtful = self.unreachable.contains(&port.end_port().key());
             let is_explained = self.unplugged.contains(&key) || given.is_vacant(key);

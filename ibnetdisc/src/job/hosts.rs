@@ -24,6 +24,8 @@ pub(super) struct Hosts {
     pub(super) rail_groups: Option<usize>,
     /// The leaves on which an adapter may hang that one of the hosts seems to lack.
     pub(super) searched: Vec<Guid>,
+    /// The leaves whose dark ports may show that one of the hosts has lost a cable.
+    pub(super) beside: Vec<Guid>,
 }
 
 impl Hosts {
@@ -44,6 +46,7 @@ impl Hosts {
             pods: None,
             rail_groups: None,
             searched,
+            beside: Vec::new(),
         };
         found.place(structure);
         found
@@ -107,6 +110,10 @@ impl Hosts {
         });
         self.searched =
             searched.flat_map(|(switch, _)| switch.chassis().chips()).map(Node::guid).collect();
+
+        let beside = structure.leaves_beside(&hosts).into_iter();
+        let chips = beside.flat_map(|leaf| structure.switches()[leaf].chassis().chips());
+        self.beside = chips.map(Node::guid).collect();
     }
 
     /// The ports of the hosts that have a link, each with its host.

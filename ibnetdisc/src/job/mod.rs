@@ -41,7 +41,7 @@ pub(crate) use tables::Routed;
 use crate::format::NameMap;
 use crate::names::HostListError;
 use crate::structure::Structure;
-use crate::{Discovery, Fabric, Observation, Port, PortKey, Survey};
+use crate::{Discovery, Fabric, Node, Observation, Port, PortKey, Survey};
 use excerpt::excerpt;
 use hosts::Hosts;
 
@@ -162,8 +162,8 @@ impl Job {
         &self.part
     }
 
-    /// Reads the counters at both ends of the job's links, and at the ports of its switches that are
-    /// down, which tell of a switch or cable that is gone. It reads no others.
+    /// Reads the counters at both ends of the job's links, and at the ports that are down on its
+    /// switches and its hosts' rails, which tell of a switch or cable that is gone. It reads no others.
     pub fn survey(&self) -> Survey {
         self.narrow(self.survey_of(&self.seen))
     }
@@ -192,7 +192,8 @@ impl Job {
     fn narrow(&self, survey: Survey) -> Survey {
         let mut ends: Keys =
             self.part.links().flat_map(|link| link.ends()).map(Port::key).collect();
-        for switch in self.part.switches().filter_map(|switch| self.seen.node(switch.guid())) {
+        let switches = self.part.switches().map(Node::guid).chain(self.hosts.beside.clone());
+        for switch in switches.filter_map(|switch| self.seen.node(switch)) {
             ends.extend(switch.ports().filter(|port| port.is_down()).map(Port::key));
         }
         let is_end = move |port: &Port<'_>| ends.contains(&port.key());

@@ -4,10 +4,10 @@
 //! neighbouring ports of one leaf. So one plug of a host says where its others belong. If those
 //! ports have had a cable, or do not answer, the host is no smaller kind.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::usual::{commonest, counts, grouped};
-use super::{Adapter, Host, is_vacant};
+use super::{Adapter, Host, Structure, Switch, is_vacant};
 use crate::{Node, Port};
 
 /// The hosts whose missing adapters have left a trace, by name. Each has the switch ports that
@@ -24,43 +24,82 @@ enum Places<'a> {
     Traces(Vec<Port<'a>>),
     /// Ports that were never used, as beside a host that was built with few adapters.
     Empty,
-    /// Other cables. Small hosts sit side by side there, so a dark port is one that is off.
+    /// Other cables, or no such ports.
     Taken,
 }
 
-/// Which of the `short` hosts were built as the `full` ones are. `is_dark` tells whether a port
-/// that is down has had a cable.
-pub(super) fn trace<'s, 'a>(
-    short: &[&'s Host<'a>],
-    full: &[&Host<'a>],
-    is_dark: &dyn Fn(Port<'a>) -> bool,
-) -> Traced<'s, 'a> {
-    if short.is_empty() {
-        return Traced::new();
-    }
-    let is_trace = |port: Port<'a>| port.is_unexplored() || (is_vacant(port) && is_dark(port));
-    let habits = Habits::of(full);
-    let (mut judged, mut unplaced) = (Vec::new(), Vec::new());
-    for &host in short {
-        match habits.places_of(host, &is_trace) {
-            Some(places) => judged.push((host, places)),
-            None => unplaced.push(host),
+impl<'a> Structure<'a> {
+    /// Which of the `short` hosts were built as the `full` ones are. `is_dark` tells whether a port
+    /// that is down has had a cable.
+    pub(super) fn trace<'s>(
+        &self,
+        short: &[&'s Host<'a>],
+        full: &[&Host<'a>],
+        is_dark: &dyn Fn(Port<'a>) -> bool,
+    ) -> Traced<'s, 'a> {
+        if short.is_empty() {
+            return Traced::new();
         }
-    }
-    judged.extend(habits.count_on_leaves(&unplaced, &is_trace));
+        let is_trace = |port: Port<'a>| port.is_unexplored() || (is_vacant(port) && is_dark(port));
+        let habits = Habits::of(full);
+        let (mut judged, mut unplaced) = (Vec::new(), Vec::new());
+        for &host in short {
+            match habits.places_of(host, &is_trace) {
+                Some(places) => judged.push((host, places)),
+                None => unplaced.push(host),
+            }
+        }
+        judged.extend(habits.count_on_leaves(&unplaced, &is_trace));
 
-    let (mut traced, mut taken) = (Traced::new(), 0);
-    for (host, places) in judged {
-        match places {
-            Places::Traces(ports) => _ = traced.insert(host.name(), ports),
-            Places::Empty => {}
-            Places::Taken => taken += 1,
+        let (mut traced, mut taken, mut singles) = (Traced::new(), 0, 0);
+        for (host, places) in judged {
+            match places {
+                Places::Traces(ports) => {
+                    traced.insert(host.name(), ports);
+                    singles += usize::from(host.adapters.len() == 1);
+                }
+                Places::Empty => {}
+                Places::Taken => taken += 1,
+            }
         }
+        // Where small hosts sit side by side, a dark port among them is one that is off. So it is
+        // where nearly all hosts have one adapter, and a few servers have two.
+        let sit_side_by_side = 4 * taken > traced.len();
+        let are_the_rule = singles > 4 * full.len() && singles > 4 * self.count_like(full[0]);
+        if sit_side_by_side || are_the_rule { Traced::new() } else { traced }
     }
-    if 4 * taken > traced.len() {
-        traced.clear();
+
+    /// How many hosts of the whole fabric are named like this one, and have as many adapters.
+    fn count_like(&self, model: &Host<'_>) -> usize {
+        let kin = self.hosts.iter().filter(|host| host.stem == model.stem);
+        kin.filter(|host| host.adapters.len() == model.adapters.len()).count()
     }
-    traced
+
+    /// The leaves on which these hosts may have lost a cable: those of their like on the same
+    /// leaves and, if their group is short of a rail, those that have no host.
+    pub(crate) fn leaves_beside(&self, hosts: &[&Host<'a>]) -> BTreeSet<usize> {
+        let mut own = BTreeSet::new();
+        for host in hosts {
+            own.extend(host.leaves().map(|leaf| (leaf, &host.stem)));
+        }
+        let mut leaves = BTreeSet::new();
+        for host in self.hosts.iter().filter(|host| host.is_one()) {
+            if host.leaves().any(|leaf| own.contains(&(leaf, &host.stem))) {
+                leaves.extend(host.leaves());
+            }
+        }
+        let mut groups = hosts.iter().filter_map(|host| host.rail_group);
+        if groups.any(|number| self.rail_groups[number - 1].is_short_of_a_rail()) {
+            leaves.extend(self.bare_leaves());
+        }
+        leaves
+    }
+
+    /// The leaves that are there, and have no host.
+    pub(super) fn bare_leaves(&self) -> Vec<usize> {
+        let is_bare = |switch: &Switch<'_>| switch.tier == Some(1) && switch.endpoints == 0;
+        (0..self.switches.len()).filter(|&index| is_bare(&self.switches[index])).collect()
+    }
 }
 
 /// How the hosts that have all their adapters are plugged in.
@@ -77,6 +116,9 @@ impl<'s, 'a> Habits<'s, 'a> {
         let (mut views, mut leaves) = (Vec::new(), Vec::new());
         for host in full {
             let plugs = plugs(host);
+            if !host.is_one() || plugs.len() < host.adapters.len() {
+                continue;
+            }
             let on = counts(plugs.iter().map(|plug| plug.node()));
             for adapter in &host.adapters {
                 let Some(from) = plug(adapter) else { continue };

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::footprint::{Traced, trace};
+use super::footprint::Traced;
 use super::rails::{RailGroup, SCHEMES};
 use super::usual::{counts, grouped, median};
 use super::{Host, Structure, Switch, is_vacant};
@@ -143,7 +143,7 @@ impl<'a> Structure<'a> {
         let mut smalls: Vec<_> = hosts().filter(|host| is_kin(host) && is_small(host)).collect();
         let is_rare = smalls.len() == 1 || 3 * smalls.len() <= full.len();
         smalls.retain(|host| host.adapters.len() < possible && host.is_part_of(model));
-        let traced = trace(&smalls, &full, is_dark);
+        let traced = self.trace(&smalls, &full, is_dark);
         let outnumbering = self.lacks_of_most(group, doubts, is_dark, shortage);
         // With half of the adapters or fewer, only its name and its place tell it from a server.
         let is_in_the_row = |host: &Host<'_>| {
@@ -227,13 +227,13 @@ impl<'a> Structure<'a> {
         shortage: &mut Shortage<'s, 'a>,
     ) -> Traced<'s, 'a> {
         let hosts = group.hosts.iter().map(|&host| &self.hosts[host]);
-        let kin = hosts.filter(|host| host.stem == group.stem);
+        let kin = hosts.filter(|host| host.stem == group.stem && host.is_one());
         let mut sizes = grouped(kin.map(|host| (host.adapters.len(), host)));
         let usual = self.hosts[group.model].adapters.len();
         let Some((_, full)) = sizes.pop_last().filter(|&(size, _)| size > usual) else {
             return Traced::new();
         };
-        let traced = trace(&Vec::from_iter(sizes.values().flatten().copied()), &full, is_dark);
+        let traced = self.trace(&Vec::from_iter(sizes.values().flatten().copied()), &full, is_dark);
         for mut hosts in sizes.into_values() {
             hosts.retain(|host| traced.contains_key(host.name()));
             self.lacks_beside(&hosts, &full, &traced, doubts, shortage);
@@ -254,7 +254,7 @@ impl<'a> Structure<'a> {
             let mut hosts = hosts.clone();
             // The largest first, as those in between may have lost cables too.
             for (_, full) in sizes.range(size + 1..).rev() {
-                let traced = trace(&hosts, full, is_dark);
+                let traced = self.trace(&hosts, full, is_dark);
                 let (cut, rest): (Vec<_>, _) =
                     hosts.iter().partition(|host| traced.contains_key(host.name()));
                 self.lacks_beside(&cut, full, &traced, doubts, shortage);

@@ -33,6 +33,10 @@ impl RailGroup {
     pub(super) fn odd_rails(&self) -> usize {
         self.leaves.len().next_power_of_two() - self.leaves.len()
     }
+
+    pub(super) fn is_short_of_a_rail(&self) -> bool {
+        self.leaves.contains(&None) || self.odd_rails() == 1
+    }
 }
 
 impl Structure<'_> {

@@ -54,9 +54,7 @@ fn report(sim: &Simulator, job: &Job) -> Report {
 }
 
 fn found(sim: &Simulator, job: &Job) -> Vec<Check> {
-    let report = report(sim, job);
-    let faults = report.findings().iter().filter(|finding| finding.severity() > Severity::Info);
-    faults.map(|finding| finding.check()).collect()
+    report(sim, job).findings().iter().map(|finding| finding.check()).collect()
 }
 
 fn mads(client: &Client) -> u64 {
@@ -256,8 +254,24 @@ fn a_job_takes_for_half_rate_cards_what_the_whole_fabric_does() {
         let sim = Simulator::new(&Shape::fat_tree(32).radix(16).build().unwrap());
         (1..=slow).for_each(|port| perform(&sim, &[&format!("degrade leaf-1-2 {port} 2xNDR")]));
         let job = Job::new(client(&sim).run(Discovery::new()).unwrap(), "node-[9-12]").unwrap();
-        assert_eq!(found(&sim, &job), expected);
+        let report = report(&sim, &job);
+        let faults = report.findings().iter().filter(|it| it.severity() > Severity::Info);
+        assert_eq!(Vec::from_iter(faults.map(|it| it.check())), expected);
     }
+}
+
+#[test]
+fn the_dark_ports_around_a_job_tell_of_its_own_hosts_only() {
+    for (rails, cut) in [(2, 6..=8), (2, 3..=8), (4, 2..=8), (4, 1..=8)] {
+        let sim = Simulator::new(&Shape::rail_optimised(8, rails).build().unwrap());
+        cut.clone().for_each(|port| perform(&sim, &[&format!("cut leaf-1-2 {port}")]));
+        let job = Job::new(client(&sim).run(Discovery::new()).unwrap(), "node-7").unwrap();
+        assert_eq!(found(&sim, &job), [Check::MissingAdapter], "{rails} rails, {cut:?}");
+    }
+    let (sim, _) = site();
+    perform(&sim, &["set leaf-1-1 3 SymbolErrorCounter 5000", "power-off node-3"]);
+    let job = Job::new(client(&sim).run(Discovery::new()).unwrap(), "node-[1-2]").unwrap();
+    assert_eq!(found(&sim, &job), []);
 }
 
 #[test]

@@ -54,7 +54,7 @@ pub(in crate::health) struct KnownLink {
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
     pub(in crate::health) is_inside: bool,
     pub(super) mode: Option<(LinkWidth, LinkSpeed)>,
-    /// The fastest that it has run, if it has ever changed.
+    /// The fastest of its earlier modes, if it has had any.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub(super) best_mode: Option<(LinkWidth, LinkSpeed)>,
     pub(super) lost: Option<Loss>,

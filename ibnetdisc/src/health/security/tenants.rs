@@ -10,7 +10,7 @@ use crate::{Fabric, Port};
 ///
 /// Switches, their aggregation nodes and the ports of subnet managers must reach everyone, and are
 /// left out. So are ports whose tables are not known. But any host can start a standby manager, so
-/// one that is in only some of the tenants is taken for a tenant's.
+/// one that shares only some of the other hosts' tenants is taken for a tenant's.
 pub(super) struct Tenants<'a> {
     pub(super) hosts: Vec<Host<'a>>,
     /// The partitions that every adapter is in. They keep nobody apart, and so are no tenants.
@@ -82,8 +82,8 @@ impl<'a> Tenants<'a> {
         let all = BTreeSet::from_iter(others.flat_map(Host::tenants));
         for host in &mut hosts {
             host.adapters.retain(|adapter| {
-                let is_in_all = || all.iter().all(|tenant| adapter.tenants.contains(tenant));
-                !adapter.is_standby || !(adapter.tenants.is_empty() || is_in_all())
+                let shared = adapter.tenants.iter().filter(|&tenant| all.contains(tenant)).count();
+                !adapter.is_standby || (shared > 0 && shared < all.len())
             });
         }
         hosts.retain(|host| !host.adapters.is_empty());

@@ -17,7 +17,7 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         let mut accounted = self.accounted_leaves();
         let has_lost_leaves = accounted > 0 || self.unplaced_leaves().next().is_some();
 
-        let mut bare = self.bare_leaves();
+        let mut bare = structure.bare_leaves();
         let rail_of = |lack: &Lack<'_, '_>| (lack.host.rail_group, lack.rail);
         for ((group, rail), lacks) in
             grouped(on_lost_leaves.into_iter().map(|it| (rail_of(&it), it)))
@@ -25,7 +25,10 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             let mut hosts = Vec::from_iter(lacks.iter().map(|lack| lack.host));
             hosts.dedup_by_key(|host| host.name());
             let pod = group.and_then(|group| self.pod_of_group(group));
-            if let Some(leaf) = self.take_bare_leaf(&mut bare, &hosts) {
+            // A leaf whose own hosts are off may fit too, so one that is known to be gone comes first.
+            let is_sure = |position: usize| self.losses.switches[position].doubt.is_none();
+            let is_gone = accounted > 0 || self.unplaced_leaves().any(is_sure);
+            if !is_gone && let Some(leaf) = self.take_bare_leaf(&mut bare, &hosts) {
                 others.extend(lacks.into_iter().map(|lack| self.on_leaf(lack, leaf)));
                 continue;
             }
@@ -46,7 +49,7 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             (lost.rail_group, lost.rail, lost.adapter) = (group, rail, lacks[0].name);
             (lost.hosts, lost.doubt) = (hosts, None);
         }
-        let stripped = self.place_on_bare_leaves(&mut bare, &mut others);
+        let stripped = self.place_on_bare_leaves(&bare, &mut others);
         self.place_in_odd_groups(&stripped);
 
         others.retain(|lack| match (lack.leaf, lack.port) {
@@ -68,8 +71,9 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         let structure = self.structure;
         let mut gaps = Vec::new();
         for (group, number) in structure.rail_groups.iter().zip(1..) {
-            let explained = stripped.iter().filter(|&&it| it == number).count();
-            gaps.extend(std::iter::repeat_n((group, number), group.odd_rails() - explained));
+            if !stripped.contains(&number) {
+                gaps.extend(std::iter::repeat_n((group, number), group.odd_rails()));
+            }
         }
         // The spines must bear that out, though a leaf or two may have gone without a trace.
         if 3 * gaps.len() > 4 * self.unplaced_leaves().count() {
@@ -85,21 +89,13 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         }
     }
 
-    /// The leaves that are there, and have no host.
-    fn bare_leaves(&self) -> Vec<usize> {
-        let is_bare =
-            |&it: &usize| self.switch(it).tier == Some(1) && self.switch(it).endpoints == 0;
-        (0..self.down.len()).filter(is_bare).collect()
-    }
-
     /// Takes the bare leaf that has had a cable for each of `hosts`, where they are on their other
     /// leaves. It is their missing rail, and only its cables are gone. Of several, the nearest by name.
     fn take_bare_leaf(&self, bare: &mut Vec<usize>, hosts: &[&Host<'a>]) -> Option<usize> {
-        let had_cable = |port: Port<'a>| is_vacant(port) && self.past_of(port) >= Past::Used;
         let fits = |leaf: usize| {
-            let sockets = &self.switch(leaf).sockets;
-            let is_dark_at = |slot| self.switch(leaf).node().port(slot).is_some_and(had_cable);
-            sockets.iter().filter(|socket| had_cable(socket.port)).count() >= hosts.len()
+            let node = self.switch(leaf).node();
+            let is_dark_at = |slot| node.port(slot).is_some_and(|port| self.has_lost_cable(port));
+            self.cables_lost_on(leaf) >= hosts.len()
                 && hosts.iter().filter_map(|host| host.slot()).all(is_dark_at)
         };
         let own = Vec::from_iter(hosts.first()?.leaves());
@@ -108,26 +104,43 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         Some(bare.remove(position))
     }
 
+    /// Whether a port is empty and has had a cable, explained or not.
+    fn has_lost_cable(&self, port: Port<'a>) -> bool {
+        is_vacant(port) && self.past_of(port) >= Past::Used
+    }
+
+    fn cables_lost_on(&self, leaf: usize) -> usize {
+        self.switch(leaf).sockets.iter().filter(|socket| self.has_lost_cable(socket.port)).count()
+    }
+
     fn on_leaf(&self, lack: Lack<'s, 'a>, leaf: usize) -> Lack<'s, 'a> {
         let leaf = self.switch(leaf).node();
         let port = lack.host.slot().and_then(|slot| leaf.port(slot));
         Lack { leaf: Some(leaf), port, is_leaf_missing: false, ..lack }
     }
 
-    /// Gives each group with 3 or 7 rails the bare leaf that was its other. The result has the
-    /// number of a group for each such leaf.
-    fn place_on_bare_leaves(
-        &self,
-        bare: &mut Vec<usize>,
-        lacks: &mut Vec<Lack<'s, 'a>>,
-    ) -> Vec<usize> {
+    /// Gives each group with 3 or 7 rails the bare leaf that was its other, and the result their
+    /// numbers.
+    fn place_on_bare_leaves(&self, bare: &[usize], lacks: &mut Vec<Lack<'s, 'a>>) -> Vec<usize> {
+        let structure = self.structure;
+        let mut odd = Vec::from_iter(structure.rail_groups.iter().zip(1..));
+        odd.retain(|(group, _)| group.odd_rails() == 1);
+        let mut bare = bare.to_vec();
+        bare.retain(|&leaf| self.cables_lost_on(leaf) > 0);
+        let Some(rails) = odd.first().map(|(group, _)| group.leaves.len() + 1) else {
+            return Vec::new();
+        };
+        // The groups whose hosts are all off have bare leaves too, one for each rail.
+        let spare = bare.len().checked_sub(odd.len());
+        if !spare.is_some_and(|spare| spare.is_multiple_of(rails)) {
+            return Vec::new();
+        }
         let mut stripped = Vec::new();
-        for (group, number) in self.structure.rail_groups.iter().zip(1..) {
-            let hosts = group.hosts.iter().map(|&host| &self.structure.hosts[host]);
+        for (group, number) in odd {
+            let hosts = group.hosts.iter().map(|&host| &structure.hosts[host]);
             let hosts = Vec::from_iter(hosts.filter(|host| host.stem == group.stem));
-            let expected = self.structure.hosts[group.model].adapters.len() + group.odd_rails();
-            for _ in 0..group.odd_rails() {
-                let Some(leaf) = self.take_bare_leaf(bare, &hosts) else { break };
+            let expected = structure.hosts[group.model].adapters.len() + 1;
+            if let Some(leaf) = self.take_bare_leaf(&mut bare, &hosts) {
                 lacks.extend(hosts.iter().map(|host| self.on_leaf(Lack::of(host, expected), leaf)));
                 stripped.push(number);
             }

@@ -101,7 +101,9 @@ fn a_tenant_that_starts_a_standby_manager_is_still_judged() {
     };
     assert_eq!(with_standby(&[]), [""; 0]);
     assert_eq!(with_standby(&["join node-3 0xffff"]), ["critical tenants-joined node-3 mlx5_0"]);
-    // The operator's own is in no tenant, or in all.
+    // The operator's own is in no tenant, in a partition for managers, or in all.
+    let managing = ["join node-3 0xffff", "leave node-3 0x10", "join node-[1,3] 0x8001"];
+    assert_eq!(with_standby(&managing), [""; 0]);
     assert_eq!(with_standby(&["join node-3 0xffff", "leave node-3 0x10"]), [""; 0]);
     assert_eq!(with_standby(&["join node-3 0xffff", "join node-3 0x8020"]), [""; 0]);
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use ibnetdisc::Survey;
 use ibnetdisc::health::{Check, Checkup, Memory, Report, Rules, Severity, Verdict};
 use ibnetdisc::sim::{Shape, Simulator};
-use ibnetdisc::types::LinkSpeed;
+use ibnetdisc::types::{LinkSpeed, NodeType};
 
 use super::plain;
 use super::site::{Design, Site};
@@ -65,7 +65,9 @@ fn each_host_with_cut_cables_is_named_however_many_there_are() {
     for (units, rails, adapters) in [(1, 2, 2), (3, 2, 2), (1, 1, 2), (3, 1, 2), (2, 4, 4)] {
         let tidy = site(units, rails, adapters);
         let lost = adapters / 2..adapters;
-        for count in 1..8 {
+        // One host with two adapters among seven with one could as well be a server.
+        let most = if units == 1 { 6 } else { 7 };
+        for count in 1..=most {
             // The last of a row are the hardest to tell from servers that stand after it.
             for hosts in [names(2..=count + 1), names(9 - count..=8)] {
                 let found = lacking(&report(&tidy, &cuts(&hosts, lost.clone())));
@@ -184,4 +186,34 @@ fn an_adapter_that_only_some_hosts_were_built_with_is_missing_from_none() {
     }
     assert_eq!(lacking(&report(&site, &[])), names([]));
     assert_eq!(lacking(&report(&site, &["power-off gpu02".to_owned()])), names([]));
+}
+
+#[test]
+fn a_unit_that_is_off_is_no_rail_of_the_others() {
+    for (units, rails) in [(2, 3), (3, 3), (3, 5), (2, 6)] {
+        let off = ["power-off gpu[09-16]".to_owned()];
+        assert_eq!(lacking(&report(&site(units, rails, rails), &off)), names([]), "{rails} rails");
+    }
+    let changes = ["power-off gpu[09-16]".to_owned(), "power-off leaf-1-3".to_owned()];
+    let report = report(&site(3, 4, 4), &changes);
+    assert_eq!(report.host("gpu02").to_string(), "CRITICAL: missing-switch");
+}
+
+#[test]
+fn one_server_with_two_adapters_is_no_model_for_a_cluster_whose_hosts_save_power() {
+    let mut site = site(1, 1, 1);
+    let leaf = site.units[0][0];
+    (9..=32).for_each(|port| _ = site.plug(&format!("gpu{port:02} mlx5_0"), (leaf, port)));
+    site.plug("gpu33 mlx5_0", (leaf, 33));
+    site.plug("gpu33 mlx5_1", (leaf, 34));
+    let off = Vec::from_iter((2..=32).step_by(2).map(|host| format!("power-off gpu{host:02}")));
+    assert_eq!(lacking(&report(&site, &off)), names([]));
+}
+
+#[test]
+fn an_adapter_without_a_cable_is_no_model_for_other_hosts() {
+    let mut builder = site(1, 1, 1).build().into_builder();
+    let spare = builder.add_node(crate::fabrics::guid(999), NodeType::CA, 1).unwrap();
+    builder.node_mut(spare).description("gpu01 mlx5_1");
+    assert_eq!(lacking(&Checkup::new(&builder.build()).run()), names([]));
 }
