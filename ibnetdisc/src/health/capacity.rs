@@ -126,7 +126,11 @@ impl<'a> Exam<'a> {
         // A box that has lost a chip is the one cause for all its cables.
         let lacks_chip = |it: &ShortCable<'a>| {
             let mut boxes = it.cable.chassis().into_iter();
-            boxes.find(|chassis| chassis.has_planes() && chassis.chips().len() < it.planes)
+            boxes.find(|&chassis| {
+                // A job's part leaves out a chip that has none of its links.
+                let whole = given.whole().node(chassis.first_node().guid()).map(Node::chassis);
+                chassis.has_planes() && whole.unwrap_or(chassis).chips().len() < it.planes
+            })
         };
         let mut by_box = grouped(short.iter().map(|it| (lacks_chip(it), it)));
         let findings = by_box.remove(&None).unwrap_or_default().into_iter().map(|short| {
@@ -204,6 +208,7 @@ impl<'a> Exam<'a> {
         };
         // The port may have had an adapter with more planes before.
         let room = usize::from(adapter.node().port_count()).saturating_sub(cable.links().count());
+        let edge = self.given.whole().port(edge.key()).unwrap_or(edge);
         edge.connector_ports().filter(is_dark).count().min(room)
     }
 

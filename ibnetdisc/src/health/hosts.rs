@@ -166,6 +166,10 @@ impl<'a> Search<'a> {
         }
         let mut own = finding.hosts.to_vec();
         own.extend(finding.places().filter_map(|place| self.host_at(place)));
+        // An adapter outlives the chip that one of its planes led to.
+        for port in self.ports_to_the_lost(finding) {
+            own.extend(self.names.host(port.node()).map(|host| host.name().to_owned()));
+        }
         if own.is_empty() {
             own = self.hosts_behind_silence(finding);
         }

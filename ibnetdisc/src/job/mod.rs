@@ -189,13 +189,17 @@ impl Job {
         self.routed.as_ref()
     }
 
+    /// The ports that are down, and whose counts may tell of a loss that the job feels.
+    pub(crate) fn ports_down(&self) -> Keys {
+        let switches = self.part.switches().map(Node::guid).chain(self.hosts.beside.clone());
+        let ports = switches.filter_map(|switch| self.seen.node(switch)).flat_map(Node::ports);
+        ports.filter(|port| port.is_down()).map(Port::key).collect()
+    }
+
     fn narrow(&self, survey: Survey) -> Survey {
         let mut ends: Keys =
             self.part.links().flat_map(|link| link.ends()).map(Port::key).collect();
-        let switches = self.part.switches().map(Node::guid).chain(self.hosts.beside.clone());
-        for switch in switches.filter_map(|switch| self.seen.node(switch)) {
-            ends.extend(switch.ports().filter(|port| port.is_down()).map(Port::key));
-        }
+        ends.extend(self.ports_down());
         let is_end = move |port: &Port<'_>| ends.contains(&port.key());
         // The module in a port that is down tells which cable is missing.
         let down = self.part.ports().filter(|port| port.is_down()).map(Port::key);

@@ -146,7 +146,9 @@ impl Look {
     #[must_use]
     pub fn with_job(mut self, job: impl Into<Option<Job>>) -> Self {
         let Some(job) = job.into() else { return self };
+        let down = job.ports_down();
         let is_own = |key: PortKey| match job.fabric().port(key) {
+            _ if down.contains(&key) => true,
             Some(port) => key.number() == 0 || port.peer().is_some() || port.state().is_some(),
             None => key.number() == 0 && job.fabric().node(key.node()).is_some(),
         };

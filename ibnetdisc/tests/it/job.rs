@@ -9,7 +9,7 @@ use ibnetdisc::job::Job;
 use ibnetdisc::routes::Routing;
 use ibnetdisc::sim::{Change, Shape, Simulator};
 use ibnetdisc::structure::Structure;
-use ibnetdisc::types::{Counter, NodeType};
+use ibnetdisc::types::{Counter, LinkSpeed, NodeType};
 use ibnetdisc::{Discovery, Fabric, FabricBuilder, Link, Node, Port, PortKey, Survey};
 
 use crate::fabrics::{client, guid};
@@ -257,6 +257,17 @@ fn a_job_takes_for_half_rate_cards_what_the_whole_fabric_does() {
         let report = report(&sim, &job);
         let faults = report.findings().iter().filter(|it| it.severity() > Severity::Info);
         assert_eq!(Vec::from_iter(faults.map(|it| it.check())), expected);
+    }
+}
+
+#[test]
+fn a_chip_that_has_lost_the_links_of_a_job_is_not_gone() {
+    let fabric = Shape::fat_tree(16).radix(8).speed(LinkSpeed::XDR).build().unwrap();
+    let sim = Simulator::new(&fabric);
+    (1..=4).for_each(|port| perform(&sim, &[&format!("cut MF0;leaf-1-2:Q3400_RA/U1 {port}")]));
+    for hosts in ["node-[1-16]", "node-[5-6]"] {
+        let job = Job::new(client(&sim).run(Discovery::new()).unwrap(), hosts).unwrap();
+        assert_eq!(found(&sim, &job), [Check::LinkDegraded], "{hosts}");
     }
 }
 

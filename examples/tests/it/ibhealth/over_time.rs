@@ -92,6 +92,15 @@ fn a_dead_spine_is_named_in_every_run_until_it_is_accepted() {
 }
 
 #[test]
+fn a_job_needs_no_earlier_run_to_miss_a_spine() {
+    let subnet = Subnet::new();
+    subnet.perform("power-off spine-1-2");
+    for flags in ["--nodes node-[1-8] --save look", "--load-cache look"] {
+        assert_eq!(subnet.faults(2, flags), ["missing-switch "], "{flags}");
+    }
+}
+
+#[test]
 fn a_loss_that_a_job_does_not_use_is_not_its_fault() {
     let (subnet, flags) = (Subnet::new(), "--state state --nodes node-[1-2]");
     subnet.faults(0, flags);

@@ -47,12 +47,16 @@ impl<'a> Inquiry<'_, 'a> {
         let dark_slots = damaged.iter().flat_map(|own| &self.down[own.index].dark);
         let dark_slots = counts(dark_slots.map(|port| port.slot));
 
-        for own in damaged {
-            // It has all its uplinks, so its dark ports are ones that cables were moved from.
-            if Some(own.total()) == usual_total {
-                continue;
-            }
-            let mut gaps = gaps_of(own, pattern, dark_above.keys().copied());
+        // One that has all its uplinks has dark ports that cables were moved from.
+        let short = damaged.into_iter().filter(|own| Some(own.total()) != usual_total);
+        let short = Vec::from_iter(short);
+        let gaps = short.iter().map(|own| gaps_of(own, pattern, dark_above.keys().copied()));
+        let mut gaps = Vec::from_iter(gaps);
+
+        // The cables that a gap shows go first, or a guess could take the far end of one.
+        let rounds = [false, true].into_iter().take(1 + usize::from(are_all_cables));
+        for (may_guess, at) in rounds.flat_map(|it| (0..short.len()).map(move |at| (it, at))) {
+            let (own, gaps) = (short[at], &mut gaps[at]);
             let mut ports = self.down[own.index].dark.clone();
             ports.retain(may_be_up);
             ports.sort_by_key(|port| (port.role, pattern.upper_at(port.slot).is_none()));
@@ -63,8 +67,7 @@ impl<'a> Inquiry<'_, 'a> {
                 let has_dark_port = |upper: usize| self.dark_downlinks(upper).next().is_some();
                 let fits = |upper: &usize| {
                     let is_likely = gaps.contains_key(upper) && dark_above[upper] >= least;
-                    has_dark_port(*upper)
-                        && (is_likely || are_all_cables && port.role != Role::Unknown)
+                    has_dark_port(*upper) && (is_likely || may_guess && port.role != Role::Unknown)
                 };
                 let usual = pattern.upper_at(port.slot).filter(|it| gaps.contains_key(it));
                 let upper = match usual.filter(|_| is_even(&pattern.uppers)) {
@@ -75,7 +78,7 @@ impl<'a> Inquiry<'_, 'a> {
                 };
                 if let Some(upper) = upper {
                     let gap = gaps.get(&upper).copied().unwrap_or(1);
-                    take_one(&mut gaps, upper);
+                    take_one(gaps, upper);
                     self.take(own.index, |it| it.slot == port.slot);
                     let far = self.take_far_port(own, port.slot, upper, gap, pattern);
                     self.add_missing(

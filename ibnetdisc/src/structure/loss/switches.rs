@@ -157,13 +157,15 @@ impl<'s, 'a> Inquiry<'s, 'a> {
     /// How many more switches would be gone, if the ports between uplinks and hosts were uplinks.
     /// Every peer would have had its cables to them, and no more uplinks than other cables.
     fn possibly_lost_uppers(&self, peers: &[&Profile<'_, 'a>], sure: usize) -> usize {
+        // The last leaf of a row may have all its uplinks, and only some of its hosts.
+        let fullest = peers.iter().map(|own| self.sockets_in_use(own)).max().unwrap_or(0);
         let mut lost = Vec::new();
         for own in peers {
             let down = &self.down[own.index];
             let dark_uplinks = down.count(Role::Up);
             let uplinks =
                 own.total() + dark_uplinks + down.missing.len() + down.accounted(Role::Up);
-            let room = (self.sockets_in_use(own) / 2).saturating_sub(uplinks);
+            let room = (fullest / 2).saturating_sub(uplinks);
             let narrowest = commonest(own.uppers.values()).map_or(1, |(&width, _)| width);
             let narrowest = if own.uppers.values().any(|&it| it + 1 == narrowest) {
                 narrowest - 1

@@ -1,9 +1,9 @@
 //! The hosts that a finding names, and the health of one host.
 
-use ibnetdisc::health::{Checkup, Finding, Report, Severity, Verdict};
+use ibnetdisc::health::{Checkup, Finding, Memory, Report, Severity, Verdict};
 use ibnetdisc::names::host_list;
 use ibnetdisc::sim::{Shape, Simulator};
-use ibnetdisc::types::NodeType;
+use ibnetdisc::types::{LinkSpeed, NodeType};
 use ibnetdisc::{FabricBuilder, Survey};
 
 use crate::fabrics::{client, guid};
@@ -133,4 +133,19 @@ fn a_report_says_whether_one_host_is_healthy_and_why_not() {
     let own = Finding::custom("label", Severity::Critical, "faded", "print it");
     report.extend([own.at(fabric.cas().find(is_first))]);
     assert_eq!(report.host("node-1").verdict(), Verdict::Critical);
+}
+
+#[test]
+fn a_chip_that_a_memory_misses_names_the_hosts_that_have_lost_a_plane() {
+    let fabric = Shape::fat_tree(16).radix(8).speed(LinkSpeed::XDR).build().unwrap();
+    let (sim, mut memory) = (Simulator::new(&fabric), Memory::new());
+    let mut look = || {
+        let look = client(&sim).run(Survey::new()).unwrap();
+        memory.judge(Checkup::of(&look), look.time()).0
+    };
+    look();
+    sim.perform("power-off MF0;leaf-1-2:Q3400_RA/U4").unwrap();
+    sim.perform("power-off node-6").unwrap();
+    let report = look();
+    assert_eq!(host_list(report.findings()[0].hosts().iter().map(String::as_str)), "node-[5-8]");
 }

@@ -6,7 +6,7 @@ use ibnetdisc::health::Check::{
 };
 use ibnetdisc::health::Severity::{Critical, Warning};
 use ibnetdisc::health::{Action, Check, Checkup, Memory, Verdict};
-use ibnetdisc::sim::Change;
+use ibnetdisc::sim::{Change, Shape, Simulator};
 use ibnetdisc::types::{Counter, PhysState};
 
 use super::site::{Build, Site};
@@ -352,8 +352,8 @@ fn a_part_that_was_removed_on_purpose_ends_as_the_advice_says() {
 
 #[test]
 fn many_cut_uplinks_of_one_leaf_keep_their_own_far_ends() {
-    let fabric = ibnetdisc::sim::Shape::fat_tree(32).radix(16).build().unwrap();
-    let sim = ibnetdisc::sim::Simulator::new(&fabric);
+    let fabric = Shape::fat_tree(32).radix(16).build().unwrap();
+    let sim = Simulator::new(&fabric);
     for (port, cut) in (9..=15).zip(1..) {
         sim.perform(&format!("cut leaf-1-2 {port}")).unwrap();
         let work = Checkup::of(&client(&sim).run(Survey::new()).unwrap()).run().work_list();
@@ -362,5 +362,33 @@ fn many_cut_uplinks_of_one_leaf_keep_their_own_far_ends() {
             let [near, far] = [0, 1].map(|end| fabric.port(task.wanted()[end].key().unwrap()));
             assert_eq!(near.unwrap().peer(), far, "{task}");
         }
+    }
+}
+
+/// The faults of a generated fabric after these changes.
+fn checks_after(shape: Shape, changes: &[&str]) -> Vec<Check> {
+    let sim = Simulator::new(&shape.build().unwrap());
+    changes.iter().for_each(|change| sim.perform(change).unwrap());
+    let report = Checkup::of(&client(&sim).run(Survey::new()).unwrap()).run();
+    let faults = report.findings().iter().filter(|finding| finding.severity() >= Warning);
+    let mut checks = Vec::from_iter(faults.map(|finding| finding.check()));
+    checks.sort_by_key(|check| check.name());
+    checks
+}
+
+#[test]
+fn a_last_leaf_with_few_hosts_hides_no_dead_spine() {
+    for shape in [Shape::fat_tree(80), Shape::fat_tree(100), Shape::rail_optimised(40, 2)] {
+        assert_eq!(checks_after(shape, &["power-off spine-1-1"]), [MissingSwitch]);
+    }
+    assert_eq!(checks_after(Shape::fat_tree(80), &["power-off node-[17-32,49-64]"]), []);
+}
+
+#[test]
+fn a_cut_uplink_beside_a_dead_spine_is_one_cable() {
+    let changes = ["power-off spine-1-1", "cut leaf-1-5 6", "cut leaf-1-5 8"];
+    for count in [2, 3] {
+        let found = checks_after(Shape::fat_tree(32).radix(8), &changes[..count]);
+        assert_eq!(found, [MissingSwitch, MissingUplink]);
     }
 }
