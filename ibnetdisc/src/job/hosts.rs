@@ -24,7 +24,7 @@ pub(super) struct Hosts {
     pub(super) rail_groups: Option<usize>,
     /// The leaves on which an adapter may hang that one of the hosts seems to lack.
     pub(super) searched: Vec<Guid>,
-    /// The leaves whose dark ports may show that one of the hosts has lost a cable.
+    /// The switches whose dark ports may show a loss, although it has left them off the job's paths.
     pub(super) beside: Vec<Guid>,
 }
 
@@ -112,7 +112,11 @@ impl Hosts {
             searched.flat_map(|(switch, _)| switch.chassis().chips()).map(Node::guid).collect();
 
         let beside = structure.leaves_beside(&hosts).into_iter();
-        let chips = beside.flat_map(|leaf| structure.switches()[leaf].chassis().chips());
+        let beside = beside.map(|leaf| &structure.switches()[leaf]);
+        // Only the other spines and the cores tell what a spine without uplinks has lost.
+        let has_stranded = structure.switches().iter().any(|switch| structure.is_stranded(switch));
+        let uppers = structure.switches().iter().filter(|it| has_stranded && it.tier() > Some(1));
+        let chips = beside.chain(uppers).flat_map(|switch| switch.chassis().chips());
         self.beside = chips.map(Node::guid).collect();
     }
 

@@ -48,6 +48,12 @@ impl Structure<'_> {
         neighbours.iter().copied().filter(|&(other, _)| self.switches[other].tier > *tier)
     }
 
+    /// Whether it is a spine of a fabric with cores, and has no link to any.
+    pub(crate) fn is_stranded(&self, switch: &Switch<'_>) -> bool {
+        let goes_up = |&(other, _): &(usize, usize)| self.switches[other].tier > switch.tier;
+        switch.tier == Some(2) && self.tiers.len() > 2 && !switch.neighbours.iter().any(goes_up)
+    }
+
     /// Groups the switches of a tier by those above them. For leaves, the groups are the pods.
     fn group_peers(&mut self, tier: usize, members: &[usize]) {
         let mut sets = Vec::new();

@@ -261,6 +261,19 @@ fn a_job_takes_for_half_rate_cards_what_the_whole_fabric_does() {
 }
 
 #[test]
+fn a_spine_without_uplinks_is_missed_by_the_jobs_that_leave_its_pod() {
+    let sim = Simulator::new(&Shape::fat_tree(64).radix(8).build().unwrap());
+    (5..=8).for_each(|port| perform(&sim, &[&format!("cut spine-3-4 {port}")]));
+    let uplinks = [Check::MissingUplink];
+    for (hosts, expected) in
+        [("node-[1,33]", &uplinks[..]), ("node-[33-48]", &[]), ("node-[1,17]", &[])]
+    {
+        let job = Job::new(client(&sim).run(Discovery::new()).unwrap(), hosts).unwrap();
+        assert_eq!(found(&sim, &job), expected, "{hosts}");
+    }
+}
+
+#[test]
 fn a_chip_that_has_lost_the_links_of_a_job_is_not_gone() {
     let fabric = Shape::fat_tree(16).radix(8).speed(LinkSpeed::XDR).build().unwrap();
     let sim = Simulator::new(&fabric);

@@ -147,6 +147,13 @@ impl<'a> Checkup<'a> {
         if self.job.is_none() {
             return true;
         }
+        // No path leads over a spine that has lost all its uplinks, so the others of its pod tell.
+        if structure.is_stranded(switch) {
+            let is_beside =
+                |it: &&Switch<'a>| (it.tier(), it.pod()) == (switch.tier(), switch.pod());
+            let mut beside = structure.switches().iter().filter(is_beside);
+            return beside.any(|it| !structure.is_stranded(it) && self.goes_up_from(structure, it));
+        }
         let in_job = switch.chassis().chips().filter_map(|chip| self.fabric.node(chip.guid()));
         in_job.flat_map(|chip| chip.ports()).filter_map(Port::peer).any(|far| {
             let far =
