@@ -1,5 +1,7 @@
 //! Which rails the lost leaves were, and which hosts are left without them.
 
+use std::collections::BTreeMap;
+
 use super::layout::Role;
 use super::{Inquiry, LostSwitch, Past};
 use crate::Port;
@@ -51,6 +53,7 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         }
         let stripped = self.place_on_bare_leaves(&bare, &mut others);
         self.place_in_odd_groups(&stripped);
+        self.place_beside_lone_rails();
 
         others.retain(|lack| match (lack.leaf, lack.port) {
             (_, Some(port)) => self.past_of(port) != Past::Accounted,
@@ -86,6 +89,36 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             let lost = &mut self.losses.switches[position];
             lost.hosts = hosts.filter(|host| host.stem == group.stem).collect();
             (lost.rail_group, lost.doubt) = (Some(number), None);
+        }
+    }
+
+    /// What is left of two rails may be too little to make a group: a leaf with a host or two, which
+    /// have half the adapters of their like in other groups. A leaf that is surely gone was their other.
+    fn place_beside_lone_rails(&mut self) {
+        let structure = self.structure;
+        if self.unplaced_leaves().next().is_none() {
+            return;
+        }
+        let pairs = structure.rail_groups.iter().filter(|group| group.leaves.len() == 2);
+        let models = BTreeMap::from_iter(pairs.map(|it| (&it.stem, &structure.hosts[it.model])));
+        let mut halves = Vec::new();
+        for host in structure.hosts.iter().filter(|host| host.rail_group.is_none()) {
+            if let Some(model) = models.get(&host.stem)
+                && 2 * host.adapters.len() == model.adapters.len()
+                && host.is_part_of(model)
+            {
+                halves.extend(host.leaves().next().map(|leaf| (leaf, host)));
+            }
+        }
+        for (leaf, hosts) in grouped(halves) {
+            let is_free = |&position: &usize| {
+                let lost = &self.losses.switches[position];
+                lost.doubt.is_none() && lost.hosts.is_empty() && lost.pod == self.switch(leaf).pod
+            };
+            let position = self.unplaced_leaves().find(is_free);
+            if let Some(position) = position {
+                self.losses.switches[position].hosts = hosts;
+            }
         }
     }
 

@@ -217,3 +217,10 @@ fn an_adapter_without_a_cable_is_no_model_for_other_hosts() {
     builder.node_mut(spare).description("gpu01 mlx5_1");
     assert_eq!(lacking(&Checkup::new(&builder.build()).run()), names([]));
 }
+
+#[test]
+fn a_dead_leaf_of_a_last_unit_with_two_hosts_names_them() {
+    let sim = Simulator::new(&Shape::rail_optimised(14, 2).radix(8).build().unwrap());
+    let report = report_after(&sim, &["power-off leaf-4-1".to_owned()]);
+    assert_eq!(report.findings()[0].hosts(), ["node-13", "node-14"]);
+}
