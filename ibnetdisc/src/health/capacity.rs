@@ -194,8 +194,8 @@ impl<'a> Exam<'a> {
         short
     }
 
-    /// How many planes of a host's cable are dark, or were up at an earlier look. They show a loss even where all
-    /// its like have the same.
+    /// How many planes of a host's cable are dark, or were up at an earlier look. They show a loss
+    /// even where all its like have the same.
     fn dark_planes(&self, cable: Cable<'a>) -> usize {
         let [edge, adapter] = cable.ends();
         if cable.is_trunk() {

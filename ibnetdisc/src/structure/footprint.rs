@@ -62,8 +62,8 @@ impl<'a> Structure<'a> {
                 Places::Taken => taken += 1,
             }
         }
-        // Where small hosts sit side by side, a dark port among them is one that is off. So it is
-        // where nearly all hosts have one adapter, and a few servers have two.
+        // A dark port is only a host that is off if small hosts sit side by side, or if nearly all
+        // hosts have one adapter and a few servers have two.
         let sit_side_by_side = 4 * taken > traced.len();
         let are_the_rule = singles > 4 * full.len() && singles > 4 * self.count_like(full[0]);
         if sit_side_by_side || are_the_rule { Traced::new() } else { traced }
@@ -105,7 +105,8 @@ impl<'a> Structure<'a> {
 /// How the hosts that have all their adapters are plugged in.
 struct Habits<'s, 'a> {
     /// By a switch, the footprints that most of its hosts have, each with an adapter that it is
-    /// seen from. Those that keep to one switch are also under `None`, for a switch with no such host.
+    /// seen from. Those that keep to one switch are also under `None`, which serves a switch that
+    /// has no such host.
     footprints: BTreeMap<Option<Node<'a>>, Vec<(Footprint<'a>, &'s Adapter<'a>)>>,
     /// By a switch, the switch of each plug of most of its hosts.
     leaves: BTreeMap<Node<'a>, Vec<Node<'a>>>,

@@ -17,6 +17,11 @@ struct Group<'a> {
 }
 
 impl Group<'_> {
+    /// Whether it is in no tenant, and not only because its hosts run subnet managers.
+    fn is_of_no_tenant(&self) -> bool {
+        self.tenants.is_empty() && self.hosts.iter().any(|host| !host.runs_manager)
+    }
+
     fn is_full_in(&self, partition: u16) -> bool {
         self.pkeys.key(partition).is_some_and(PKey::is_full_member)
     }
@@ -70,11 +75,9 @@ impl Exam<'_> {
         }
 
         // Hosts that manage or watch the fabric are full members by design.
-        let is_outsider = |group: &&Group<'_>| {
-            let has_other_host = group.hosts.iter().any(|host| !host.runs_manager);
-            has_other_host && group.tenants.is_empty() && group.is_full_in(DEFAULT_PARTITION)
-        };
-        let outsiders = Vec::from_iter(groups.iter().filter(is_outsider));
+        let of_no_tenant = groups.iter().filter(|group| group.is_of_no_tenant());
+        let (outsiders, insiders): (Vec<_>, Vec<_>) =
+            of_no_tenant.partition(|group| group.is_full_in(DEFAULT_PARTITION));
         if !outsiders.is_empty() {
             let symptom = SecuritySymptom::ReachAll { hosts: names(&outsiders) };
             let advice = "nothing, if they are the operator's own";
@@ -83,11 +86,7 @@ impl Exam<'_> {
         }
 
         // If all hosts of red have joined blue, blue is everyone's, and its hosts are in no tenant.
-        let is_inside = |group: &Group<'_>| {
-            let has_other_host = group.hosts.iter().any(|host| !host.runs_manager);
-            has_other_host && group.tenants.is_empty() && !group.is_full_in(DEFAULT_PARTITION)
-        };
-        let has_insiders = groups.iter().any(is_inside);
+        let has_insiders = !insiders.is_empty();
         let is_open = |&partition: &u16| {
             groups.iter().any(|group| {
                 let is_tenant = !group.tenants.is_empty();
