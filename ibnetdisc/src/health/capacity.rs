@@ -30,11 +30,14 @@ struct Census {
 /// An HDR100 or NDR200 card runs at its best width or at its best speed, never at both. It has the
 /// chip of the full card, so only the cards around it tell it from one with a bad cable. It is
 /// taken for such a model if that is common there, and nothing contradicts it.
-fn half_rate_cards<'a>(links: &[Link<'a>], names: &NameMap) -> HashSet<Link<'a>> {
+fn half_rate_cards<'a>(
+    links: impl Iterator<Item = Link<'a>>,
+    names: &NameMap,
+) -> HashSet<Link<'a>> {
     let (mut halves, mut fulls) = (Vec::new(), Vec::new());
     let mut by_switch: HashMap<(Guid, Model), Census> = HashMap::default();
     let mut by_model: HashMap<Model, Census> = HashMap::default();
-    for &link in links.iter().filter(|link| !link.is_trunk()) {
+    for link in links.filter(|link| !link.is_trunk()) {
         let [switch, adapter] = link.switch_first().map(Port::node);
         let Some(is_half) = is_at_half(link) else { continue };
         let near = by_switch.entry((switch.guid(), model(adapter))).or_default();
@@ -96,15 +99,15 @@ impl<'a> Exam<'a> {
             given.fabric.port(link.ends()[0].key()).is_some_and(|it| it.peer().is_some())
         };
         // A job's own cards are too few to say what is common.
-        let mut around = links.to_vec();
+        let mut others = Vec::new();
         if given.job.is_some() {
-            around.extend(data_links(given.whole()).filter(|link| !is_judged(link)));
+            others.extend(data_links(given.whole()).filter(|link| !is_judged(link)));
         }
         let has_been_faster = |link: &Link<'a>| {
             let remembered = given.memory.and_then(|memory| memory.link_in(link.ends()[0].key()));
             remembered.is_some_and(|known| known.has_been_faster())
         };
-        let mut halves = half_rate_cards(&around, given.name_map());
+        let mut halves = half_rate_cards(links.iter().copied().chain(others), given.name_map());
         halves.retain(|link| is_judged(link) && !has_been_faster(link));
         halves
     }

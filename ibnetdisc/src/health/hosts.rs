@@ -167,13 +167,14 @@ impl<'a> Search<'a> {
         let mut own = finding.hosts.to_vec();
         own.extend(finding.places().filter_map(|place| self.host_at(place)));
         // An adapter outlives the chip that one of its planes led to.
-        for port in self.ports_to_the_lost(finding) {
+        let witnesses = self.ports_to_the_lost(finding);
+        for port in &witnesses {
             own.extend(self.names.host(port.node()).map(|host| host.name().to_owned()));
         }
         if own.is_empty() {
             own = self.hosts_behind_silence(finding);
         }
-        let below = self.hosts_below(self.switches_at_fault(finding));
+        let below = self.hosts_below(self.switches_at_fault(finding, &witnesses));
         if own.iter().all(|host| is_listed(host, &below)) {
             return below;
         }
@@ -233,8 +234,9 @@ impl<'a> Search<'a> {
         names
     }
 
-    /// The boxes that are at fault or whose way up is, each by its first chip.
-    fn switches_at_fault(&self, finding: &Finding) -> BTreeSet<Node<'a>> {
+    /// The boxes that are at fault or whose way up is, each by its first chip. `witnesses` are the
+    /// [ports that led to a lost culprit](Self::ports_to_the_lost).
+    fn switches_at_fault(&self, finding: &Finding, witnesses: &[Port<'a>]) -> BTreeSet<Node<'a>> {
         let node = |place: &Place| self.fabric.node(place.node?).filter(|node| node.is_switch());
         let mut switches = BTreeSet::new();
         // It may stand at the leaf that several hosts lack, whose other hosts are well.
@@ -263,10 +265,11 @@ impl<'a> Search<'a> {
             }
         }
         // A switch that is gone leaves those below it short of uplinks.
-        let witnesses = self.ports_to_the_lost(finding).into_iter();
-        let uplinks =
-            witnesses.filter(|&port| port.node().is_switch() && self.is_among_uplinks(port));
-        switches.extend(uplinks.map(Port::node));
+        for &port in witnesses {
+            if port.node().is_switch() && self.is_among_uplinks(port) {
+                switches.insert(port.node());
+            }
+        }
         switches.into_iter().map(|switch| switch.chassis().first_node()).collect()
     }
 

@@ -201,12 +201,7 @@ impl Job {
             self.part.links().flat_map(|link| link.ends()).map(Port::key).collect();
         ends.extend(self.ports_down());
         let is_end = move |port: &Port<'_>| ends.contains(&port.key());
-        // The module in a port that is down tells which cable is missing.
-        let down = self.part.ports().filter(|port| port.is_down()).map(Port::key);
-        survey
-            .managers(false)
-            .phy_also_at(down)
-            .ports(move |fabric| fabric.ports().filter(is_end).collect())
+        survey.managers(false).ports(move |fabric| fabric.ports().filter(is_end).collect())
     }
 
     fn discovery(&self) -> Discovery {

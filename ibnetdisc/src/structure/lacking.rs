@@ -62,8 +62,10 @@ struct Shortage<'s, 'a> {
     hidden: Vec<(Hiding, &'s Host<'a>)>,
 }
 
-/// What could hide an adapter.
-struct Doubts<'a> {
+/// What could hide an adapter, or show that one was there.
+struct Doubts<'d, 'a> {
+    /// Whether a port that is down has had a cable.
+    is_dark: &'d dyn Fn(Port<'a>) -> bool,
     /// The switch ports that lead to an adapter with no name, by leaf.
     unnamed: BTreeMap<usize, Vec<Port<'a>>>,
     /// How many leaves have no other adapters than those.
@@ -73,7 +75,7 @@ struct Doubts<'a> {
     has_unseen_ports: bool,
 }
 
-impl Doubts<'_> {
+impl Doubts<'_, '_> {
     fn unnamed_on(&self, leaf: usize) -> usize {
         self.unnamed.get(&leaf).map_or(0, Vec::len)
     }
@@ -112,14 +114,15 @@ impl<'a> Structure<'a> {
             has_unseen_switches: self.switches.iter().any(may_hide_leaf),
             has_unseen_ports: self.switches.iter().any(|switch| switch.unexplored() > 0),
             unnamed,
+            is_dark,
         };
         let mut shortage = Shortage::default();
         for group in &self.rail_groups {
-            self.lacks_on_rails(group, &doubts, is_dark, &mut shortage);
+            self.lacks_on_rails(group, &doubts, &mut shortage);
         }
         let others = self.hosts.iter().filter(|host| host.rail_group.is_none() && host.is_one());
         for kin in grouped(others.map(|host| (&host.stem, host))).values() {
-            self.lacks_among(kin, &doubts, is_dark, &mut shortage);
+            self.lacks_among(kin, &doubts, &mut shortage);
         }
         shortage
     }
@@ -127,8 +130,7 @@ impl<'a> Structure<'a> {
     fn lacks_on_rails<'s>(
         &'s self,
         group: &RailGroup,
-        doubts: &Doubts<'a>,
-        is_dark: &dyn Fn(Port<'a>) -> bool,
+        doubts: &Doubts<'_, 'a>,
         shortage: &mut Shortage<'s, 'a>,
     ) {
         let model = &self.hosts[group.model];
@@ -143,8 +145,8 @@ impl<'a> Structure<'a> {
         let mut smalls: Vec<_> = hosts().filter(|host| is_kin(host) && is_small(host)).collect();
         let is_rare = smalls.len() == 1 || 3 * smalls.len() <= full.len();
         smalls.retain(|host| host.adapters.len() < possible && host.is_part_of(model));
-        let traced = self.trace(&smalls, &full, is_dark);
-        let outnumbering = self.lacks_of_most(group, doubts, is_dark, shortage);
+        let traced = self.trace(&smalls, &full, doubts.is_dark);
+        let outnumbering = self.lacks_of_most(group, doubts, shortage);
         // With half of the adapters or fewer, only its name and its place tell it from a server.
         let is_in_the_row = |host: &Host<'_>| {
             let last = slots.iter().max().map(|last| last.saturating_add(1));
@@ -222,18 +224,17 @@ impl<'a> Structure<'a> {
     fn lacks_of_most<'s>(
         &'s self,
         group: &RailGroup,
-        doubts: &Doubts<'a>,
-        is_dark: &dyn Fn(Port<'a>) -> bool,
+        doubts: &Doubts<'_, 'a>,
         shortage: &mut Shortage<'s, 'a>,
     ) -> Traced<'s, 'a> {
-        let hosts = group.hosts.iter().map(|&host| &self.hosts[host]);
-        let kin = hosts.filter(|host| host.stem == group.stem && host.is_one());
+        let kin = self.own_hosts(group).into_iter().filter(|host| host.is_one());
         let mut sizes = grouped(kin.map(|host| (host.adapters.len(), host)));
         let usual = self.hosts[group.model].adapters.len();
         let Some((_, full)) = sizes.pop_last().filter(|&(size, _)| size > usual) else {
             return Traced::new();
         };
-        let traced = self.trace(&Vec::from_iter(sizes.values().flatten().copied()), &full, is_dark);
+        let traced =
+            self.trace(&Vec::from_iter(sizes.values().flatten().copied()), &full, doubts.is_dark);
         for mut hosts in sizes.into_values() {
             hosts.retain(|host| traced.contains_key(host.name()));
             self.lacks_beside(&hosts, &full, &traced, doubts, shortage);
@@ -245,8 +246,7 @@ impl<'a> Structure<'a> {
     fn lacks_among<'s>(
         &self,
         kin: &[&'s Host<'a>],
-        doubts: &Doubts<'a>,
-        is_dark: &dyn Fn(Port<'a>) -> bool,
+        doubts: &Doubts<'_, 'a>,
         shortage: &mut Shortage<'s, 'a>,
     ) {
         let sizes = grouped(kin.iter().map(|&host| (host.adapters.len(), host)));
@@ -254,7 +254,7 @@ impl<'a> Structure<'a> {
             let mut hosts = hosts.clone();
             // The largest first, as those in between may have lost cables too.
             for (_, full) in sizes.range(size + 1..).rev() {
-                let traced = self.trace(&hosts, full, is_dark);
+                let traced = self.trace(&hosts, full, doubts.is_dark);
                 let (cut, rest): (Vec<_>, _) =
                     hosts.iter().partition(|host| traced.contains_key(host.name()));
                 self.lacks_beside(&cut, full, &traced, doubts, shortage);
@@ -277,7 +277,7 @@ impl<'a> Structure<'a> {
         hosts: &[&'s Host<'a>],
         full: &[&'s Host<'a>],
         traced: &Traced<'_, 'a>,
-        doubts: &Doubts<'a>,
+        doubts: &Doubts<'_, 'a>,
         Shortage { lacks, hidden }: &mut Shortage<'s, 'a>,
     ) {
         let Some(size) = hosts.first().map(|host| host.adapters.len()) else { return };

@@ -39,7 +39,13 @@ impl RailGroup {
     }
 }
 
-impl Structure<'_> {
+impl<'a> Structure<'a> {
+    /// The hosts of a group, without those of other kinds that hang on its leaves.
+    pub(super) fn own_hosts(&self, group: &RailGroup) -> Vec<&Host<'a>> {
+        let hosts = group.hosts.iter().map(|&host| &self.hosts[host]);
+        hosts.filter(|host| host.stem == group.stem).collect()
+    }
+
     pub(super) fn assign_rails(&mut self) {
         let mut groups = self.find_groups();
         let railed: BTreeSet<_> = groups.iter().flat_map(RailGroup::present).collect();

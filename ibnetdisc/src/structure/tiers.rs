@@ -50,8 +50,10 @@ impl Structure<'_> {
 
     /// Whether it is a spine of a fabric with cores, and has no link to any.
     pub(crate) fn is_stranded(&self, switch: &Switch<'_>) -> bool {
-        let goes_up = |&(other, _): &(usize, usize)| self.switches[other].tier > switch.tier;
-        switch.tier == Some(2) && self.tiers.len() > 2 && !switch.neighbours.iter().any(goes_up)
+        let has_no_upper = |index| self.uppers(index).next().is_none();
+        switch.tier == Some(2)
+            && self.tiers.len() > 2
+            && self.switch_index(switch.node()).is_some_and(has_no_upper)
     }
 
     /// Groups the switches of a tier by those above them. For leaves, the groups are the pods.

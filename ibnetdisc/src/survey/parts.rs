@@ -10,7 +10,6 @@ use ibmad::{Error, Operation};
 
 use super::run::Found;
 use super::{Observation, Survey};
-use crate::PortKey;
 use crate::partitions::Partitions;
 use crate::phy::{PhyReadings, PhySweep, Topic};
 use crate::routes::Routing;
@@ -22,8 +21,6 @@ const UNCHECKED: [Topic; 2] = [Topic::Histogram, Topic::Retransmissions];
 #[derive(Debug, Default)]
 pub(super) struct Wanted {
     phy: Vec<Topic>,
-    /// Ports whose registers are read beside those of the [chosen](Survey::ports) ones.
-    phy_ports: Vec<PortKey>,
     routes: bool,
     partitions: bool,
     /// What the survey before this one read, which may save requests.
@@ -64,12 +61,6 @@ impl Survey {
     /// Whether to read the [partitions](crate::partitions) and the protection of every port too.
     pub fn partitions(mut self, read: bool) -> Self {
         self.parts.partitions = read;
-        self
-    }
-
-    /// Reads the registers of these ports too, although their counters were not chosen.
-    pub(crate) fn phy_also_at(mut self, ports: impl IntoIterator<Item = PortKey>) -> Self {
-        self.parts.phy_ports = ports.into_iter().collect();
         self
     }
 }
@@ -130,10 +121,7 @@ impl Wanted {
         }
         let fabric = found.observation.fabric();
         let sweep = match &found.chosen {
-            Some(chosen) => {
-                let keys = chosen.iter().chain(&self.phy_ports);
-                PhySweep::of_ports(keys.filter_map(|&key| fabric.port(key)))
-            }
+            Some(chosen) => PhySweep::of_ports(chosen.iter().filter_map(|&key| fabric.port(key))),
             None => PhySweep::new(fabric),
         };
         let sweep = sweep

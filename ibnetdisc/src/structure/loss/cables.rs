@@ -48,45 +48,47 @@ impl<'a> Inquiry<'_, 'a> {
         let dark_slots = counts(dark_slots.map(|port| port.slot));
 
         // One that has all its uplinks has dark ports that cables were moved from.
-        let short = damaged.into_iter().filter(|own| Some(own.total()) != usual_total);
-        let short = Vec::from_iter(short);
-        let gaps = short.iter().map(|own| gaps_of(own, pattern, dark_above.keys().copied()));
-        let mut gaps = Vec::from_iter(gaps);
+        let mut short = Vec::new();
+        for own in damaged.into_iter().filter(|own| Some(own.total()) != usual_total) {
+            short.push((own, gaps_of(own, pattern, dark_above.keys().copied())));
+        }
 
         // The cables that a gap shows go first, or a guess could take the far end of one.
-        let rounds = [false, true].into_iter().take(1 + usize::from(are_all_cables));
-        for (may_guess, at) in rounds.flat_map(|it| (0..short.len()).map(move |at| (it, at))) {
-            let (own, gaps) = (short[at], &mut gaps[at]);
-            let mut ports = self.down[own.index].dark.clone();
-            ports.retain(may_be_up);
-            ports.sort_by_key(|port| (port.role, pattern.upper_at(port.slot).is_none()));
-            for port in ports {
-                // If most peers have lost this cable, the switch above has lost many.
-                let is_common = peers.len() > 2 && 2 * dark_slots[&port.slot] > peers.len();
-                let least = if is_common { peers.len().div_ceil(2) } else { 1 };
-                let has_dark_port = |upper: usize| self.dark_downlinks(upper).next().is_some();
-                let fits = |upper: &usize| {
-                    let is_likely = gaps.contains_key(upper) && dark_above[upper] >= least;
-                    has_dark_port(*upper) && (is_likely || may_guess && port.role != Role::Unknown)
-                };
-                let usual = pattern.upper_at(port.slot).filter(|it| gaps.contains_key(it));
-                let upper = match usual.filter(|_| is_even(&pattern.uppers)) {
-                    Some(usual) => Some(usual).filter(fits),
-                    None => dark_above.keys().copied().filter(fits).min_by_key(|&upper| {
-                        self.distance(own, port.slot, upper, gaps.contains_key(&upper))
-                    }),
-                };
-                if let Some(upper) = upper {
-                    let gap = gaps.get(&upper).copied().unwrap_or(1);
-                    take_one(gaps, upper);
-                    self.take(own.index, |it| it.slot == port.slot);
-                    let far = self.take_far_port(own, port.slot, upper, gap, pattern);
-                    self.add_missing(
-                        own,
-                        port.port,
-                        Some(End::new(self.switch(upper), far)),
-                        pattern,
-                    );
+        let rounds: &[bool] = if are_all_cables { &[false, true] } else { &[false] };
+        for &may_guess in rounds {
+            for (own, gaps) in &mut short {
+                let mut ports = self.down[own.index].dark.clone();
+                ports.retain(may_be_up);
+                ports.sort_by_key(|port| (port.role, pattern.upper_at(port.slot).is_none()));
+                for port in ports {
+                    // If most peers have lost this cable, the switch above has lost many.
+                    let is_common = peers.len() > 2 && 2 * dark_slots[&port.slot] > peers.len();
+                    let least = if is_common { peers.len().div_ceil(2) } else { 1 };
+                    let has_dark_port = |upper: usize| self.dark_downlinks(upper).next().is_some();
+                    let fits = |upper: &usize| {
+                        let is_likely = gaps.contains_key(upper) && dark_above[upper] >= least;
+                        has_dark_port(*upper)
+                            && (is_likely || may_guess && port.role != Role::Unknown)
+                    };
+                    let usual = pattern.upper_at(port.slot).filter(|it| gaps.contains_key(it));
+                    let upper = match usual.filter(|_| is_even(&pattern.uppers)) {
+                        Some(usual) => Some(usual).filter(fits),
+                        None => dark_above.keys().copied().filter(fits).min_by_key(|&upper| {
+                            self.distance(own, port.slot, upper, gaps.contains_key(&upper))
+                        }),
+                    };
+                    if let Some(upper) = upper {
+                        let gap = gaps.get(&upper).copied().unwrap_or(1);
+                        take_one(gaps, upper);
+                        self.take(own.index, |it| it.slot == port.slot);
+                        let far = self.take_far_port(own, port.slot, upper, gap, pattern);
+                        self.add_missing(
+                            own,
+                            port.port,
+                            Some(End::new(self.switch(upper), far)),
+                            pattern,
+                        );
+                    }
                 }
             }
         }

@@ -85,9 +85,8 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         for (group, number) in gaps {
             let pod = self.pod_of_group(number);
             let position = self.unplaced_leaf(pod).unwrap_or_else(|| self.add_leaf(pod));
-            let hosts = group.hosts.iter().map(|&host| &structure.hosts[host]);
             let lost = &mut self.losses.switches[position];
-            lost.hosts = hosts.filter(|host| host.stem == group.stem).collect();
+            lost.hosts = structure.own_hosts(group);
             (lost.rail_group, lost.doubt) = (Some(number), None);
         }
     }
@@ -170,8 +169,7 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         }
         let mut stripped = Vec::new();
         for (group, number) in odd {
-            let hosts = group.hosts.iter().map(|&host| &structure.hosts[host]);
-            let hosts = Vec::from_iter(hosts.filter(|host| host.stem == group.stem));
+            let hosts = structure.own_hosts(group);
             let expected = structure.hosts[group.model].adapters.len() + 1;
             if let Some(leaf) = self.take_bare_leaf(&mut bare, &hosts) {
                 lacks.extend(hosts.iter().map(|host| self.on_leaf(Lack::of(host, expected), leaf)));

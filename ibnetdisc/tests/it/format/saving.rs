@@ -41,7 +41,9 @@ fn a_save_lets_nobody_else_read_the_file() {
     }
     let folder = tempfile::tempdir().unwrap();
     let (guarded, plain) = (folder.path().join("guarded"), folder.path().join("plain"));
-    [&guarded, &plain].into_iter().for_each(|path| fs::write(path, "old").unwrap());
+    for path in [&guarded, &plain] {
+        fs::write(path, "old").unwrap();
+    }
     setxattr(&guarded, ACCESS, &acl, XattrFlags::empty()).unwrap();
     let acl_after_save = |path| {
         format::save(path, |out| out.write_all(b"new")).unwrap();
