@@ -11,7 +11,7 @@
 use super::{FormatError, FormatErrorKind};
 
 #[cfg(feature = "snapshot")]
-pub(crate) use json::{load_kept, parse, read, write};
+pub(crate) use json::{MAX_STORED_SIZE, load_kept, parse, read, write};
 #[cfg(feature = "serde")]
 pub(crate) use keys::{Name, UnixMicros, Version};
 
@@ -131,9 +131,9 @@ mod json {
     use super::{Form, FormatError, FormatErrorKind, check_name, check_version};
     use crate::format::{MAX_FILE_SIZE, file, text};
 
-    /// The most that is read as it comes. A look at 20,000 nodes, with all that can be read of
-    /// them, has a tenth of it.
-    const MAX_STREAMED: u64 = 4 << 30;
+    /// The most that is read of what we wrote ourselves. A look at 20,000 nodes, with all that can
+    /// be read of them, has a tenth of it.
+    pub(crate) const MAX_STORED_SIZE: u64 = 4 << 30;
 
     #[derive(Deserialize)]
     #[serde(expecting = "an object")]
@@ -172,13 +172,13 @@ mod json {
     ) -> Result<T, FormatError> {
         let mut start = Vec::new();
         source.take(256).read_to_end(&mut start)?;
-        let mut whole = start.as_slice().chain(source).take(MAX_STREAMED + 1);
+        let mut whole = start.as_slice().chain(source).take(MAX_STORED_SIZE + 1);
         let Some(version) = version_as_written::<F>(&start) else {
             return parse::<F, T>(&text::read(whole, MAX_FILE_SIZE)?);
         };
         check_version::<F>(version)?;
         let object = read_one::<F, T>(BufReader::with_capacity(64 << 10, &mut whole));
-        file::check_size(MAX_STREAMED + 1 - whole.limit(), MAX_STREAMED)?;
+        file::check_size(MAX_STORED_SIZE + 1 - whole.limit(), MAX_STORED_SIZE)?;
         object
     }
 

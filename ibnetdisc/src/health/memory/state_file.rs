@@ -10,8 +10,8 @@ use super::Memory;
 use super::requests::Requests;
 use crate::Observation;
 use crate::format::lock::{Locked, lock_for_saving};
-use crate::format::stored::{self, Form};
-use crate::format::{self, FormatError, FormatErrorKind, MAX_FILE_SIZE, text};
+use crate::format::stored::{self, Form, MAX_STORED_SIZE};
+use crate::format::{self, FormatError, FormatErrorKind, text};
 use crate::health::Checkup;
 
 /// The right to keep a [`Memory`] in a file, from one run or look to the next.
@@ -92,7 +92,7 @@ impl StateFile {
     ///
     /// It also takes a stored observation alone, as a memory of that one look.
     pub fn load(&self) -> Result<(Memory, Option<Observation>), FormatError> {
-        Ok(stored::load_kept(&self.path, MAX_FILE_SIZE, parse)?.unwrap_or_default())
+        Ok(stored::load_kept(&self.path, MAX_STORED_SIZE, parse)?.unwrap_or_default())
     }
 
     /// Replaces the file, or leaves it as it was. No key is in it.
@@ -124,11 +124,11 @@ impl StateFile {
 
     /// The memory in a file that another program may keep.
     pub fn read(path: impl AsRef<Path>) -> Result<Memory, FormatError> {
-        text::load_with(path.as_ref(), MAX_FILE_SIZE, parse_memory)
+        text::load_with(path.as_ref(), MAX_STORED_SIZE, parse_memory)
     }
 
     pub(crate) fn read_from(source: impl Read) -> Result<Memory, FormatError> {
-        parse_memory(&text::read(source, MAX_FILE_SIZE)?)
+        parse_memory(&text::read(source, MAX_STORED_SIZE)?)
     }
 
     /// Has whoever keeps the file at `path` [accept](Memory::accept) these faults at the next look,

@@ -192,3 +192,11 @@ fn an_observation_of_the_first_release_is_a_memory_of_one_look() {
         memory.history_of(&node.guid().to_string()).unwrap();
     }
 }
+
+#[test]
+fn a_state_may_be_as_large_as_a_look() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len((4 << 30) + 1).unwrap();
+    let message = StateFile::read(file.path()).unwrap_err().to_string();
+    assert!(message.ends_with("over the limit of 4096 MiB"), "{message}");
+}
