@@ -10,7 +10,8 @@ use crate::{Fabric, Port};
 ///
 /// Switches, their aggregation nodes and the ports of subnet managers must reach everyone, and are
 /// left out. So are ports whose tables are not known. But any host can start a standby manager, so
-/// one that shares only some of the other hosts' tenants is taken for a tenant's.
+/// it is taken for a tenant's if it shares only some of the other hosts' tenants, or has one that
+/// the master is not in.
 pub(super) struct Tenants<'a> {
     pub(super) hosts: Vec<Host<'a>>,
     /// The partitions that every adapter is in. They keep nobody apart, and so are no tenants.
@@ -37,7 +38,7 @@ pub(super) struct Adapter<'a> {
 
 impl<'a> Tenants<'a> {
     pub(super) fn of(fabric: &'a Fabric, partitions: &'a Partitions, names: &NameMap) -> Self {
-        let mut hosts = BTreeMap::new();
+        let (mut hosts, mut of_master) = (BTreeMap::new(), BTreeSet::new());
         for port in end_ports(fabric).filter(|port| port.node().is_adapter()) {
             let Some(pkeys) = partitions.membership(port) else { continue };
             let (node, named) = (port.node(), names.host(port.node()));
@@ -53,11 +54,12 @@ impl<'a> Tenants<'a> {
             let planes = || port.planes().filter_map(|plane| partitions.port(plane.key()));
             let is_manager = planes().any(|plane| plane.is_manager());
             host.runs_manager |= is_manager;
+            let tenants = pkeys.keys().iter().map(|key| key.partition());
             if planes().any(|plane| plane.is_master()) {
+                of_master.extend(tenants);
                 continue;
             }
             let device = named.as_ref().and_then(|host| host.adapter()).unwrap_or_default();
-            let tenants = pkeys.keys().iter().map(|key| key.partition());
             let tenants = tenants.filter(|&partition| partition != DEFAULT_PARTITION).collect();
             let name = format!("{device}/{}", port.number());
             host.adapters.push(Adapter { port, name, pkeys, tenants, is_standby: is_manager });
@@ -83,7 +85,8 @@ impl<'a> Tenants<'a> {
         for host in &mut hosts {
             host.adapters.retain(|adapter| {
                 let shared = adapter.tenants.iter().filter(|&tenant| all.contains(tenant)).count();
-                !adapter.is_standby || (shared > 0 && shared < all.len())
+                let has_its_own = adapter.tenants.iter().any(|tenant| !of_master.contains(tenant));
+                !adapter.is_standby || ((shared > 0 || has_its_own) && shared < all.len())
             });
         }
         hosts.retain(|host| !host.adapters.is_empty());

@@ -101,6 +101,8 @@ fn a_tenant_that_starts_a_standby_manager_is_still_judged() {
     };
     assert_eq!(with_standby(&[]), [""; 0]);
     assert_eq!(with_standby(&["join node-3 0xffff"]), ["critical tenants-joined node-3 mlx5_0"]);
+    let alone = ["join node-3 0xffff", "leave node-3 0x10", "join node-3 0x8030"];
+    assert_eq!(with_standby(&alone), ["critical tenants-joined node-3 mlx5_0"]);
     // The operator's own is in no tenant, in a partition for managers, or in all.
     let managing = ["join node-3 0xffff", "leave node-3 0x10", "join node-[1,3] 0x8001"];
     assert_eq!(with_standby(&managing), [""; 0]);
