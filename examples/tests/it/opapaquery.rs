@@ -105,6 +105,8 @@ fn what_intels_text_cannot_show_gets_a_warning_and_is_in_the_json() {
     let [known, unknown] = [2, 4].map(|speed| with(vec![0; 32], 26, [speed, 0x88]));
     assert_eq!(warning(&known, flags), "");
     assert!(warning(&unknown, flags).contains("1 of the links is unknown"));
+    let text = String::from_utf8(run(&serving(unknown.clone()), flags).stdout).unwrap();
+    assert!(text.contains("txRate:  ??? rxRate:  ???"), "{text}");
     assert!(json_of(&serving(unknown), flags)[0]["tx_rate"].is_null());
 }
 

@@ -9,7 +9,7 @@ use super::{Args, Screen, heading, hex_lid, image_id, mtu_bytes, no_records, rat
 use super::{scope, status_name};
 use crate::app;
 
-/// Intel's tool shows no port above this.
+/// Omni-Path has no port above this, and Intel's tool takes the rest of a mask for padding.
 const LAST_SHOWN_PORT: u8 = 64;
 
 impl Screen for Vec<ListEntry> {
@@ -91,12 +91,9 @@ impl Screen for Table<Link> {
             writeln!(out, "  Neighbor Status: {}", status_name(link.neighbor_status()))?;
             separator(out)?;
         }
-        let is_guessed = |link: &Link| link.tx_rate().is_none() || link.rx_rate().is_none();
-        if let count @ 1.. = self.iter().filter(|link| is_guessed(link)).count() {
-            app::warn(format_args!(
-                "the speed or width of {count} of the links is unknown, and the text takes it for \
-                 the lowest; --json has null"
-            ));
+        let is_unknown = |link: &Link| link.tx_rate().is_none() || link.rx_rate().is_none();
+        if let count @ 1.. = self.iter().filter(|link| is_unknown(link)).count() {
+            app::warn(format_args!("the speed or width of {count} of the links is unknown"));
         }
         image_id(out, 1, first.image())
     }
@@ -106,10 +103,11 @@ impl Screen for Table<Link> {
     }
 }
 
-/// Intel takes an unknown speed for the slowest, and an unknown width for one lane.
+/// A link that is up has one speed and one width. A record with both speeds, or without one width,
+/// reads as the slowest, as in Intel's tool. A speed that we do not know is not guessed at.
 fn rate(speed: u8, width: u8) -> &'static str {
     let mut link = Link::default();
-    let speed = link.set_speed_code(if speed == 2 { speed } else { 1 });
+    let speed = link.set_speed_code(if speed == 3 { 1 } else { speed });
     let width = link.set_tx_width_code(if width.is_power_of_two() { width } else { 1 });
     speed.and(width).ok().and(link.tx_rate()).map_or("???", rate_name)
 }
