@@ -77,8 +77,8 @@ impl Report {
         let is_among = |hosts: &[String]| hosts.iter().any(|host| is_same_host(host, name.trim()));
         let findings = Vec::from_iter(self.findings.iter().filter(|it| is_among(&it.hosts)));
         let unseen = (!is_among(&self.hosts)).then_some("the host was not seen");
-        let hidden = is_among(&self.hosts_in_doubt)
-            .then_some("an adapter that did not answer may be its own");
+        let hidden =
+            is_among(&self.hosts_in_doubt).then_some("it may have an adapter that was not seen");
         let doubt = self.unchecked().or(unseen).or(hidden);
         let verdict = match findings.first().map(|worst| worst.severity) {
             Some(Severity::Critical) => Verdict::Critical,
@@ -142,8 +142,8 @@ impl<'a> Checkup<'a> {
         for finding in &mut report.findings {
             finding.hosts = search.hosts_of(finding);
         }
-        let hosts_in_doubt = search.hosts_of_a_silent_rail(&report.findings);
-        Report { hosts: search.seen.to_vec(), hosts_in_doubt, ..report }
+        report.hosts_in_doubt.extend(search.hosts_of_a_silent_rail(&report.findings));
+        Report { hosts: search.seen.to_vec(), ..report }
     }
 }
 

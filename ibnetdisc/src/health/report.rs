@@ -32,7 +32,7 @@ pub struct Report {
     pub(super) congestion: Vec<Congestion>,
     /// The hosts that were seen, in natural order.
     pub(super) hosts: Vec<String>,
-    /// Those of them that may have an adapter which did not answer.
+    /// Those of them that may have an adapter which did not answer, or whose leaf is gone.
     #[cfg_attr(feature = "serde", serde(default))]
     pub(super) hosts_in_doubt: Vec<String>,
     /// The checks without which nothing is known to be healthy, and how much each must see.

@@ -13,6 +13,7 @@ pub(super) struct Tally {
     /// `None` until the check has said whether it looked.
     outcomes: BTreeMap<Check, Option<Record>>,
     required: BTreeMap<Check, Coverage>,
+    hosts_in_doubt: Vec<String>,
     pub(super) congestion: Vec<Congestion>,
 }
 
@@ -26,6 +27,7 @@ impl Tally {
             cables: HashMap::new(),
             outcomes: checks.chain(custom).map(|check| (check, start(check))).collect(),
             required: BTreeMap::new(),
+            hosts_in_doubt: Vec::new(),
             congestion: Vec::new(),
         }
     }
@@ -91,6 +93,13 @@ impl Tally {
             (Some(reason), _) => *reason = format!("{reason}, and {limit}"),
             (reason, _) => *reason = Some(limit.to_owned()),
         });
+    }
+
+    /// Notes that `check` cannot tell whether a fault is one of these hosts.
+    pub(super) fn doubt_hosts(&mut self, check: Check, hosts: &[&str]) {
+        if self.outcomes.get(&check).and_then(Option::as_ref).is_some_and(|it| !it.is_ignored) {
+            self.hosts_in_doubt.extend(hosts.iter().map(|&host| host.to_owned()));
+        }
     }
 
     fn update(&mut self, checks: &[Check], mut change: impl FnMut(&mut Record)) {
@@ -180,7 +189,7 @@ impl Tally {
     }
 
     pub(super) fn finish(self) -> Report {
-        let Self { mut findings, outcomes, required, congestion, .. } = self;
+        let Self { mut findings, outcomes, required, hosts_in_doubt, congestion, .. } = self;
         Finding::sort(&mut findings);
         let settle = |record: Option<Record>| record.unwrap_or(Record::skipped("it did not run"));
         let outcomes = outcomes.into_iter().map(|(check, it)| (check, settle(it))).collect();
@@ -190,7 +199,7 @@ impl Tally {
             outcomes,
             congestion,
             hosts: Vec::new(),
-            hosts_in_doubt: Vec::new(),
+            hosts_in_doubt,
             required,
             ignored_names,
             blindness,

@@ -111,8 +111,8 @@ impl Hosts {
         self.searched =
             searched.flat_map(|(switch, _)| switch.chassis().chips()).map(Node::guid).collect();
 
-        let beside = structure.leaves_beside(&hosts).into_iter();
-        let beside = beside.map(|leaf| &structure.switches()[leaf]);
+        let beside = structure.switches_beside(&hosts).into_iter();
+        let beside = beside.map(|index| &structure.switches()[index]);
         // Only the other spines and the cores tell what a spine without uplinks has lost.
         let has_stranded = structure.switches().iter().any(|switch| structure.is_stranded(switch));
         let uppers = structure.switches().iter().filter(|it| has_stranded && it.tier() > Some(1));

@@ -85,7 +85,7 @@ impl Job {
         let origin = kept.port(PortKey::new(local.node_guid(), number))?;
         let mut ports = self.ends_in(kept);
         let leaves = self.hosts.sources(kept).into_iter().map(|source| source.leaf);
-        let searched = self.hosts.searched.iter().copied();
+        let searched = self.hosts.searched.iter().chain(&self.hosts.beside).copied();
         let nodes: HashSet<_> = ports.iter().map(|it| it.node()).chain(searched.clone()).collect();
         let switches = kept.switches().filter(|node| nodes.contains(&node.guid()));
         let empty = switches.flat_map(Node::ports).filter(|port| port.peer().is_none());

@@ -4,9 +4,9 @@
 //! Many hosts that are short alike were built so, unless the [ports](super::footprint) show a loss.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::footprint::Traced;
+use super::footprint::{Traced, Traces};
 use super::rails::{RailGroup, SCHEMES};
 use super::usual::{counts, grouped, median};
 use super::{Host, Structure, Switch, is_vacant};
@@ -57,8 +57,12 @@ pub(crate) enum Hiding {
 
 /// The adapters that hosts surely lack, and the hosts whose adapter may only be silent.
 #[derive(Default)]
-struct Shortage<'s, 'a> {
-    lacks: Vec<Lack<'s, 'a>>,
+pub(super) struct Shortage<'s, 'a> {
+    pub(super) lacks: Vec<Lack<'s, 'a>>,
+    /// By host, those that it lacks unless the dark ports beside it led to hosts that are off.
+    pub(super) likely: BTreeMap<&'s str, Vec<Lack<'s, 'a>>>,
+    /// The hosts of which the ports do not tell that.
+    pub(super) unclear: Vec<&'s Host<'a>>,
     hidden: Vec<(Hiding, &'s Host<'a>)>,
 }
 
@@ -82,11 +86,6 @@ impl Doubts<'_, '_> {
 }
 
 impl<'a> Structure<'a> {
-    /// `is_dark` tells whether a port that is down has had a cable.
-    pub(crate) fn lacks(&self, is_dark: &dyn Fn(Port<'a>) -> bool) -> Vec<Lack<'_, 'a>> {
-        self.shortage(is_dark).lacks
-    }
-
     /// The hosts that seem to lack an adapter which may only be silent, by where it would be.
     pub(crate) fn hidden(&self) -> BTreeMap<Hiding, Vec<&Host<'a>>> {
         grouped(self.shortage(&|_| false).hidden)
@@ -103,7 +102,8 @@ impl<'a> Structure<'a> {
         hidings
     }
 
-    fn shortage(&self, is_dark: &dyn Fn(Port<'a>) -> bool) -> Shortage<'_, 'a> {
+    /// `is_dark` tells whether a port that is down has had a cable.
+    pub(super) fn shortage(&self, is_dark: &dyn Fn(Port<'a>) -> bool) -> Shortage<'_, 'a> {
         let plugs = self.unnamed.iter().filter_map(|port| port.peer());
         let unnamed =
             grouped(plugs.filter_map(|port| Some((self.switch_index(port.node())?, port))));
@@ -124,7 +124,35 @@ impl<'a> Structure<'a> {
         for kin in grouped(others.map(|host| (&host.stem, host))).values() {
             self.lacks_among(kin, &doubts, &mut shortage);
         }
+
+        // A host may have been compared with several kinds, and the surest answer stands.
+        let mut told = BTreeSet::from_iter(shortage.lacks.iter().map(|lack| lack.host.name()));
+        shortage.likely.retain(|&name, _| told.insert(name));
+        shortage.unclear.retain(|host| told.insert(host.name()));
         shortage
+    }
+
+    /// Gives those of the `short` hosts that were surely built as the `full` ones are, and notes
+    /// those that may have been.
+    fn traced<'s>(
+        &self,
+        short: &[&'s Host<'a>],
+        full: &[&'s Host<'a>],
+        doubts: &Doubts<'_, 'a>,
+        shortage: &mut Shortage<'s, 'a>,
+    ) -> Traced<'s, 'a> {
+        let Traces { sure, likely, unclear } = self.trace(short, full, doubts.is_dark);
+        let hosts = short.iter().copied().filter(|host| likely.contains_key(host.name()));
+        let mut aside = Shortage::default();
+        for hosts in grouped(hosts.map(|host| (host.adapters.len(), host))).values() {
+            self.lacks_beside(hosts, full, &likely, doubts, &mut aside);
+        }
+        for (name, lacks) in grouped(aside.lacks.into_iter().map(|lack| (lack.host.name(), lack))) {
+            shortage.likely.entry(name).or_insert(lacks);
+        }
+        shortage.hidden.append(&mut aside.hidden);
+        shortage.unclear.extend(unclear);
+        sure
     }
 
     fn lacks_on_rails<'s>(
@@ -145,7 +173,7 @@ impl<'a> Structure<'a> {
         let mut smalls: Vec<_> = hosts().filter(|host| is_kin(host) && is_small(host)).collect();
         let is_rare = smalls.len() == 1 || 3 * smalls.len() <= full.len();
         smalls.retain(|host| host.adapters.len() < possible && host.is_part_of(model));
-        let traced = self.trace(&smalls, &full, doubts.is_dark);
+        let traced = self.traced(&smalls, &full, doubts, shortage);
         let outnumbering = self.lacks_of_most(group, doubts, shortage);
         // With half of the adapters or fewer, only its name and its place tell it from a server.
         let is_in_the_row = |host: &Host<'_>| {
@@ -176,7 +204,7 @@ impl<'a> Structure<'a> {
             (Some(leaf), _) => (doubts.unnamed_on(leaf) <= nameless).then_some(Hiding::Leaf(leaf)),
         };
 
-        let Shortage { lacks, hidden } = shortage;
+        let Shortage { lacks, hidden, .. } = shortage;
         for host in hosts().filter(|host| host.adapters.len() < expected && is_peer(host)) {
             let short = expected - host.adapters.len();
             let has = counts(host.adapters.iter().filter_map(|adapter| adapter.rail));
@@ -233,8 +261,8 @@ impl<'a> Structure<'a> {
         let Some((_, full)) = sizes.pop_last().filter(|&(size, _)| size > usual) else {
             return Traced::new();
         };
-        let traced =
-            self.trace(&Vec::from_iter(sizes.values().flatten().copied()), &full, doubts.is_dark);
+        let short = Vec::from_iter(sizes.values().flatten().copied());
+        let traced = self.traced(&short, &full, doubts, shortage);
         for mut hosts in sizes.into_values() {
             hosts.retain(|host| traced.contains_key(host.name()));
             self.lacks_beside(&hosts, &full, &traced, doubts, shortage);
@@ -254,7 +282,7 @@ impl<'a> Structure<'a> {
             let mut hosts = hosts.clone();
             // The largest first, as those in between may have lost cables too.
             for (_, full) in sizes.range(size + 1..).rev() {
-                let traced = self.trace(&hosts, full, doubts.is_dark);
+                let traced = self.traced(&hosts, full, doubts, shortage);
                 let (cut, rest): (Vec<_>, _) =
                     hosts.iter().partition(|host| traced.contains_key(host.name()));
                 self.lacks_beside(&cut, full, &traced, doubts, shortage);
@@ -278,7 +306,7 @@ impl<'a> Structure<'a> {
         full: &[&'s Host<'a>],
         traced: &Traced<'_, 'a>,
         doubts: &Doubts<'_, 'a>,
-        Shortage { lacks, hidden }: &mut Shortage<'s, 'a>,
+        Shortage { lacks, hidden, .. }: &mut Shortage<'s, 'a>,
     ) {
         let Some(size) = hosts.first().map(|host| host.adapters.len()) else { return };
         let expected = full[0].adapters.len();

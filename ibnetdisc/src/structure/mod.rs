@@ -20,10 +20,12 @@
 
 mod cluster;
 mod footprint;
+mod halves;
 mod host;
 pub(crate) mod lacking;
 mod levels;
 pub(crate) mod loss;
+mod numbering;
 mod pattern;
 mod rails;
 mod schedulers;

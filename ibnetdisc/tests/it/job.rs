@@ -249,6 +249,28 @@ fn a_first_look_at_a_job_finds_the_dead_switches_that_it_would_use() {
 }
 
 #[test]
+fn a_job_whose_hosts_may_all_have_lost_a_rail_is_unknown() {
+    for (shape, dead, verdict) in [
+        (Shape::rail_optimised(8, 2), "leaf-1-2", Verdict::Unknown),
+        (Shape::rail_optimised(24, 2).radix(16), "leaf-[1-3]-2", Verdict::Unknown),
+        (Shape::fat_tree(24).radix(16), "leaf-1-3", Verdict::Healthy),
+        (Shape::fat_tree(32).radix(16), "leaf-1-[2-3]", Verdict::Healthy),
+    ] {
+        let sim = Simulator::new(&shape.build().unwrap());
+        let today = || client(&sim).run(Discovery::new()).unwrap();
+        let job = Job::new(today(), "node-[2-8]").unwrap();
+        assert_eq!(report(&sim, &job).verdict(), Verdict::Healthy);
+
+        perform(&sim, &[&format!("power-off {dead}")]);
+        for job in
+            [Job::new(today(), "node-[2-8]").unwrap(), refreshed(&sim, &today(), "node-[2-8]")]
+        {
+            assert_eq!(report(&sim, &job).verdict(), verdict, "{dead}");
+        }
+    }
+}
+
+#[test]
 fn a_job_takes_for_half_rate_cards_what_the_whole_fabric_does() {
     for (slow, expected) in [(4, &[Check::LinkDegraded][..]), (8, &[])] {
         let sim = Simulator::new(&Shape::fat_tree(32).radix(16).build().unwrap());

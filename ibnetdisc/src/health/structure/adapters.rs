@@ -1,9 +1,10 @@
 //! `missing-adapter`.
 
-use super::host_place;
+use super::{IF_ON_PURPOSE, host_place};
 use crate::health::symptom::StructureSymptom;
+use crate::health::tally::plural;
 use crate::health::{Check, Exam, Finding, Place, Severity};
-use crate::names::host_list;
+use crate::names::{host_list, natural_order};
 use crate::structure::lacking::Lack;
 use crate::structure::loss::Losses;
 use crate::structure::uplinks::End;
@@ -61,6 +62,39 @@ impl<'a> Exam<'a> {
         for lacks in grouped(singles).into_values() {
             self.tally.add(self.of_host(structure, &lacks));
         }
+
+        let likely = Vec::from_iter(losses.likely_lacks.iter().filter(|lack| is_judged(lack.host)));
+        if !likely.is_empty() {
+            self.tally.add(self.of_likely_lacks(&likely));
+        }
+        let unclear = losses.unclear_hosts.iter().filter(|host| is_judged(host)).count();
+        if unclear > 0 {
+            let hosts = plural(unclear, "host");
+            let gap =
+                format!("dark ports may be lost cables of {hosts}, or other hosts that are off");
+            self.tally.leave_out(&[CHECK], &gap);
+        }
+    }
+
+    /// One finding for all, as one look at one of the hosts settles it.
+    fn of_likely_lacks(&self, lacks: &[&Lack<'_, 'a>]) -> Finding {
+        let mut hosts = Vec::from_iter(lacks.iter().map(|lack| lack.host));
+        hosts.sort_by(|a, b| natural_order(a.name(), b.name()));
+        hosts.dedup_by_key(|host| host.name());
+        let symptom = StructureSymptom::MayLackAdapters {
+            hosts: host_list(hosts.iter().map(|host| host.name())),
+            count: hosts.len(),
+            expected: lacks[0].expected,
+        };
+        let advice = format!(
+            "run ibhealth --host on one of them, and check the cables if it has an adapter that is \
+             down; {IF_ON_PURPOSE}"
+        );
+        let ports = lacks.iter().filter_map(|lack| lack.port).map(|port| self.given.port(port));
+        let finding = Finding::new(CHECK, Severity::Warning, symptom, advice)
+            .affecting(hosts.iter().map(|host| host_place(host)).chain(ports))
+            .about("in-doubt");
+        self.with_cables(finding, lacks).weighing(hosts.len() as u64)
     }
 
     fn of_leaf(

@@ -31,6 +31,7 @@ impl<'a> Exam<'a> {
         for (tier, lost) in grouped(felt.map(|lost| (lost.tier, lost))) {
             self.tally.add(self.of_lost_switches(structure, losses, tier, &lost));
         }
+        self.doubt_halved_hosts(losses);
         for director in losses.directors.iter().filter(|it| given.covers_switch(it.switch)) {
             self.tally.add(self.of_director(structure, losses, director));
         }
@@ -46,6 +47,20 @@ impl<'a> Exam<'a> {
             let finding = finding.affecting(trunks.iter().map(|&port| given.port(port)));
             self.tally.add(self.with_tasks(finding, structure, &trunks));
         }
+    }
+
+    /// Hosts that may have lost half their rails are not known to be sound, and nor is their job.
+    fn doubt_halved_hosts(&mut self, losses: &Losses<'_, 'a>) {
+        let given = self.given;
+        let hosts = losses.halved_hosts.iter().filter(|host| given.covers_host(host));
+        let names = Vec::from_iter(hosts.map(|host| host.name()));
+        if given.job.is_some() && !names.is_empty() {
+            let hosts = host_list(names.iter().copied());
+            let gap = format!("leaves are gone that may have been half the rails of {hosts}");
+            self.tally.leave_out(&[CHECK], &gap);
+            self.tally.require_whole([CHECK]);
+        }
+        self.tally.doubt_hosts(CHECK, &names);
     }
 
     /// One finding for a tier, as its switches often go together: with a rack, or as a rail.
@@ -119,6 +134,11 @@ impl<'a> Exam<'a> {
                 rail,
             });
             victims.extend(hosts);
+        }
+        if tier == 1 && !losses.halved_hosts.is_empty() {
+            let hosts = host_list(losses.halved_hosts.iter().map(|host| host.name()));
+            let count = losses.halved_hosts.len();
+            finding.push(StructureSymptom::MayHaveLostRails { hosts, count });
         }
         let mut seen = foldhash::HashSet::default();
         victims.retain(|host| seen.insert(host.name()));

@@ -43,6 +43,9 @@ symptoms! {
         MayBeAbove = "lost-tier-above" {},
         /// these `hosts`, so many in `count`, have lost the `adapter` that was on a lost leaf.
         LostRail = "lost-rail" { hosts: String, count: usize, adapter: Option<String>, rail: Option<usize> },
+        /// these `hosts`, so many in `count`, have lost half their rails with the lost leaves, unless
+        /// those had hosts of their own.
+        MayHaveLostRails = "may-have-lost-rails" { hosts: String, count: usize },
         /// the switch has no cable to another, and these `ports` are down and were in use.
         NoTrunks = "no-trunks" { ports: Vec<u8> },
         /// so many `ports` that led to other switches are down, in a fabric without tiers.
@@ -90,6 +93,9 @@ symptoms! {
             rail: Option<usize>,
             leaf: Place,
         },
+        /// these `hosts`, so many in `count`, lack some of the `expected` adapters of their like, unless
+        /// they were built so and the dark ports beside them led to hosts that are off.
+        MayLackAdapters = "may-lack-adapters" { hosts: String, count: usize, expected: usize },
         /// two `adapters` of a `host` are on each other's rails, in these `sockets`.
         CrossedRails = "crossed-rails" { host: String, adapters: [String; 2], sockets: [Place; 2] },
         /// the `adapter` is on one `rail`, and its like on the `usual_rail`. Its plug is in
@@ -125,6 +131,10 @@ impl StructureSymptom {
                 let what = adapter_on_rail(adapter.as_deref(), *rail);
                 format!("{} lost {what}: {hosts}", have(*count, "host"))
             }
+            Self::MayHaveLostRails { hosts, count } => format!(
+                "either other hosts are cut off, or {} lost half the rails: {hosts}",
+                have(*count, "host")
+            ),
             Self::NoTrunks { ports } => format!(
                 "it has no link to another switch, and {} were in use and are down: either it has \
                  lost all its uplinks and its hosts are cut off, or the hosts on those ports are off",
@@ -218,6 +228,11 @@ impl StructureSymptom {
                 let what = adapter_on_rail(adapter.as_deref(), *rail);
                 format!("{count} hosts lack {what}, all on {}: {hosts}", brief(leaf))
             }
+            Self::MayLackAdapters { hosts, count, expected } => format!(
+                "either {} lost some of {expected} adapters, or other hosts were on the dark ports \
+                 where those belong and are off: {hosts}",
+                have(*count, "host")
+            ),
             Self::CrossedRails { host, adapters: [one, other], sockets: [a, b] } => format!(
                 "{one} and {other} of {host} are on each other's rails: swap the plugs in {} and {}",
                 brief(a),

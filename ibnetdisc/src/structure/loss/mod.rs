@@ -38,7 +38,7 @@ use super::pattern::{Pattern, Profile};
 use super::switch::Slot;
 use super::uplinks::{MissingCable, Shortfall};
 use super::usual::{commonest, grouped};
-use super::{Structure, Switch};
+use super::{Host, Structure, Switch};
 use crate::Port;
 use crate::types::Rate;
 use layout::Role;
@@ -64,6 +64,12 @@ pub(crate) struct Losses<'s, 'a> {
     pub(crate) shortfalls: Vec<Shortfall<'s, 'a>>,
     /// The adapters that hosts lack, but for those on a leaf that is lost.
     pub(crate) lacks: Vec<Lack<'s, 'a>>,
+    /// Those that they lack, unless the dark ports beside them led to hosts that are off.
+    pub(crate) likely_lacks: Vec<Lack<'s, 'a>>,
+    /// The hosts beside which dark ports are as likely those of hosts that are off.
+    pub(crate) unclear_hosts: Vec<&'s Host<'a>>,
+    /// The hosts whose other rails the lost leaves were, unless those had hosts of their own.
+    pub(crate) halved_hosts: Vec<&'s Host<'a>>,
     pub(crate) lone_switches: Vec<LoneSwitch<'s, 'a>>,
     /// In a fabric without tiers, the dark ports that led to other switches.
     pub(crate) dark_trunks: Vec<Port<'a>>,

@@ -1,11 +1,11 @@
 //! Which rails the lost leaves were, and which hosts are left without them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::Role;
-use super::{Inquiry, LostSwitch, Past};
+use super::{Doubt, Inquiry, LostSwitch, Past};
 use crate::Port;
-use crate::structure::lacking::Lack;
+use crate::structure::lacking::{Lack, Shortage};
 use crate::structure::usual::{commonest, grouped, median};
 use crate::structure::{Host, is_vacant};
 
@@ -13,7 +13,8 @@ impl<'s, 'a> Inquiry<'s, 'a> {
     /// Joins what the hosts lack with what the spines show, as both tell of the same leaves.
     pub(super) fn place_on_rails(&mut self) {
         let structure = self.structure;
-        let lacks = structure.lacks(&|port| self.past_of(port) == Past::Used);
+        let Shortage { lacks, likely, unclear, .. } =
+            structure.shortage(&|port| self.past_of(port) == Past::Used);
         let (on_lost_leaves, mut others): (Vec<_>, Vec<_>) =
             lacks.into_iter().partition(|lack| lack.is_leaf_missing);
         let mut accounted = self.accounted_leaves();
@@ -55,7 +56,7 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         self.place_in_odd_groups(&stripped);
         self.place_beside_lone_rails();
 
-        others.retain(|lack| match (lack.leaf, lack.port) {
+        let is_news = |lack: &Lack<'s, 'a>| match (lack.leaf, lack.port) {
             (_, Some(port)) => self.past_of(port) != Past::Accounted,
             (Some(leaf), None) => {
                 let index = structure.switch_index(leaf);
@@ -63,8 +64,38 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             }
             // Nothing says where this adapter was, so it may well have been on a leaf that is lost.
             (None, None) => !has_lost_leaves && !self.is_any_host_port_accounted(),
-        });
+        };
+        others.retain(is_news);
+        self.losses.likely_lacks = likely.into_values().flatten().filter(is_news).collect();
+        self.losses.unclear_hosts = unclear;
         self.losses.lacks = others;
+        self.find_halved_hosts();
+    }
+
+    /// The leaves that are out of use and are no host's so far may be half the rails of all hosts.
+    fn find_halved_hosts(&mut self) {
+        let structure = self.structure;
+        let is_free = |&position: &usize| {
+            let lost = &self.losses.switches[position];
+            lost.hosts.is_empty() && lost.doubt != Some(Doubt::HostsAreOff)
+        };
+        let gone = self.unplaced_leaves().filter(is_free).count();
+        let lacked = self.losses.lacks.iter().filter_map(|lack| structure.switch_index(lack.leaf?));
+        let lacked = BTreeSet::from_iter(lacked);
+        let mut bare = structure.bare_leaves();
+        bare.retain(|&leaf| {
+            let had_hosts = self.down[leaf].dark.iter().any(|port| port.role != Role::Up);
+            had_hosts && !lacked.contains(&leaf)
+        });
+
+        let hosts = structure.halved_hosts(gone + bare.len());
+        if gone > 0 {
+            self.losses.halved_hosts = hosts;
+        } else {
+            // Far more often than every cable of a rail is cut, the hosts of some leaves are off.
+            let known = BTreeSet::from_iter(self.losses.unclear_hosts.iter().map(|it| it.name()));
+            self.losses.unclear_hosts.extend(hosts.iter().filter(|it| !known.contains(it.name())));
+        }
     }
 
     /// If every group has lost a leaf, no host has all its adapters to compare with. But hosts are

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use ibnetdisc::Survey;
-use ibnetdisc::health::{Check, Checkup, Memory, Report, Rules, Severity, Verdict};
+use ibnetdisc::health::{Check, Checkup, Coverage, Memory, Report, Rules, Severity, Verdict};
 use ibnetdisc::sim::{Shape, Simulator};
 use ibnetdisc::types::{LinkSpeed, NodeType};
 
@@ -65,16 +65,14 @@ fn each_host_with_cut_cables_is_named_however_many_there_are() {
     for (units, rails, adapters) in [(1, 2, 2), (3, 2, 2), (1, 1, 2), (3, 1, 2), (2, 4, 4)] {
         let tidy = site(units, rails, adapters);
         let lost = adapters / 2..adapters;
-        // One host with two adapters among seven with one could as well be a server.
-        let most = if units == 1 { 6 } else { 7 };
-        for count in 1..=most {
+        for count in 1..=7 {
             // The last of a row are the hardest to tell from servers that stand after it.
             for hosts in [names(2..=count + 1), names(9 - count..=8)] {
                 let found = lacking(&report(&tidy, &cuts(&hosts, lost.clone())));
                 assert_eq!(found, hosts, "{units} units of {adapters} on {rails}");
             }
         }
-        for count in 1..6 {
+        for count in 1..=7 {
             let hosts = names(2..=count + 1);
             let found = lacking(&report(&shuffled(tidy.clone()), &cuts(&hosts, lost.clone())));
             assert_eq!(found, hosts, "{units} shuffled units of {adapters} on {rails}");
@@ -128,8 +126,18 @@ fn a_small_host_that_is_off_is_not_the_lost_adapter_of_its_neighbour() {
             let socket = (site.units[0][number % rails], 17 + (number / rails) as u8);
             site.plug(&format!("gpu{} mlx5_0", 20 + number), socket);
         }
-        let off = ["power-off gpu21".to_owned(), "power-off gpu25".to_owned()];
-        assert_eq!(lacking(&report(&site, &off)), names([]), "{rails} rails");
+        let mut changes = vec!["power-off gpu21".to_owned(), "power-off gpu25".to_owned()];
+        let off = report(&site, &changes);
+        assert_eq!(lacking(&off), names([]), "{rails} rails");
+        assert_eq!(off.coverage(Check::MissingAdapter), Coverage::Part);
+        assert_eq!(report(&site, &[]).coverage(Check::MissingAdapter), Coverage::Whole);
+
+        // Nor do the small hosts hide what the large ones lose.
+        for cut in [names([1]), names([3]), names(2..=5)] {
+            changes.truncate(2);
+            changes.extend(cuts(&cut, 1..2));
+            assert_eq!(lacking(&report(&site, &changes)), cut, "{rails} rails");
+        }
     }
 }
 
@@ -223,4 +231,78 @@ fn a_dead_leaf_of_a_last_unit_with_two_hosts_names_them() {
     let sim = Simulator::new(&Shape::rail_optimised(14, 2).radix(8).build().unwrap());
     let report = report_after(&sim, &["power-off leaf-4-1".to_owned()]);
     assert_eq!(report.findings()[0].hosts(), ["node-13", "node-14"]);
+}
+
+#[test]
+fn a_loss_at_all_hosts_but_one_is_a_warning_with_both_readings() {
+    let sim = Simulator::new(&Shape::rail_optimised(8, 2).build().unwrap());
+    let report = report_after(&sim, &[2, 3, 4, 5, 6, 7, 8].map(|it| format!("cut leaf-1-2 {it}")));
+    assert_eq!(report.verdict(), Verdict::Warning);
+    assert_eq!(
+        report.findings()[0].evidence(),
+        [
+            "either 7 hosts have lost some of 2 adapters, or other hosts were on the dark ports where \
+          those belong and are off: node-[2-8]"
+        ]
+    );
+    assert_eq!(report.host("node-1").verdict(), Verdict::Healthy);
+    assert_eq!(report.host("node-2").verdict(), Verdict::Warning);
+    assert_eq!(report.work_list().tasks().len(), 7);
+}
+
+#[test]
+fn hosts_that_take_any_leaf_have_lost_as_many_cables_as_ports_are_dark() {
+    let mut site = site(4, 1, 2);
+    let mut random = Rng::with_seed(2);
+    let leaves = site.units.concat();
+    for &leaf in &leaves {
+        for port in 1..=16 {
+            site.swap((leaf, port), (leaves[random.usize(0..4)], random.u8(1..=16)));
+        }
+    }
+    let cut = names(5..=20);
+    let mut changes = cuts(&cut, 1..2);
+    assert_eq!(lacking(&report(&site, &changes)), cut);
+
+    // With a host off as well, they no longer add up.
+    changes.push("power-off gpu30".to_owned());
+    assert_eq!(report(&site, &changes).coverage(Check::MissingAdapter), Coverage::Part);
+}
+
+#[test]
+fn hosts_that_may_all_have_lost_half_their_rails_are_not_known_to_be_sound() {
+    for (hosts, rails, dead) in
+        [(8, 2, "leaf-1-2"), (24, 2, "leaf-[1-3]-2"), (16, 4, "leaf-[1-2]-[3-4]")]
+    {
+        let sim = Simulator::new(&Shape::rail_optimised(hosts, rails).radix(16).build().unwrap());
+        let report = report_after(&sim, &[format!("power-off {dead}")]);
+        let last = report.findings()[0].evidence().last().unwrap();
+        assert!(last.ends_with(&format!("lost half the rails: node-[1-{hosts}]")), "{last}");
+        let health = report.host("node-7").to_string();
+        assert_eq!(health, "UNKNOWN: it may have an adapter that was not seen", "{dead}");
+    }
+}
+
+#[test]
+fn a_dead_leaf_whose_own_hosts_are_missing_leaves_the_others_sound() {
+    for (hosts, dead) in [(32, "leaf-1-4"), (32, "leaf-1-[2-3]"), (24, "leaf-1-2")] {
+        let sim = Simulator::new(&Shape::fat_tree(hosts).radix(16).build().unwrap());
+        let report = report_after(&sim, &[format!("power-off {dead}")]);
+        assert_eq!(report.verdict(), Verdict::Critical);
+        assert_eq!(report.host("node-7").verdict(), Verdict::Healthy, "{dead}");
+    }
+}
+
+#[test]
+fn half_the_leaves_without_hosts_may_be_a_rail_and_the_check_says_so() {
+    let all = names(1..=16);
+    let report_of = |rails, changes: &[String]| report(&site(2, rails, rails), changes);
+    let cut = report_of(2, &cuts(&all, 1..2));
+    assert_eq!(
+        cut.reason(Check::MissingAdapter),
+        Some("dark ports may be lost cables of 16 hosts, or other hosts that are off")
+    );
+    // The names show that the first unit is off.
+    let off = report_of(2, &["power-off gpu[02-08]".to_owned()]);
+    assert_eq!(off.coverage(Check::MissingAdapter), Coverage::Whole);
 }
