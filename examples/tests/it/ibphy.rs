@@ -189,3 +189,28 @@ fn a_state_ranks_the_links_by_how_far_they_have_risen() {
     assert!(scratch.exits(255, "ibphy --sim --state notes").1.contains("cannot use --state"));
     assert_eq!(scratch.read("notes"), "not a state");
 }
+
+#[test]
+fn a_node_with_the_guid_of_another_does_not_get_its_trend() {
+    let scratch = Scratch::new();
+    let tools = std::path::Path::new(env!("CARGO_BIN_EXE_ibphy")).parent().unwrap().display();
+    let sound =
+        scratch.stdout(&format!("ibsimulate --fat-tree 11 --radix 8 -- {tools}/ibnetdiscover"));
+    // The leaf of node-11 gets the GUID of that of node-7, and both hosts are on port 3.
+    scratch.write("twins.topo", sound.replace("2c90301000030", "2c90301000020"));
+    let script = format!(
+        "PATH='{tools}'; set -e
+        ibphy --state state >/dev/null
+        ibsimulate --do 'error-rates leaf-1-2 3 9e-6 0 0'
+        ibphy --state state"
+    );
+    scratch.write("script", &script);
+    let screen = scratch.stdout("ibsimulate twins.topo -- sh script");
+    let row = |host| screen.lines().find(|row| row.contains(host)).unwrap();
+    assert!(row("node-7 ").ends_with("info ber-rising"), "{screen}");
+    assert!(
+        !row("node-11 ").contains("rising") && row("node-11 ").contains(" 1.0x raw"),
+        "{screen}"
+    );
+    assert!(row("node-7 ").starts_with("0x0002c90301000020 port 3"), "{screen}");
+}

@@ -8,7 +8,8 @@ use crate::types::Guid;
 
 /// A label for each node of a fabric that no other node has: its short name, or else its GUID.
 ///
-/// Unmanaged switches all have the factory's description, so they go by their GUIDs.
+/// Unmanaged switches all have the factory's description, so they go by their GUIDs. So do nodes
+/// that share a GUID, and only those have one label.
 ///
 /// ```
 /// use ibnetdisc::names::{Labels, NameMap};
@@ -36,6 +37,10 @@ impl Labels {
             } else {
                 labels.extend(guids.into_iter().map(|guid| (guid, guid.to_string())));
             }
+        }
+        // The name of either would be taken for that of the other.
+        for twin in fabric.nodes().filter(|node| !node.owns_guid()) {
+            labels.insert(twin.guid(), twin.guid().to_string());
         }
         Self(labels)
     }

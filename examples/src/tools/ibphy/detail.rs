@@ -26,10 +26,10 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>, ports: &[Port<'_>]) -
             lines.node(node);
         }
         match view.phy.of_port(port) {
-            Some(read) => lines.port(read, view.recent(port.key())),
+            Some(read) => lines.port(read, view.recent(port)),
             None => lines.add("Registers", Some("none were read")),
         }
-        let trend = view.trend(port.key()).map(|it| {
+        let trend = view.trend(port).map(|it| {
             format!(
                 "{} BER {} over {}, and {} before",
                 it.stage,
@@ -39,9 +39,8 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>, ports: &[Port<'_>]) -
             )
         });
         lines.add("Trend", trend);
-        for finding in
-            view.finding(port.key()).into_iter().chain(view.box_findings(port.node().guid()))
-        {
+        let of_box = view.box_findings(port.node().guid()).filter(|_| port.node().owns_guid());
+        for finding in view.finding(port).into_iter().chain(of_box) {
             let (severity, name) = (finding.severity(), finding.name());
             lines.add("Finding", Some(format!("{severity} {name}: {}", finding.evidence()[0])));
             lines.add("To do", Some(finding.advice()));

@@ -46,13 +46,16 @@ struct Failure<'a> {
 
 pub(super) fn write(out: &mut impl Write, view: &View<'_>) -> io::Result<()> {
     let place = |key| Place::new(&view.labels, key);
-    let ports = view.phy.ports().map(|read| Port {
-        name: view.name(read.guid),
-        read,
-        interval: view.recent(read.key()),
-        trend: view.trend(read.key()),
-        peer: view.fabric.port(read.key()).and_then(|port| port.peer()).map(|it| place(it.key())),
-        finding: view.finding(read.key()),
+    let ports = view.phy.ports().map(|read| {
+        let port = view.fabric.port(read.key());
+        Port {
+            name: view.name(read.guid),
+            read,
+            interval: port.and_then(|port| view.recent(port)),
+            trend: port.and_then(|port| view.trend(port)),
+            peer: port.and_then(|port| port.peer()).map(|peer| place(peer.key())),
+            finding: port.and_then(|port| view.finding(port)),
+        }
     });
     let failures = view.phy.failures().map(|(key, error)| Failure { place: place(key), error });
     let nodes = view.phy.nodes().map(|read| Node {

@@ -37,9 +37,9 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>) -> io::Result<()> {
     // Each sort keeps the order of the one before in a tie: findings, then trends, then rates.
     links.sort_by(|a, b| worse_first(view, a[0], b[0]));
     links.sort_by_cached_key(|&ends| Reverse(steepest(view, ends).map(|it| it.factor.to_bits())));
-    links.sort_by_cached_key(|ends| view.rank(ends[0].key()).unwrap_or(usize::MAX));
+    links.sort_by_cached_key(|ends| view.rank(ends[0]).unwrap_or(usize::MAX));
 
-    let found = links.iter().filter(|ends| view.rank(ends[0].key()).is_some()).count();
+    let found = links.iter().filter(|ends| view.rank(ends[0]).is_some()).count();
     let span = if view.recent.is_some() { "in the interval" } else { "since the last clearing" };
     writeln!(out, "Links read: {} of {count}; with a finding: {found}.", links.len())?;
     writeln!(out, "Pairs are port / peer. Rates are {span}, and Rx is the weakest lane.\n")?;
@@ -59,14 +59,14 @@ pub(super) fn write(out: &mut impl Write, view: &View<'_>) -> io::Result<()> {
 
 fn errors<'a>(view: &'a View<'_>, port: Port<'_>) -> Option<&'a BitErrors> {
     match view.recent {
-        Some(_) => view.recent(view.phy.of_port(port)?.key()),
+        Some(_) => view.recent(port),
         None => view.phy.of_port(port)?.errors.as_ref(),
     }
 }
 
 /// The trend of the end that has risen more.
 fn steepest(view: &View<'_>, ends: [Port<'_>; 2]) -> Option<Trend> {
-    let trends = ends.into_iter().filter_map(|end| view.trend(end.key()));
+    let trends = ends.into_iter().filter_map(|end| view.trend(end));
     trends.max_by(|a, b| a.factor.total_cmp(&b.factor))
 }
 
@@ -89,7 +89,7 @@ fn row(view: &View<'_>, ends: [Port<'_>; 2]) -> [String; TITLES.len()] {
     let [port, peer] =
         ends.map(|end| format!("{} port {}", view.name(end.node().guid()), end.number()));
     let link = ports.iter().flatten().find_map(|port| port.width.zip(port.speed));
-    let finding = view.finding(ends[0].key());
+    let finding = view.finding(ends[0]);
     [
         port,
         peer,

@@ -6,7 +6,7 @@ use ibnetdisc::health::{Check, Checkup, Finding, Report};
 use ibnetdisc::names::{Labels, NameMap};
 use ibnetdisc::phy::{BitErrors, ErrorHistory, PhyReadings, Trend};
 use ibnetdisc::types::Guid;
-use ibnetdisc::{Fabric, PortKey};
+use ibnetdisc::{Fabric, Port, PortKey};
 
 /// The checks of what registers tell.
 const CHECKS: [Check; 8] = [
@@ -64,11 +64,11 @@ impl<'a> View<'a> {
         self.labels.of(node)
     }
 
-    pub(super) fn rank(&self, port: PortKey) -> Option<usize> {
-        self.ranks.get(&port).copied()
+    pub(super) fn rank(&self, port: Port<'_>) -> Option<usize> {
+        self.ranks.get(&own_key(port)?).copied()
     }
 
-    pub(super) fn finding(&self, port: PortKey) -> Option<&Finding> {
+    pub(super) fn finding(&self, port: Port<'_>) -> Option<&Finding> {
         self.rank(port).map(|rank| &self.report.findings()[rank])
     }
 
@@ -82,13 +82,18 @@ impl<'a> View<'a> {
         self.box_ranks(node).iter().map(|&rank| &self.report.findings()[rank])
     }
 
-    pub(super) fn recent(&self, port: PortKey) -> Option<&BitErrors> {
-        self.recent.as_ref()?.get(&port)
+    pub(super) fn recent(&self, port: Port<'_>) -> Option<&BitErrors> {
+        self.recent.as_ref()?.get(&own_key(port)?)
     }
 
-    pub(super) fn trend(&self, port: PortKey) -> Option<Trend> {
-        self.history?.trend(port)
+    pub(super) fn trend(&self, port: Port<'_>) -> Option<Trend> {
+        self.history?.trend(own_key(port)?)
     }
+}
+
+/// The key of a port, unless what is kept under it belongs to another node with the same GUID.
+fn own_key(port: Port<'_>) -> Option<PortKey> {
+    port.node().owns_guid().then(|| port.key())
 }
 
 /// A value, or `-` where it is not known.

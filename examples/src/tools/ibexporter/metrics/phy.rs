@@ -20,8 +20,10 @@ pub(super) fn write(
 ) -> fmt::Result {
     let recent: HashMap<_, _> = earlier.iter().flat_map(|earlier| now.since(earlier)).collect();
     for group in groups {
-        let errors =
-            |port: Port<'_>| recent.get(&port.key()).or_else(|| now.of_port(port)?.errors.as_ref());
+        let errors = |port: Port<'_>| {
+            let read = now.of_port(port)?;
+            recent.get(&read.key()).or(read.errors.as_ref())
+        };
         let ratios = group.each(errors).flat_map(|([guid, port], it)| {
             [("raw", it.raw_ber), ("effective", it.effective_ber), ("symbol", it.symbol_ber)]
                 .into_iter()
