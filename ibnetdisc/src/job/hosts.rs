@@ -111,7 +111,7 @@ impl Hosts {
         self.searched =
             searched.flat_map(|(switch, _)| switch.chassis().chips()).map(Node::guid).collect();
 
-        let beside = structure.switches_beside(&hosts).into_iter();
+        let beside = structure.witnesses(&hosts).into_iter();
         let beside = beside.map(|index| &structure.switches()[index]);
         // Only the other spines and the cores tell what a spine without uplinks has lost.
         let has_stranded = structure.switches().iter().any(|switch| structure.is_stranded(switch));

@@ -1,40 +1,24 @@
-//! Whether a host with few adapters was built so, or has lost the cables of the others.
+//! Where a host's other adapters would be plugged in, and what is there.
 //!
 //! Hosts of one kind are plugged in alike: on the same port of each rail's leaf, say, or on
-//! neighbouring ports of one leaf. So one plug of a host says where its others belong. If those
-//! ports have had a cable, or do not answer, the host is no smaller kind, unless hosts that are off
-//! would leave the same ports dark.
+//! neighbouring ports of one leaf. So one plug of a host says where its others belong.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::numbering::{are_in_a_row, is_no_name_missing, names_missing_before};
+use super::numbering::is_no_name_missing;
 use super::usual::{commonest, counts, grouped};
-use super::{Adapter, Host, Structure, Switch, is_vacant};
+use super::{Adapter, Host, is_vacant};
 use crate::{Node, Port};
 
 /// So few hosts with more adapters may be servers.
-const FEW: usize = 2;
-
-/// The hosts whose missing adapters have left a trace, by name. Each has the switch ports that
-/// those were on, in the order of its like's adapters, or none if only their leaves are known.
-pub(super) type Traced<'s, 'a> = BTreeMap<&'s str, Vec<Port<'a>>>;
-
-/// What the ports say of the hosts that have few adapters.
-#[derive(Default)]
-pub(super) struct Traces<'s, 'a> {
-    pub(super) sure: Traced<'s, 'a>,
-    /// Their dark ports may have led to other hosts, though nothing else speaks for that.
-    pub(super) likely: Traced<'s, 'a>,
-    /// Their dark ports are as likely those of hosts that are off.
-    pub(super) unclear: Vec<&'s Host<'a>>,
-}
+pub(super) const FEW: usize = 2;
 
 /// Where a host's plugs are, as seen from one of them: for each its switch, or `None` on the same
 /// switch, and how many ports further.
 type Footprint<'a> = Vec<(Option<Node<'a>>, i16)>;
 
 /// What is where a host's other adapters would be.
-enum Places<'a> {
+pub(super) enum Places<'a> {
     /// Ports that have had a cable, or do not answer.
     Traces(Vec<Port<'a>>),
     /// Ports that were never used, as beside a host that was built with few adapters.
@@ -47,144 +31,15 @@ enum Places<'a> {
 }
 
 impl Places<'_> {
-    fn may_be_lost(&self) -> bool {
+    pub(super) fn may_be_lost(&self) -> bool {
         matches!(self, Self::Traces(_) | Self::Anywhere { adds_up: true })
     }
 }
 
-type Judged<'s, 'a> = (&'s Host<'a>, Places<'a>);
-
-/// Whether many of these have no room for more adapters, and so were built with few.
-fn sit_side_by_side(judged: &[Judged<'_, '_>]) -> bool {
-    let traced = judged.iter().filter(|(_, places)| places.may_be_lost()).count();
-    let empty = judged.iter().filter(|(_, places)| matches!(places, Places::Empty)).count();
-    4 * (judged.len() - traced - empty) > traced
-}
-
-impl<'a> Structure<'a> {
-    /// Which of the `short` hosts were built as the `full` ones are. `is_dark` tells whether a port
-    /// that is down has had a cable.
-    pub(super) fn trace<'s>(
-        &self,
-        short: &[&'s Host<'a>],
-        full: &[&Host<'a>],
-        is_dark: &dyn Fn(Port<'a>) -> bool,
-    ) -> Traces<'s, 'a> {
-        let mut traces = Traces::default();
-        if short.is_empty() || full.is_empty() {
-            return traces;
-        }
-        let is_trace = |port: Port<'a>| port.is_unexplored() || (is_vacant(port) && is_dark(port));
-        let habits = Habits::of(full);
-        let (mut judged, mut unplaced) = (Vec::new(), Vec::new());
-        for &host in short {
-            match habits.places_of(host, &is_trace) {
-                Some(places) => judged.push((host, places)),
-                None => unplaced.push(host),
-            }
-        }
-        judged.extend(habits.count_on_leaves(&unplaced, full, &is_trace));
-        // The last whole hosts of a leaf may show a habit that the others never had.
-        if sit_side_by_side(&judged) && is_no_name_missing([full, short].concat()) {
-            let counted = habits.count_on_leaves(short, full, &is_trace);
-            if counted.iter().all(|(_, places)| places.may_be_lost()) {
-                judged =
-                    short.iter().map(|&host| (host, Places::Anywhere { adds_up: true })).collect();
-            }
-        }
-
-        // A dark port may be a host that is off if small hosts sit side by side, or if nearly all
-        // hosts have one adapter and a few servers have two.
-        let is_single = |(host, places): &&Judged<'s, 'a>| {
-            host.adapters.len() == 1 && matches!(places, Places::Traces(_))
-        };
-        let singles = judged.iter().filter(is_single).count();
-        let are_the_rule = singles > 4 * full.len() && singles > 4 * self.count_like(full[0]);
-        let is_sure = !are_the_rule && !sit_side_by_side(&judged);
-
-        judged.sort_by_key(|(host, _)| self.position_of(host));
-        let are_neighbours = |(a, _): &Judged<'s, 'a>, (b, _): &Judged<'s, 'a>| {
-            self.position_of(a) + 1 == self.position_of(b)
-        };
-        for row in judged.chunk_by(are_neighbours) {
-            let has_traces = row.iter().any(|(_, places)| places.may_be_lost());
-            let is_likely = has_traces && !self.may_be_hosts_that_are_off(row);
-            for &(host, ref places) in row {
-                match places {
-                    Places::Traces(ports) if is_sure => {
-                        traces.sure.insert(host.name(), ports.clone());
-                    }
-                    Places::Traces(ports) if is_likely => {
-                        traces.likely.insert(host.name(), ports.clone());
-                    }
-                    Places::Anywhere { adds_up: true } if is_likely => {
-                        traces.likely.insert(host.name(), Vec::new());
-                    }
-                    Places::Traces(_) | Places::Anywhere { .. } => traces.unclear.push(host),
-                    Places::Empty | Places::Taken => {}
-                }
-            }
-        }
-        traces
-    }
-
-    /// Whether anything says that the traces beside some hosts, whose names follow each other, are
-    /// of other hosts: some of them sit side by side, or as many names are missing among them.
-    fn may_be_hosts_that_are_off(&self, row: &[Judged<'_, 'a>]) -> bool {
-        let (first, last) = (self.position_of(row[0].0), self.position_of(row[row.len() - 1].0));
-        let next = self.hosts.get(last + 1).filter(|next| are_in_a_row(&self.hosts[last], next));
-        let hosts = Vec::from_iter(self.hosts[first.saturating_sub(1)..=last].iter().chain(next));
-        let gaps = names_missing_before(&hosts).into_iter().skip(first.min(1));
-        // A leaf holds no more, so a longer gap is only how the racks are numbered.
-        let ports = plugs(row[0].0).first().map_or(0, |plug| plug.node().port_count());
-        let missing: usize = gaps.map(|gap| if gap <= ports.into() { gap } else { 1 }).sum();
-        // No name shows that the very last host is off.
-        let at_the_end = usize::from(next.is_none());
-        let traced = row.iter().filter(|(_, places)| places.may_be_lost()).count();
-        sit_side_by_side(row) || missing + at_the_end >= traced
-    }
-
-    /// Where one of the hosts comes among them.
-    fn position_of(&self, host: &Host<'a>) -> usize {
-        self.host_index(host.adapters[0].port().node()).unwrap_or(0)
-    }
-
-    /// How many hosts of the whole fabric are named like this one, and have as many adapters.
-    fn count_like(&self, model: &Host<'_>) -> usize {
-        let kin = self.hosts.iter().filter(|host| host.stem == model.stem);
-        kin.filter(|host| host.adapters.len() == model.adapters.len()).count()
-    }
-
-    /// The switches whose dark ports may show that these hosts have lost a cable: the leaves of
-    /// their like, the bare ones if their group is short of a rail, and those that tell of half the rails.
-    pub(crate) fn switches_beside(&self, hosts: &[&Host<'a>]) -> BTreeSet<usize> {
-        let mut own = BTreeSet::new();
-        for host in hosts {
-            own.extend(host.leaves().map(|leaf| (leaf, &host.stem)));
-        }
-        let mut leaves = BTreeSet::new();
-        for host in self.hosts.iter().filter(|host| host.is_one()) {
-            if host.leaves().any(|leaf| own.contains(&(leaf, &host.stem))) {
-                leaves.extend(host.leaves());
-            }
-        }
-        let mut groups = hosts.iter().filter_map(|host| host.rail_group);
-        if groups.any(|number| self.rail_groups[number - 1].is_short_of_a_rail()) {
-            leaves.extend(self.bare_leaves());
-        }
-        leaves.extend(self.witnesses_of_halving(hosts));
-        leaves
-    }
-
-    /// The leaves that are there, and have no host.
-    pub(super) fn bare_leaves(&self) -> Vec<usize> {
-        let is_bare = |switch: &Switch<'_>| switch.tier == Some(1) && switch.endpoints == 0;
-        (0..self.switches.len()).filter(|&index| is_bare(&self.switches[index])).collect()
-    }
-}
+pub(super) type Judged<'s, 'a> = (&'s Host<'a>, Places<'a>);
 
 /// How the hosts that have all their adapters are plugged in.
-struct Habits<'s, 'a> {
+pub(super) struct Habits<'s, 'a> {
     /// By a switch, the footprints that most of its hosts have, each with an adapter that it is
     /// seen from. Those that keep to one switch are also under `None`, which serves a switch that
     /// has no such host.
@@ -194,7 +49,7 @@ struct Habits<'s, 'a> {
 }
 
 impl<'s, 'a> Habits<'s, 'a> {
-    fn of(full: &[&'s Host<'a>]) -> Self {
+    pub(super) fn of(full: &[&'s Host<'a>]) -> Self {
         let (mut views, mut leaves) = (Vec::new(), Vec::new());
         for host in full {
             let plugs = plugs(host);
@@ -236,7 +91,7 @@ impl<'s, 'a> Habits<'s, 'a> {
     }
 
     /// What is in the ports that a host leaves open of its like's footprint, if they have one.
-    fn places_of(
+    pub(super) fn places_of(
         &self,
         host: &Host<'a>,
         is_trace: &dyn Fn(Port<'a>) -> bool,
@@ -270,7 +125,7 @@ impl<'s, 'a> Habits<'s, 'a> {
     }
 
     /// Where hosts take any port of their leaves, only the number of traces on each can tell.
-    fn count_on_leaves<'h>(
+    pub(super) fn count_on_leaves<'h>(
         &self,
         hosts: &[&'h Host<'a>],
         full: &[&Host<'a>],
@@ -324,12 +179,28 @@ impl<'s, 'a> Habits<'s, 'a> {
     }
 }
 
+/// The switch ports that some hosts are plugged into, by switch.
+pub(super) struct Plugs<'a>(BTreeMap<Node<'a>, Vec<Port<'a>>>);
+
+impl<'a> Plugs<'a> {
+    pub(super) fn of(hosts: &[&Host<'a>]) -> Self {
+        Self(grouped(hosts.iter().flat_map(|host| plugs(host)).map(|plug| (plug.node(), plug))))
+    }
+
+    /// Whether some come before a port on its switch, and some after it.
+    pub(super) fn surround(&self, port: Port<'a>) -> bool {
+        let plugs = self.0.get(&port.node()).map_or(&[][..], Vec::as_slice);
+        plugs.iter().any(|plug| plug.number() < port.number())
+            && plugs.iter().any(|plug| plug.number() > port.number())
+    }
+}
+
 /// The switch port that an adapter is plugged into.
 fn plug<'a>(adapter: &Adapter<'a>) -> Option<Port<'a>> {
     adapter.port().peer().map(Port::connector)
 }
 
-fn plugs<'a>(host: &Host<'a>) -> Vec<Port<'a>> {
+pub(super) fn plugs<'a>(host: &Host<'a>) -> Vec<Port<'a>> {
     host.adapters.iter().filter_map(plug).collect()
 }
 

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use super::footprint::FEW;
 use super::numbering::names_missing_before;
 use super::usual::{counts, grouped};
 use super::{Host, Structure};
@@ -12,16 +13,16 @@ use super::{Host, Structure};
 /// Hosts are built with no more rails than this.
 const MOST_RAILS: usize = 8;
 
-/// Hosts whose names differ only in their numbers, and that have as many adapters.
-struct Kind<'s, 'a> {
+/// Hosts of one [family](Host::family) that have as many adapters.
+pub(super) struct Kind<'s, 'a> {
     hosts: Vec<&'s Host<'a>>,
     /// The leaves on which most adapters are theirs.
-    leaves: BTreeSet<usize>,
+    pub(super) leaves: BTreeSet<usize>,
 }
 
 impl Kind<'_, '_> {
     /// Whether they could have had a second leaf for each of theirs.
-    fn may_be_halved(&self) -> bool {
+    pub(super) fn may_be_halved(&self) -> bool {
         !self.leaves.is_empty() && 2 * self.hosts[0].adapters.len() <= MOST_RAILS
     }
 }
@@ -45,33 +46,16 @@ impl<'a> Structure<'a> {
         hosts
     }
 
-    /// The switches whose dark ports would show that some of `hosts` are [halved](Self::halved_hosts):
-    /// the spines and the bare leaves. There are none if those have no room for so many leaves.
-    pub(super) fn witnesses_of_halving(&self, hosts: &[&Host<'a>]) -> Vec<usize> {
-        let is_spine = |&index: &usize| self.switches[index].tier == Some(2);
-        let spines = Vec::from_iter((0..self.switches.len()).filter(is_spine));
-        let room: usize = spines.iter().map(|&spine| self.switches[spine].vacancies()).sum();
-        let bare = self.bare_leaves();
-        let own = BTreeSet::from_iter(hosts.iter().flat_map(|host| host.leaves()));
-        for kind in self.kinds() {
-            if !kind.may_be_halved() || kind.leaves.is_disjoint(&own) {
-                continue;
-            }
-            let uplinks = kind.leaves.iter().map(|&leaf| self.switches[leaf].trunks()).min();
-            let to_be_gone = kind.leaves.len().saturating_sub(bare.len());
-            if to_be_gone * uplinks.unwrap_or(0) <= room {
-                return [spines, bare].concat();
-            }
-        }
-        Vec::new()
-    }
-
-    fn kinds(&self) -> Vec<Kind<'_, 'a>> {
+    pub(super) fn kinds(&self) -> Vec<Kind<'_, 'a>> {
         let hosts = self.hosts.iter().filter(|host| host.is_one());
+        let mut families = grouped(hosts.map(|host| (host.family(), host)));
+        // Nobody gives a server or two a leaf for each rail.
+        families.retain(|_, hosts| hosts.len() > FEW);
+        let by_size = |hosts: Vec<_>| {
+            grouped(hosts.into_iter().map(|host: &Host<'a>| (host.adapters.len(), host)))
+        };
         let mut kinds = Vec::new();
-        for hosts in
-            grouped(hosts.map(|host| ((&host.stem, host.adapters.len()), host))).into_values()
-        {
+        for (_, hosts) in families.into_values().flat_map(by_size) {
             let mut plugs = counts(hosts.iter().flat_map(|host| host.leaves()));
             plugs.retain(|&leaf, plugs| {
                 let leaf = &self.switches[leaf];
@@ -84,14 +68,15 @@ impl<'a> Structure<'a> {
 
     /// How many of the `idle` leaves had hosts of their own, going by the rows of names that are missing.
     fn leaves_of_absent_hosts(&self, kinds: &[Kind<'_, 'a>], idle: usize) -> usize {
-        let stems = grouped(self.hosts.iter().map(|host| (&host.stem, host)));
+        let families = grouped(self.hosts.iter().map(|host| (host.family(), host)));
         let mut leaves = 0;
-        for (stem, kinds) in grouped(kinds.iter().map(|kind| (&kind.hosts[0].stem, kind))) {
-            let hosts = &stems[stem];
+        for (family, kinds) in grouped(kinds.iter().map(|kind| (kind.hosts[0].family(), kind))) {
+            let hosts = &families[&family];
             let in_use: usize = kinds.iter().map(|kind| kind.leaves.len()).sum();
             for missing in names_missing_before(hosts) {
+                // The gap must fill three quarters of a leaf, as a few neighbours may be off.
                 let filled =
-                    missing.saturating_mul(in_use).saturating_add(hosts.len() / 2) / hosts.len();
+                    missing.saturating_mul(in_use).saturating_add(hosts.len() / 4) / hosts.len();
                 // A longer gap, as from `gpu116` to `gpu201`, is only how the racks are numbered.
                 if filled <= idle {
                     leaves += filled;

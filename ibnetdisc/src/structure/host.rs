@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::Structure;
+use crate::names::spelling::tokens;
 use crate::names::{NameMap, natural_order};
 use crate::{Node, Port};
 
@@ -64,6 +65,13 @@ impl<'a> Host<'a> {
     /// The [rail group](super::Switch::rail_group) whose leaves it hangs on.
     pub fn rail_group(&self) -> Option<usize> {
         self.rail_group
+    }
+
+    /// The words of its name, without the lone letters that may count racks: `gpu-a-01` and
+    /// `gpu-b-01` are of one family. Such a letter may as well tell kinds apart, so no fault rests on it.
+    pub(super) fn family(&self) -> Vec<&str> {
+        let mut words = tokens(&self.stem);
+        words.next().into_iter().chain(words.filter(|word| word.len() > 1)).collect()
     }
 
     /// Whether it can be one machine. A name that came with an image is on many.

@@ -1,13 +1,13 @@
 //! Hosts with fewer adapters than their like.
 //!
 //! An adapter that has no name, or that did not answer, may be the one that a host seems to lack.
-//! Many hosts that are short alike were built so, unless the [ports](super::footprint) show a loss.
+//! Many hosts that are short alike were built so, unless the [ports](super::traces) show a loss.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::footprint::{Traced, Traces};
 use super::rails::{RailGroup, SCHEMES};
+use super::traces::{Traced, Traces};
 use super::usual::{counts, grouped, median};
 use super::{Host, Structure, Switch, is_vacant};
 use crate::{Node, Port, PortKey};

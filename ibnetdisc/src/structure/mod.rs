@@ -34,8 +34,10 @@ pub(crate) mod strays;
 mod switch;
 mod tiers;
 mod totals;
+mod traces;
 pub(crate) mod uplinks;
 pub(crate) mod usual;
+mod witnesses;
 
 pub use crate::names::{Directory, host_list};
 pub(crate) use host::stem;

@@ -130,8 +130,11 @@ impl<'a> Switch<'a> {
 
     /// Whether a socket is empty before one that is in use.
     pub(super) fn has_hole(&self) -> bool {
-        let mut from_first_gap = self.sockets.iter().skip_while(|socket| !socket.is_vacant());
-        from_first_gap.any(|socket| socket.port.peer().is_some())
+        self.sockets_from_first_gap().any(|socket| socket.port.peer().is_some())
+    }
+
+    pub(super) fn sockets_from_first_gap(&self) -> impl Iterator<Item = &Socket<'a>> {
+        self.sockets.iter().skip_while(|socket| !socket.is_vacant())
     }
 
     pub(crate) fn unexplored(&self) -> usize {
@@ -181,6 +184,12 @@ impl<'a> Structure<'a> {
             }
         }
         self.assign_planes();
+    }
+
+    /// The leaves that are there, and have no host.
+    pub(super) fn bare_leaves(&self) -> Vec<usize> {
+        let is_bare = |switch: &Switch<'_>| switch.tier == Some(1) && switch.endpoints == 0;
+        (0..self.switches.len()).filter(|&index| is_bare(&self.switches[index])).collect()
     }
 
     fn sockets_of(&self, chassis: Chassis<'a>) -> Vec<Socket<'a>> {

@@ -38,6 +38,9 @@ impl Structure<'_> {
         let tiers = grouped(in_trees.into_iter().map(|switch| (ranks[switch].tier, switch)));
         for (number, members) in tiers {
             self.group_peers(number, &members);
+            if number == 2 {
+                self.adopt_stranded(&members);
+            }
             self.tiers.push(self.measure(number, &members));
         }
     }
@@ -76,6 +79,20 @@ impl Structure<'_> {
                 if tier == 1 {
                     upper.pod = Some(group + 1);
                 }
+            }
+        }
+    }
+
+    /// A spine without uplinks has no cores to be grouped by. But if just one group has no spine in
+    /// its pod, that is its own.
+    fn adopt_stranded(&mut self, spines: &[usize]) {
+        let in_groups = spines.iter().map(|&spine| &self.switches[spine]);
+        let pods = grouped(in_groups.filter_map(|spine| Some((spine.peers?, spine.pod))));
+        let stranded = spines.iter().copied().filter(|&spine| self.uppers(spine).next().is_none());
+        for (pod, stranded) in grouped(stranded.map(|spine| (self.switches[spine].pod, spine))) {
+            let without = Vec::from_iter(pods.iter().filter(|(_, pods)| !pods.contains(&pod)));
+            if let (Some(_), &[spine], &[(&group, _)]) = (pod, &stranded[..], &without[..]) {
+                self.switches[spine].peers = Some(group);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! `missing-adapter`.
 
-use super::{IF_ON_PURPOSE, host_place};
+use super::host_place;
 use crate::health::symptom::StructureSymptom;
 use crate::health::tally::plural;
 use crate::health::{Check, Exam, Finding, Place, Severity};
@@ -20,6 +20,22 @@ fn socket<'a>(lack: &Lack<'_, 'a>) -> Option<End<'a>> {
     Some(End { node: lack.leaf?, port: lack.port })
 }
 
+/// One finding for all hosts that may have lost an adapter, as a look at one of them settles it.
+fn in_doubt(
+    severity: Severity,
+    symptom: fn(String, usize) -> StructureSymptom,
+    mut hosts: Vec<&Host<'_>>,
+    ports: impl IntoIterator<Item = Place>,
+) -> Finding {
+    hosts.sort_by(|a, b| natural_order(a.name(), b.name()));
+    hosts.dedup_by_key(|host| host.name());
+    let symptom = symptom(host_list(hosts.iter().map(|host| host.name())), hosts.len());
+    let advice = "run ibhealth --host on one of them, and check the cables if it has an adapter that is down";
+    Finding::new(CHECK, severity, symptom, advice)
+        .affecting(hosts.iter().map(|host| host_place(host)).chain(ports))
+        .weighing(hosts.len() as u64)
+}
+
 impl<'a> Exam<'a> {
     pub(super) fn report_adapters(&mut self, structure: &Structure<'a>, losses: &Losses<'_, 'a>) {
         let given = self.given;
@@ -34,8 +50,8 @@ impl<'a> Exam<'a> {
         self.tally.cover(&[CHECK], hosts.map(is_seen), "host", "not all links are known");
 
         let remembered = given.hosts_with_vacant_ports();
-        let is_judged = |host| {
-            given.covers_host(host) && !remembered.contains(&Host::name(host).to_lowercase())
+        let is_judged = |host: &Host<'a>| {
+            given.covers_host(host) && !remembered.contains(&host.name().to_lowercase())
         };
         let lacks = losses.lacks.iter().filter(|lack| is_judged(lack.host));
         let on_rail = |lack: &Lack<'_, 'a>| lack.host.rail_group().and(lack.leaf);
@@ -63,38 +79,37 @@ impl<'a> Exam<'a> {
             self.tally.add(self.of_host(structure, &lacks));
         }
 
-        let likely = Vec::from_iter(losses.likely_lacks.iter().filter(|lack| is_judged(lack.host)));
-        if !likely.is_empty() {
-            self.tally.add(self.of_likely_lacks(&likely));
-        }
-        let unclear = losses.unclear_hosts.iter().filter(|host| is_judged(host)).count();
-        if unclear > 0 {
-            let hosts = plural(unclear, "host");
-            let gap =
-                format!("dark ports may be lost cables of {hosts}, or other hosts that are off");
-            self.tally.leave_out(&[CHECK], &gap);
-        }
+        self.report_doubts(losses, &is_judged);
     }
 
-    /// One finding for all, as one look at one of the hosts settles it.
-    fn of_likely_lacks(&self, lacks: &[&Lack<'_, 'a>]) -> Finding {
-        let mut hosts = Vec::from_iter(lacks.iter().map(|lack| lack.host));
-        hosts.sort_by(|a, b| natural_order(a.name(), b.name()));
-        hosts.dedup_by_key(|host| host.name());
-        let symptom = StructureSymptom::MayLackAdapters {
-            hosts: host_list(hosts.iter().map(|host| host.name())),
-            count: hosts.len(),
-            expected: lacks[0].expected,
-        };
-        let advice = format!(
-            "run ibhealth --host on one of them, and check the cables if it has an adapter that is \
-             down; {IF_ON_PURPOSE}"
-        );
-        let ports = lacks.iter().filter_map(|lack| lack.port).map(|port| self.given.port(port));
-        let finding = Finding::new(CHECK, Severity::Warning, symptom, advice)
-            .affecting(hosts.iter().map(|host| host_place(host)).chain(ports))
-            .about("in-doubt");
-        self.with_cables(finding, lacks).weighing(hosts.len() as u64)
+    /// Reports the hosts that may lack an adapter, and may as well have been built without it.
+    fn report_doubts(&mut self, losses: &Losses<'_, 'a>, is_judged: &dyn Fn(&Host<'a>) -> bool) {
+        let given = self.given;
+        let may_lack = |hosts, count| StructureSymptom::MayLackAdapters { hosts, count };
+        let likely = Vec::from_iter(losses.likely_lacks.iter().filter(|lack| is_judged(lack.host)));
+        if !likely.is_empty() {
+            let hosts = Vec::from_iter(likely.iter().map(|lack| lack.host));
+            let ports = likely.iter().filter_map(|lack| lack.port).map(|port| given.port(port));
+            let finding = in_doubt(Severity::Warning, may_lack, hosts, ports).about("likely");
+            self.tally.add(self.with_cables(finding, &likely));
+        }
+
+        let judged =
+            |hosts: &[_]| Vec::from_iter(hosts.iter().copied().filter(|&it| is_judged(it)));
+        let (unclear, on_one_rail) =
+            (judged(&losses.unclear_hosts), judged(&losses.one_rail_hosts));
+        let count = unclear.len() + on_one_rail.len();
+        if count > 0 {
+            let gap = format!("the ports that are down do not tell for {}", plural(count, "host"));
+            self.tally.leave_out(&[CHECK], &gap);
+        }
+        if !unclear.is_empty() {
+            self.tally.add(in_doubt(Severity::Info, may_lack, unclear, []).about("unclear"));
+        }
+        if !on_one_rail.is_empty() {
+            let one_rail = |hosts, count| StructureSymptom::OneRail { hosts, count };
+            self.tally.add(in_doubt(Severity::Info, one_rail, on_one_rail, []).about("one-rail"));
+        }
     }
 
     fn of_leaf(

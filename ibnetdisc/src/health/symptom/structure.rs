@@ -93,9 +93,12 @@ symptoms! {
             rail: Option<usize>,
             leaf: Place,
         },
-        /// these `hosts`, so many in `count`, lack some of the `expected` adapters of their like, unless
+        /// these `hosts`, so many in `count`, have lost an adapter, unless
         /// they were built so and the dark ports beside them led to hosts that are off.
-        MayLackAdapters = "may-lack-adapters" { hosts: String, count: usize, expected: usize },
+        MayLackAdapters = "may-lack-adapters" { hosts: String, count: usize },
+        /// these `hosts`, so many in `count`, have one rail and their like two. They were built so,
+        /// or have lost a leaf that left no trace.
+        OneRail = "one-rail" { hosts: String, count: usize },
         /// two `adapters` of a `host` are on each other's rails, in these `sockets`.
         CrossedRails = "crossed-rails" { host: String, adapters: [String; 2], sockets: [Place; 2] },
         /// the `adapter` is on one `rail`, and its like on the `usual_rail`. Its plug is in
@@ -228,9 +231,13 @@ impl StructureSymptom {
                 let what = adapter_on_rail(adapter.as_deref(), *rail);
                 format!("{count} hosts lack {what}, all on {}: {hosts}", brief(leaf))
             }
-            Self::MayLackAdapters { hosts, count, expected } => format!(
-                "either {} lost some of {expected} adapters, or other hosts were on the dark ports \
-                 where those belong and are off: {hosts}",
+            Self::MayLackAdapters { hosts, count } => format!(
+                "either {} lost an adapter, or the ports where it belongs led to other hosts that \
+                 are off: {hosts}",
+                have(*count, "host")
+            ),
+            Self::OneRail { hosts, count } => format!(
+                "{} one rail where their like have two, and no port shows that a leaf is gone: {hosts}",
                 have(*count, "host")
             ),
             Self::CrossedRails { host, adapters: [one, other], sockets: [a, b] } => format!(

@@ -18,6 +18,7 @@
 
 mod boards;
 mod cables;
+mod everywhere;
 mod layout;
 mod miswiring;
 mod rails;
@@ -70,6 +71,8 @@ pub(crate) struct Losses<'s, 'a> {
     pub(crate) unclear_hosts: Vec<&'s Host<'a>>,
     /// The hosts whose other rails the lost leaves were, unless those had hosts of their own.
     pub(crate) halved_hosts: Vec<&'s Host<'a>>,
+    /// The hosts on one leaf whose like have two rails, if nothing shows that they had a second.
+    pub(crate) one_rail_hosts: Vec<&'s Host<'a>>,
     pub(crate) lone_switches: Vec<LoneSwitch<'s, 'a>>,
     /// In a fabric without tiers, the dark ports that led to other switches.
     pub(crate) dark_trunks: Vec<Port<'a>>,
@@ -165,6 +168,8 @@ impl<'a> Structure<'a> {
         inquiry.add_unlaid_cables();
         inquiry.find_lost_lowers();
         inquiry.place_on_rails();
+        inquiry.find_halved_hosts();
+        inquiry.find_thinned_hosts();
         inquiry.inspect_untiered();
         inquiry.count_uplinks(groups.values().flatten());
         inquiry.find_miswiring(&patterns);

@@ -1,11 +1,12 @@
 //! Which rails the lost leaves were, and which hosts are left without them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::layout::Role;
-use super::{Doubt, Inquiry, LostSwitch, Past};
+use super::{Inquiry, LostSwitch, Past};
 use crate::Port;
 use crate::structure::lacking::{Lack, Shortage};
+use crate::structure::switch::{Far, Socket};
 use crate::structure::usual::{commonest, grouped, median};
 use crate::structure::{Host, is_vacant};
 
@@ -21,6 +22,8 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         let has_lost_leaves = accounted > 0 || self.unplaced_leaves().next().is_some();
 
         let mut bare = structure.bare_leaves();
+        let halves = structure.rail_groups.iter().filter(|group| group.present().count() == 1);
+        let are_bare_for_halves = self.are_bare_for(&bare, halves.count(), 2);
         let rail_of = |lack: &Lack<'_, '_>| (lack.host.rail_group, lack.rail);
         for ((group, rail), lacks) in
             grouped(on_lost_leaves.into_iter().map(|it| (rail_of(&it), it)))
@@ -31,7 +34,9 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             // A leaf whose own hosts are off may fit too, so one that is known to be gone comes first.
             let is_sure = |position: usize| self.losses.switches[position].doubt.is_none();
             let is_gone = accounted > 0 || self.unplaced_leaves().any(is_sure);
-            if !is_gone && let Some(leaf) = self.take_bare_leaf(&mut bare, &hosts) {
+            let may_be_built_so = rail != Some(1) && self.may_be_built_on_one_leaf(hosts[0]);
+            let may_be_bare = !is_gone && (are_bare_for_halves || !may_be_built_so);
+            if may_be_bare && let Some(leaf) = self.take_bare_leaf(&mut bare, &hosts) {
                 others.extend(lacks.into_iter().map(|lack| self.on_leaf(lack, leaf)));
                 continue;
             }
@@ -46,13 +51,25 @@ impl<'s, 'a> Inquiry<'s, 'a> {
                     others.extend(lacks);
                     continue;
                 }
+                None if may_be_built_so => {
+                    self.losses.one_rail_hosts.extend(hosts);
+                    continue;
+                }
                 None => self.add_leaf(pod),
             };
             let lost = &mut self.losses.switches[position];
             (lost.rail_group, lost.rail, lost.adapter) = (group, rail, lacks[0].name);
             (lost.hosts, lost.doubt) = (hosts, None);
         }
-        let stripped = self.place_on_bare_leaves(&bare, &mut others);
+        let mut stripped = Vec::new();
+        // A leaf that has lost most of its hosts no longer counts as a rail of their group.
+        for lack in others.iter().chain(likely.values().flatten()) {
+            let leaf = lack.leaf.and_then(|leaf| structure.switch(leaf));
+            if leaf.is_some_and(|leaf| leaf.rail_group.is_none()) {
+                stripped.extend(lack.host.rail_group);
+            }
+        }
+        others.extend(self.place_on_bare_leaves(&bare, &mut stripped));
         self.place_in_odd_groups(&stripped);
         self.place_beside_lone_rails();
 
@@ -67,35 +84,26 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         };
         others.retain(is_news);
         self.losses.likely_lacks = likely.into_values().flatten().filter(is_news).collect();
-        self.losses.unclear_hosts = unclear;
+        // A port that gave no answer has a finding of its own.
+        if self.down.iter().any(|down| !down.dark.is_empty()) {
+            self.losses.unclear_hosts = unclear;
+        }
         self.losses.lacks = others;
-        self.find_halved_hosts();
     }
 
-    /// The leaves that are out of use and are no host's so far may be half the rails of all hosts.
-    fn find_halved_hosts(&mut self) {
+    /// Whether a host has just one leaf, and the spines have no gap where a second would have been.
+    /// Sites do put hosts with one adapter after those with two, and name them alike.
+    fn may_be_built_on_one_leaf(&self, host: &Host<'a>) -> bool {
         let structure = self.structure;
-        let is_free = |&position: &usize| {
-            let lost = &self.losses.switches[position];
-            lost.hosts.is_empty() && lost.doubt != Some(Doubt::HostsAreOff)
+        let Some(leaf) = host.leaves().next() else { return false };
+        let leads_to_leaf = |socket: &Socket<'a>| match socket.far {
+            Far::Switch(far) => self.switch(far).tier == Some(1),
+            _ => false,
         };
-        let gone = self.unplaced_leaves().filter(is_free).count();
-        let lacked = self.losses.lacks.iter().filter_map(|lack| structure.switch_index(lack.leaf?));
-        let lacked = BTreeSet::from_iter(lacked);
-        let mut bare = structure.bare_leaves();
-        bare.retain(|&leaf| {
-            let had_hosts = self.down[leaf].dark.iter().any(|port| port.role != Role::Up);
-            had_hosts && !lacked.contains(&leaf)
-        });
-
-        let hosts = structure.halved_hosts(gone + bare.len());
-        if gone > 0 {
-            self.losses.halved_hosts = hosts;
-        } else {
-            // Far more often than every cable of a rail is cut, the hosts of some leaves are off.
-            let known = BTreeSet::from_iter(self.losses.unclear_hosts.iter().map(|it| it.name()));
-            self.losses.unclear_hosts.extend(hosts.iter().filter(|it| !known.contains(it.name())));
-        }
+        let spines = structure.switches.iter().filter(|switch| switch.tier == Some(2));
+        let with_gap = spines.filter(|spine| spine.sockets_from_first_gap().any(leads_to_leaf));
+        host.leaves().all(|other| other == leaf)
+            && 2 * with_gap.count() < structure.uppers(leaf).count()
     }
 
     /// If every group has lost a leaf, no host has all its adapters to compare with. But hosts are
@@ -123,12 +131,9 @@ impl<'s, 'a> Inquiry<'s, 'a> {
     }
 
     /// What is left of two rails may be too little to make a group: a leaf with a host or two, which
-    /// have half the adapters of their like in other groups. A leaf that is surely gone was their other.
-    fn place_beside_lone_rails(&mut self) {
+    /// have half the adapters of their like in other groups. Gives such hosts by their leaves.
+    pub(super) fn halves_of_two_rails(&self) -> BTreeMap<usize, Vec<&'s Host<'a>>> {
         let structure = self.structure;
-        if self.unplaced_leaves().next().is_none() {
-            return;
-        }
         let pairs = structure.rail_groups.iter().filter(|group| group.leaves.len() == 2);
         let models = BTreeMap::from_iter(pairs.map(|it| (&it.stem, &structure.hosts[it.model])));
         let mut halves = Vec::new();
@@ -140,7 +145,15 @@ impl<'s, 'a> Inquiry<'s, 'a> {
                 halves.extend(host.leaves().next().map(|leaf| (leaf, host)));
             }
         }
-        for (leaf, hosts) in grouped(halves) {
+        grouped(halves)
+    }
+
+    /// A leaf that is surely gone was the other rail of such [halves](Self::halves_of_two_rails).
+    fn place_beside_lone_rails(&mut self) {
+        if self.unplaced_leaves().next().is_none() {
+            return;
+        }
+        for (leaf, hosts) in self.halves_of_two_rails() {
             let is_free = |&position: &usize| {
                 let lost = &self.losses.switches[position];
                 lost.doubt.is_none() && lost.hosts.is_empty() && lost.pod == self.switch(leaf).pod
@@ -154,7 +167,11 @@ impl<'s, 'a> Inquiry<'s, 'a> {
 
     /// Takes the bare leaf that has had a cable for each of `hosts`, where they are on their other
     /// leaves. It is their missing rail, and only its cables are gone. Of several, the nearest by name.
-    fn take_bare_leaf(&self, bare: &mut Vec<usize>, hosts: &[&Host<'a>]) -> Option<usize> {
+    pub(super) fn take_bare_leaf(
+        &self,
+        bare: &mut Vec<usize>,
+        hosts: &[&Host<'a>],
+    ) -> Option<usize> {
         let fits = |leaf: usize| {
             let node = self.switch(leaf).node();
             let is_dark_at = |slot| node.port(slot).is_some_and(|port| self.has_lost_cable(port));
@@ -176,29 +193,26 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         self.switch(leaf).sockets.iter().filter(|socket| self.has_lost_cable(socket.port)).count()
     }
 
-    fn on_leaf(&self, lack: Lack<'s, 'a>, leaf: usize) -> Lack<'s, 'a> {
+    pub(super) fn on_leaf(&self, lack: Lack<'s, 'a>, leaf: usize) -> Lack<'s, 'a> {
         let leaf = self.switch(leaf).node();
         let port = lack.host.slot().and_then(|slot| leaf.port(slot));
         Lack { leaf: Some(leaf), port, is_leaf_missing: false, ..lack }
     }
 
-    /// Gives each group with 3 or 7 rails the bare leaf that was its other, and the result their
-    /// numbers.
-    fn place_on_bare_leaves(&self, bare: &[usize], lacks: &mut Vec<Lack<'s, 'a>>) -> Vec<usize> {
+    /// Gives each group with 3 or 7 rails the bare leaf that was its other, unless it is among the
+    /// `stripped`, to which it is then added. The result is what the hosts of those groups lack.
+    fn place_on_bare_leaves(&self, bare: &[usize], stripped: &mut Vec<usize>) -> Vec<Lack<'s, 'a>> {
         let structure = self.structure;
         let mut odd = Vec::from_iter(structure.rail_groups.iter().zip(1..));
-        odd.retain(|(group, _)| group.odd_rails() == 1);
+        odd.retain(|(group, number)| group.odd_rails() == 1 && !stripped.contains(number));
         let mut bare = bare.to_vec();
-        bare.retain(|&leaf| self.cables_lost_on(leaf) > 0);
         let Some(rails) = odd.first().map(|(group, _)| group.leaves.len() + 1) else {
             return Vec::new();
         };
-        // The groups whose hosts are all off have bare leaves too, one for each rail.
-        let spare = bare.len().checked_sub(odd.len());
-        if !spare.is_some_and(|spare| spare.is_multiple_of(rails)) {
+        if !self.are_bare_for(&bare, odd.len(), rails) {
             return Vec::new();
         }
-        let mut stripped = Vec::new();
+        let mut lacks = Vec::new();
         for (group, number) in odd {
             let hosts = structure.own_hosts(group);
             let expected = structure.hosts[group.model].adapters.len() + 1;
@@ -207,7 +221,14 @@ impl<'s, 'a> Inquiry<'s, 'a> {
                 stripped.push(number);
             }
         }
-        stripped
+        lacks
+    }
+
+    /// Whether the `bare` leaves that have had hosts can be one each of so many `groups`. The groups
+    /// whose hosts are all off have bare leaves too, one for each of their `rails`.
+    fn are_bare_for(&self, bare: &[usize], groups: usize, rails: usize) -> bool {
+        let with_hosts = bare.iter().filter(|&&leaf| self.cables_lost_on(leaf) > 0).count();
+        with_hosts.checked_sub(groups).is_some_and(|spare| spare.is_multiple_of(rails))
     }
 
     /// Adds a lost leaf that no port tells of, and gives its position.
@@ -217,7 +238,7 @@ impl<'s, 'a> Inquiry<'s, 'a> {
     }
 
     /// The positions of the lost leaves whose rail group is not known.
-    fn unplaced_leaves(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn unplaced_leaves(&self) -> impl Iterator<Item = usize> {
         let lost = self.losses.switches.iter().enumerate();
         lost.filter(|(_, it)| it.tier == 1 && it.rail_group.is_none()).map(|(position, _)| position)
     }

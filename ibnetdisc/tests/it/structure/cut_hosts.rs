@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use ibnetdisc::Survey;
 use ibnetdisc::health::{Check, Checkup, Coverage, Memory, Report, Rules, Severity, Verdict};
+use ibnetdisc::job::Job;
 use ibnetdisc::sim::{Shape, Simulator};
 use ibnetdisc::types::{LinkSpeed, NodeType};
+use ibnetdisc::{Discovery, Survey};
 
 use super::plain;
 use super::site::{Design, Site};
@@ -240,10 +241,8 @@ fn a_loss_at_all_hosts_but_one_is_a_warning_with_both_readings() {
     assert_eq!(report.verdict(), Verdict::Warning);
     assert_eq!(
         report.findings()[0].evidence(),
-        [
-            "either 7 hosts have lost some of 2 adapters, or other hosts were on the dark ports where \
-          those belong and are off: node-[2-8]"
-        ]
+        ["either 7 hosts have lost an adapter, or the ports where it belongs led to other hosts \
+             that are off: node-[2-8]"]
     );
     assert_eq!(report.host("node-1").verdict(), Verdict::Healthy);
     assert_eq!(report.host("node-2").verdict(), Verdict::Warning);
@@ -298,11 +297,178 @@ fn half_the_leaves_without_hosts_may_be_a_rail_and_the_check_says_so() {
     let all = names(1..=16);
     let report_of = |rails, changes: &[String]| report(&site(2, rails, rails), changes);
     let cut = report_of(2, &cuts(&all, 1..2));
-    assert_eq!(
-        cut.reason(Check::MissingAdapter),
-        Some("dark ports may be lost cables of 16 hosts, or other hosts that are off")
-    );
+    assert_eq!(cut.coverage(Check::MissingAdapter), Coverage::Part);
+    let note = cut.host("gpu16").findings()[0];
+    assert_eq!((note.check(), note.severity()), (Check::MissingAdapter, Severity::Info));
     // The names show that the first unit is off.
     let off = report_of(2, &["power-off gpu[02-08]".to_owned()]);
     assert_eq!(off.coverage(Check::MissingAdapter), Coverage::Whole);
+}
+
+#[test]
+fn a_rail_without_hosts_is_a_warning_where_their_like_have_two() {
+    for (hosts, off) in [(names(9..=24), None), (names([17]), Some("power-off gpu[18-24]"))] {
+        let mut changes = cuts(&hosts, 1..2);
+        changes.extend(off.map(str::to_owned));
+        let report = report(&site(3, 2, 2), &changes);
+        assert_eq!(lacking(&report), hosts);
+        assert_eq!(report.work_list().tasks().len(), hosts.len());
+    }
+}
+
+#[test]
+fn a_dead_leaf_names_its_hosts_although_another_has_lost_most_of_its_own() {
+    let changes = [cuts(&names(2..=8), 1..2), vec!["power-off leaf-2-2".to_owned()]].concat();
+    let report = report(&site(2, 4, 4), &changes);
+    assert_eq!(report.host("gpu10").to_string(), "CRITICAL: missing-switch");
+    assert_eq!(report.host("gpu01").verdict(), Verdict::Healthy);
+}
+
+/// Adds a leaf with a host of one adapter for each of `names`.
+fn add_small_hosts(site: &mut Site, names: impl IntoIterator<Item = String>) {
+    let leaf = site.add(1, "leaf-small");
+    site.join_pod(leaf, 0, 0..8, 2);
+    for (name, port) in names.into_iter().zip(1..) {
+        site.plug(&format!("{name} mlx5_0"), (leaf, port));
+    }
+}
+
+#[test]
+fn a_last_leaf_of_small_hosts_with_like_names_has_not_lost_a_rail() {
+    let mut site = site(2, 2, 2);
+    add_small_hosts(&mut site, names(17..=22));
+    for changes in [vec![], vec!["power-off gpu[09-16]".to_owned()]] {
+        let report = report(&site, &changes);
+        assert_eq!(report.verdict(), Verdict::Healthy, "{changes:?}");
+        assert_eq!(report.coverage(Check::MissingAdapter), Coverage::Part);
+        let note = &report.host("gpu17").findings()[0].evidence()[0];
+        assert!(note.starts_with("6 hosts have one rail where their like have two"), "{note}");
+    }
+}
+
+#[test]
+fn a_rail_that_left_a_gap_or_dark_ports_on_the_spines_is_gone() {
+    let mut never_up = site(3, 2, 2);
+    never_up.switch_off(never_up.units[1][1]);
+    assert_eq!(report(&never_up, &[]).host("gpu09").to_string(), "CRITICAL: missing-switch");
+
+    let last = report(&site(3, 2, 2), &["power-off leaf-3-2".to_owned()]);
+    assert_eq!(last.host("gpu17").to_string(), "CRITICAL: missing-switch");
+}
+
+/// A host with two adapters, and after it small ones, on each of three leaves.
+fn mixed_racks(small: u8) -> Site {
+    let mut site = plain(Design { units: 3, rails: 1, adapters: 2, hosts: 1, ..Design::SMALL });
+    let mut number = 0;
+    for machine in site.machines.clone() {
+        number += 1;
+        for (rank, &(device, _)) in machine.adapters.iter().enumerate() {
+            site.devices[device].name = format!("gpu{number:02} mlx5_{rank}");
+        }
+        for port in 3..3 + small {
+            number += 1;
+            site.plug(&format!("gpu{number:02} mlx5_0"), (site.units[machine.unit][0], port));
+        }
+    }
+    site
+}
+
+#[test]
+fn small_hosts_lack_nothing_when_the_end_of_their_row_or_every_other_one_is_off() {
+    for first_off in 5..=12 {
+        let changes = [format!("power-off gpu[{first_off:02}-39]")];
+        assert_eq!(lacking(&report(&mixed_racks(12), &changes)), names([]), "{changes:?}");
+    }
+    let off = Vec::from_iter((2..=30).step_by(2).map(|host| format!("power-off gpu{host:02}")));
+    assert_eq!(lacking(&report(&mixed_racks(9), &off)), names([]));
+}
+
+#[test]
+fn a_dark_port_between_hosts_whose_names_follow_each_other_is_a_lost_cable() {
+    let site = mixed_racks(9);
+    assert_eq!(lacking(&report(&site, &cuts(&names([11]), 1..2))), names([11]));
+    assert_eq!(lacking(&report(&site, &["power-off gpu13".to_owned()])), names([]));
+}
+
+#[test]
+fn an_adapter_that_every_host_has_lost_shows_between_them() {
+    for adapters in [2, 4] {
+        let (site, mut hosts) = (site(2, 1, adapters), names(1..=16));
+        let mut changes = cuts(&hosts, 1..2);
+        assert_eq!(lacking(&report(&site, &changes)), hosts, "{adapters} adapters");
+
+        changes.push("power-off gpu05".to_owned());
+        hosts.remove("gpu05");
+        assert_eq!(lacking(&report(&site, &changes)), hosts, "{adapters} adapters, one host off");
+    }
+    // Hosts that are off take their names with them.
+    for adapters in [1, 2] {
+        let site = plain(Design { rails: 1, adapters, hosts: 16, ..Design::SMALL });
+        let off = Vec::from_iter((2..=64).step_by(2).map(|it| format!("power-off gpu{it:02}")));
+        assert_eq!(lacking(&report(&site, &off)), names([]), "{adapters} adapters");
+    }
+}
+
+#[test]
+fn hosts_whose_names_count_blades_and_nodes_lack_nothing_when_one_of_each_blade_is_off() {
+    let mut site = plain(Design { rails: 1, adapters: 1, hosts: 16, ..Design::SMALL });
+    let mut off = Vec::new();
+    for (index, machine) in site.machines.iter().enumerate() {
+        let (blade, node) = (index / 2, index % 2);
+        site.devices[machine.adapters[0].0].name = format!("s{blade}n{node} mlx5_0");
+        if node != blade % 2 {
+            off.push(format!("power-off s{blade}n{node}"));
+        }
+    }
+    assert_eq!(lacking(&report(&site, &off)), names([]));
+}
+
+#[test]
+fn a_bare_leaf_is_found_beside_one_that_has_a_host_left() {
+    let hosts = names(2..=16);
+    assert_eq!(lacking(&report(&site(2, 4, 4), &cuts(&hosts, 1..2))), hosts);
+}
+
+#[test]
+fn a_dead_leaf_puts_no_doubt_on_racks_that_letters_count_or_on_a_lone_server() {
+    let mut site = site(4, 1, 1);
+    for (index, machine) in site.machines.iter().enumerate() {
+        let rack = ["a", "b", "c", "d"][machine.unit];
+        site.devices[machine.adapters[0].0].name = format!("gpu-{rack}-{} mlx5_0", index % 8 + 1);
+    }
+    add_small_hosts(&mut site, ["admin".to_owned()]);
+    let report = report(&site, &["power-off leaf-3-1".to_owned()]);
+    assert_eq!(report.verdict(), Verdict::Critical);
+    for host in ["gpu-a-2", "admin"] {
+        assert_eq!(report.host(host).verdict(), Verdict::Healthy, "{host}");
+    }
+}
+
+/// The faults that a job on `hosts` finds after these changes.
+fn faults_of_job(site: &Site, changes: &[String], hosts: &str) -> Vec<Check> {
+    let sim = Simulator::new(&site.build());
+    changes.iter().for_each(|change| sim.perform(change).unwrap());
+    let job = Job::new(client(&sim).run(Discovery::new()).unwrap(), hosts).unwrap();
+    let report = Checkup::of(&client(&sim).run(job.survey()).unwrap()).job(&job).run();
+    let faults = report.findings().iter().filter(|it| it.severity() > Severity::Info);
+    faults.map(|finding| finding.check()).collect()
+}
+
+#[test]
+fn the_last_hosts_of_the_fullest_rack_are_no_spine_to_a_job_there() {
+    // No other leaf has hosts on the ports next to the uplinks.
+    let mut site = plain(Design { units: 2, rails: 2, adapters: 2, hosts: 40, ..Design::SMALL });
+    for machine in site.machines.split_off(72) {
+        machine.adapters.iter().for_each(|&(device, _)| site.switch_off(device));
+    }
+    assert_eq!(faults_of_job(&site, &["power-off gpu[37-40]".to_owned()], "gpu[01-03]"), []);
+    let dead_spine = faults_of_job(&site, &["power-off spine-1".to_owned()], "gpu[01-03]");
+    assert_eq!(dead_spine, [Check::MissingSwitch]);
+}
+
+#[test]
+fn a_job_learns_that_all_hosts_but_one_have_lost_one_rail_or_the_other() {
+    let site = plain(Design { units: 2, rails: 2, adapters: 2, hosts: 16, ..Design::SMALL });
+    let changes = Vec::from_iter((2..=32).map(|it| format!("cut gpu{it:02} mlx5_{} 1", it % 2)));
+    assert_eq!(faults_of_job(&site, &changes, "gpu[02-04]"), [Check::MissingAdapter]);
 }

@@ -1,9 +1,12 @@
 //! `missing-uplink` and `self-cable`.
 
+use ibnetdisc::Survey;
 use ibnetdisc::health::{Check, Checkup};
+use ibnetdisc::sim::{Shape, Simulator};
 
 use super::site::{Design, FIRST_UPLINK, Site};
 use super::{assert_sound, faults, plain, said};
+use crate::fabrics::client;
 
 const PLAIN: Design = Design { rails: 1, adapters: 1, units: 6, ..Design::SMALL };
 
@@ -147,4 +150,26 @@ fn a_switch_that_is_cabled_to_itself_is_a_note() {
     let report = Checkup::new(&site.build()).ignore([Check::NoLid]).run();
     let lines: Vec<_> = report.findings().iter().map(ToString::to_string).collect();
     assert!(matches!(&lines[..], [one] if one.starts_with("info self-cable")), "{lines:?}");
+}
+
+#[test]
+fn a_dead_core_is_one_although_a_spine_has_lost_its_other_uplinks_too() {
+    let sim = Simulator::new(&Shape::fat_tree(64).radix(8).build().unwrap());
+    for change in ["power-off core-2-1", "cut spine-2-2 7", "cut spine-2-2 8"] {
+        sim.perform(change).unwrap();
+    }
+    let report = Checkup::of(&client(&sim).run(Survey::new()).unwrap()).run();
+    let first_line = |check| {
+        let finding = report.findings().iter().find(|finding| finding.check() == check);
+        finding.unwrap().evidence()[0].clone()
+    };
+    assert_eq!(
+        first_line(Check::MissingSwitch),
+        "a core switch is gone, with 8 cables (3200 Gb/s)"
+    );
+    let uplinks = first_line(Check::MissingUplink);
+    assert!(
+        uplinks.contains("port 7 to core-2-2") && uplinks.contains("port 8 to core-2-2"),
+        "{uplinks}"
+    );
 }
