@@ -29,6 +29,16 @@ pub(super) fn is_no_name_missing(mut hosts: Vec<&Host<'_>>) -> bool {
     names_missing_before(&hosts).into_iter().skip(1).all(|missing| missing == 0)
 }
 
+/// How many names are missing from the first of `hosts` to the last. `None` if they are not all in
+/// one row, since names that count by several numbers do not show all that are missing.
+pub(super) fn names_missing_in_row(hosts: &[&Host<'_>]) -> Option<usize> {
+    let (first, others) = hosts.split_first()?;
+    if !others.iter().all(|host| are_in_a_row(first, host)) {
+        return None;
+    }
+    Some(names_missing_before(hosts).into_iter().skip(1).fold(0, usize::saturating_add))
+}
+
 /// Whether two hosts are in one row, as their names differ in just one number.
 pub(super) fn are_in_a_row(a: &Host<'_>, b: &Host<'_>) -> bool {
     numbers(a, b).is_some()

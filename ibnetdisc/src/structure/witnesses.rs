@@ -49,8 +49,9 @@ impl<'a> Structure<'a> {
         witnesses
     }
 
-    /// The switches whose dark ports would show that some of `hosts` are [halved](Self::halved_hosts):
-    /// the spines and the bare leaves. There are none if those have no room for so many leaves.
+    /// The switches whose dark ports would show that some of `hosts` are [halved](Self::halved_kinds):
+    /// the spines, and the leaves that are bare or nearly so. There are none if those have no room
+    /// for so many leaves.
     fn witnesses_of_halving(&self, hosts: &[&Host<'a>]) -> Vec<usize> {
         let is_spine = |&index: &usize| self.switches[index].tier == Some(2);
         let spines = Vec::from_iter((0..self.switches.len()).filter(is_spine));
@@ -58,13 +59,12 @@ impl<'a> Structure<'a> {
         let bare = self.bare_leaves();
         let own = BTreeSet::from_iter(hosts.iter().flat_map(|host| host.leaves()));
         for kind in self.kinds() {
-            if !kind.may_be_halved() || kind.leaves.is_disjoint(&own) {
-                continue;
-            }
+            let idle = kind.leaves_to_be_idle().filter(|_| !kind.leaves.is_disjoint(&own));
+            let Some(idle) = idle else { continue };
             let uplinks = kind.leaves.iter().map(|&leaf| self.switches[leaf].trunks()).min();
-            let to_be_gone = kind.leaves.len().saturating_sub(bare.len());
+            let to_be_gone = idle.saturating_sub(bare.len());
             if to_be_gone * uplinks.unwrap_or(0) <= room {
-                return [spines, bare].concat();
+                return [spines, bare, kind.seconds.into_values().collect()].concat();
             }
         }
         Vec::new()

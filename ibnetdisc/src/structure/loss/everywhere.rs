@@ -8,8 +8,9 @@ use super::layout::Role;
 use super::{Doubt, Inquiry};
 use crate::structure::Host;
 use crate::structure::footprint::{FEW, Plugs};
+use crate::structure::halves::Kind;
 use crate::structure::lacking::Lack;
-use crate::structure::numbering::{are_in_a_row, names_missing_before};
+use crate::structure::numbering::names_missing_in_row;
 use crate::structure::usual::grouped;
 
 impl<'s, 'a> Inquiry<'s, 'a> {
@@ -29,7 +30,8 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             had_hosts && !lacked.contains(&leaf)
         });
 
-        let hosts = structure.halved_hosts(gone + bare.len());
+        let kinds = structure.halved_kinds(gone + bare.len());
+        let hosts = Vec::from_iter(kinds.iter().flat_map(Kind::hosts_without_a_second_leaf));
         if gone > 0 || hosts.is_empty() {
             self.losses.halved_hosts = hosts;
             return;
@@ -37,20 +39,53 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         let lacks = self.losses.lacks.iter().chain(&self.losses.likely_lacks);
         let mut told = BTreeSet::from_iter(lacks.map(|lack| lack.host.name()));
         told.extend(self.losses.one_rail_hosts.iter().map(|host| host.name()));
-        let halved = BTreeSet::from_iter(hosts.iter().map(|host| host.name()));
-        for mut halves in self.halves_of_two_rails().into_values() {
-            halves.retain(|host| halved.contains(host.name()) && !told.contains(host.name()));
-            let Some(leaf) = self.take_bare_leaf(&mut bare, &halves) else { continue };
-            for host in halves {
-                let lack = self.on_leaf(Lack::of(host, 2 * host.adapters.len()), leaf);
-                self.losses.likely_lacks.push(lack);
-                told.insert(host.name());
-            }
+        let halves = self.halves_of_two_rails().into_values().flatten();
+        let halves = BTreeSet::from_iter(halves.map(Host::name));
+        for kind in &kinds {
+            let is_likely = self.has_kept_a_host(kind) || structure.alternates_with(kind, &bare);
+            let lacks = self.lacks_on_second_leaves(kind, &mut bare, |host| {
+                (is_likely || halves.contains(host.name())) && !told.contains(host.name())
+            });
+            told.extend(lacks.iter().map(|lack| lack.host.name()));
+            self.losses.likely_lacks.extend(lacks);
         }
-        // With no like that has more, it is far likelier that the hosts of some leaves are off.
+        // With nothing else to go by, it is far likelier that the hosts of some leaves are off.
         let mut unclear = [std::mem::take(&mut self.losses.unclear_hosts), hosts].concat();
         unclear.retain(|host| told.insert(host.name()));
         self.losses.unclear_hosts = unclear;
+    }
+
+    /// Whether a second leaf still has a whole host, and a dark port for each of the others.
+    fn has_kept_a_host(&self, kind: &Kind<'s, 'a>) -> bool {
+        let hosts = kind.hosts_by_leaf();
+        kind.seconds.iter().any(|(leaf, &second)| self.has_lost_cables_of(second, &hosts[leaf]))
+    }
+
+    /// What the `wanted` hosts of a kind lack, where a leaf has lost a cable for each. It takes that
+    /// leaf from the `bare` ones, unless a whole host shows which it is.
+    fn lacks_on_second_leaves(
+        &self,
+        kind: &Kind<'s, 'a>,
+        bare: &mut Vec<usize>,
+        wanted: impl Fn(&Host<'a>) -> bool,
+    ) -> Vec<Lack<'s, 'a>> {
+        let mut lacks = Vec::new();
+        for (leaf, mut hosts) in kind.hosts_by_leaf() {
+            hosts.retain(|host| wanted(host));
+            let known = kind.seconds.get(&leaf).copied();
+            let second = match known {
+                Some(second) => self.has_lost_cables_of(second, &hosts).then_some(second),
+                None => self.take_bare_leaf(bare, &hosts),
+            };
+            let Some(second) = second else { continue };
+            for host in hosts {
+                let lack = Lack::of(host, 2 * host.adapters.len());
+                // Among several leaves of one host, the nearest bare one may be the next rack's.
+                let is_placed = known.is_some() || host.leaves().all(|other| other == leaf);
+                lacks.push(if is_placed { self.on_leaf(lack, second) } else { lack });
+            }
+        }
+        lacks
     }
 
     /// If all hosts have lost an adapter and their leaves are left with others, a dark port lies
@@ -91,12 +126,7 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             let dark = self.down[leaf].dark.iter().filter(|dark| dark.role != Role::Up);
             let between = dark.filter(|dark| plugs.surround(dark.port)).count();
             let row = &kin[positions[0]..=positions[positions.len() - 1]];
-            // Names that count by several numbers do not show all that are missing.
-            if !row[1..].iter().all(|host| are_in_a_row(row[0], host)) {
-                continue;
-            }
-            let missing =
-                names_missing_before(row).into_iter().skip(1).fold(0, usize::saturating_add);
+            let Some(missing) = names_missing_in_row(row) else { continue };
             // A host that is off has left the port of its lost adapter dark, and those of its others.
             let of_missing = missing.saturating_mul(adapters.div_ceil(positions.len()) + 1);
             if 4 * between.saturating_sub(of_missing) >= 3 * positions.len() {

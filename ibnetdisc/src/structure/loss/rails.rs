@@ -165,23 +165,26 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         }
     }
 
-    /// Takes the bare leaf that has had a cable for each of `hosts`, where they are on their other
-    /// leaves. It is their missing rail, and only its cables are gone. Of several, the nearest by name.
+    /// Takes the bare leaf that has [lost the cables](Self::has_lost_cables_of) of `hosts`. It is
+    /// their missing rail, and only its cables are gone. Of several, the nearest by name.
     pub(super) fn take_bare_leaf(
         &self,
         bare: &mut Vec<usize>,
         hosts: &[&Host<'a>],
     ) -> Option<usize> {
-        let fits = |leaf: usize| {
-            let node = self.switch(leaf).node();
-            let is_dark_at = |slot| node.port(slot).is_some_and(|port| self.has_lost_cable(port));
-            self.cables_lost_on(leaf) >= hosts.len()
-                && hosts.iter().filter_map(|host| host.slot()).all(is_dark_at)
-        };
+        let fits = |leaf: usize| self.has_lost_cables_of(leaf, hosts);
         let own = Vec::from_iter(hosts.first()?.leaves());
         let distance = |&at: &usize| own.iter().map(|leaf| leaf.abs_diff(bare[at])).sum::<usize>();
         let position = (0..bare.len()).filter(|&at| fits(bare[at])).min_by_key(distance)?;
         Some(bare.remove(position))
+    }
+
+    /// Whether a leaf has had a cable for each of `hosts`, where they are on their other leaves.
+    pub(super) fn has_lost_cables_of(&self, leaf: usize, hosts: &[&Host<'a>]) -> bool {
+        let node = self.switch(leaf).node();
+        let is_dark_at = |slot| node.port(slot).is_some_and(|port| self.has_lost_cable(port));
+        self.cables_lost_on(leaf) >= hosts.len()
+            && hosts.iter().filter_map(|host| host.slot()).all(is_dark_at)
     }
 
     /// Whether a port is empty and has had a cable, explained or not.

@@ -294,14 +294,16 @@ fn a_dead_leaf_whose_own_hosts_are_missing_leaves_the_others_sound() {
 
 #[test]
 fn half_the_leaves_without_hosts_may_be_a_rail_and_the_check_says_so() {
-    let all = names(1..=16);
-    let report_of = |rails, changes: &[String]| report(&site(2, rails, rails), changes);
-    let cut = report_of(2, &cuts(&all, 1..2));
-    assert_eq!(cut.coverage(Check::MissingAdapter), Coverage::Part);
-    let note = cut.host("gpu16").findings()[0];
-    assert_eq!((note.check(), note.severity()), (Check::MissingAdapter, Severity::Info));
+    let two_units = |rails, changes: &[String]| report(&site(2, rails, rails), changes);
+    // A leaf that has lost its hosts is just like the last rack, if that is off.
+    let cut = report(&site(1, 2, 2), &cuts(&names(1..=8), 1..2));
+    for report in [cut, two_units(1, &["power-off gpu[09-16]".to_owned()])] {
+        assert_eq!(report.coverage(Check::MissingAdapter), Coverage::Part);
+        let note = report.host("gpu08").findings()[0];
+        assert_eq!((note.check(), note.severity()), (Check::MissingAdapter, Severity::Info));
+    }
     // The names show that the first unit is off.
-    let off = report_of(2, &["power-off gpu[02-08]".to_owned()]);
+    let off = two_units(2, &["power-off gpu[02-08]".to_owned()]);
     assert_eq!(off.coverage(Check::MissingAdapter), Coverage::Whole);
 }
 
@@ -471,4 +473,66 @@ fn a_job_learns_that_all_hosts_but_one_have_lost_one_rail_or_the_other() {
     let site = plain(Design { units: 2, rails: 2, adapters: 2, hosts: 16, ..Design::SMALL });
     let changes = Vec::from_iter((2..=32).map(|it| format!("cut gpu{it:02} mlx5_{} 1", it % 2)));
     assert_eq!(faults_of_job(&site, &changes, "gpu[02-04]"), [Check::MissingAdapter]);
+}
+
+#[test]
+fn a_rail_that_has_one_host_left_is_a_warning_for_all_the_others() {
+    for (rails, lost) in [(2, 1..2), (4, 2..4)] {
+        for whole in [1, 12, 24] {
+            let hosts = names((1..=24).filter(|&host| host != whole));
+            let (site, changes) = (site(3, rails, rails), cuts(&hosts, lost.clone()));
+            assert_eq!(lacking(&report(&site, &changes)), hosts, "{rails} rails, gpu{whole}");
+            for job in ["gpu02", "gpu20"] {
+                assert_eq!(faults_of_job(&site, &changes, job), [Check::MissingAdapter], "{job}");
+            }
+        }
+    }
+}
+
+#[test]
+fn bare_leaves_between_those_of_hosts_whose_names_run_on_are_their_lost_rails() {
+    let all = names(1..=24);
+    for rails in [2, 4, 8] {
+        let (site, changes) = (site(3, rails, rails), cuts(&all, rails / 2..rails));
+        assert_eq!(lacking(&report(&site, &changes)), all, "{rails} rails");
+        assert_eq!(faults_of_job(&site, &changes, "gpu20"), [Check::MissingAdapter]);
+    }
+
+    // Each host is sent to the leaf of its own rack, whether that comes before its other or after.
+    for letter in ["a", "c"] {
+        let mut site = site(3, 2, 2);
+        for (rack, leaves) in site.units.iter().enumerate() {
+            site.devices[leaves[0]].name = format!("leaf-{rack}b");
+            site.devices[leaves[1]].name = format!("leaf-{rack}{letter}");
+        }
+        let work = report(&site, &cuts(&all, 1..2)).work_list();
+        assert_eq!(work.tasks().len(), 24);
+        for task in work.tasks().iter().map(ToString::to_string) {
+            let host = (1..=24).position(|host| task.contains(&format!("gpu{host:02}"))).unwrap();
+            assert!(task.contains(&format!("leaf-{}{letter}", host / 8)), "{task}");
+        }
+    }
+}
+
+#[test]
+fn every_other_rack_that_is_off_is_no_rail_however_the_hosts_are_named() {
+    let schemes: [fn(usize, usize) -> String; 5] = [
+        |rack, slot| format!("gpu{}", 8 * rack + slot),
+        |rack, slot| format!("gpu{}0{slot}", rack + 1),
+        |rack, slot| format!("r{rack}n{slot}"),
+        |rack, slot| format!("gpu-{}-{slot}", ["a", "b", "c", "d"][rack]),
+        // Odd hosts on one leaf, and even ones on the next.
+        |rack, slot| format!("gpu{}", 16 * (rack / 2) + 2 * slot + rack % 2),
+    ];
+    for name in schemes {
+        let (mut site, mut off) = (site(4, 1, 1), Vec::new());
+        for (index, machine) in site.machines.iter().enumerate() {
+            let name = name(machine.unit, index % 8 + 1);
+            site.devices[machine.adapters[0].0].name = format!("{name} mlx5_0");
+            if machine.unit % 2 == 1 {
+                off.push(format!("power-off {name}"));
+            }
+        }
+        assert_eq!(lacking(&report(&site, &off)), names([]), "{off:?}");
+    }
 }
