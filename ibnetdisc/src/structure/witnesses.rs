@@ -14,7 +14,8 @@ impl<'a> Structure<'a> {
         switches
     }
 
-    /// The leaves of the hosts and of their like, and the bare ones if their group is short of a rail.
+    /// The leaves of the hosts and of their like, and those that are bare or nearly so if their
+    /// group is short of a rail.
     fn witnesses_of_cuts(&self, hosts: &[&Host<'a>]) -> BTreeSet<usize> {
         let mut own = BTreeSet::new();
         for host in hosts {
@@ -29,6 +30,11 @@ impl<'a> Structure<'a> {
         let mut groups = hosts.iter().filter_map(|host| host.rail_group);
         if groups.any(|number| self.rail_groups[number - 1].is_short_of_a_rail()) {
             leaves.extend(self.bare_leaves());
+            // The bare ones only add up without the groups that have a host left on that rail.
+            for group in self.rail_groups.iter().filter(|group| group.is_short_of_a_rail()) {
+                let used = self.own_hosts(group).into_iter().flat_map(Host::leaves);
+                leaves.extend(used.filter(|&leaf| self.switches[leaf].rail_group.is_none()));
+            }
         }
         leaves
     }

@@ -477,7 +477,7 @@ fn a_job_learns_that_all_hosts_but_one_have_lost_one_rail_or_the_other() {
 
 #[test]
 fn a_rail_that_has_one_host_left_is_a_warning_for_all_the_others() {
-    for (rails, lost) in [(2, 1..2), (4, 2..4)] {
+    for (rails, lost) in [(2, 1..2), (4, 2..4), (4, 3..4), (8, 7..8)] {
         for whole in [1, 12, 24] {
             let hosts = names((1..=24).filter(|&host| host != whole));
             let (site, changes) = (site(3, rails, rails), cuts(&hosts, lost.clone()));
