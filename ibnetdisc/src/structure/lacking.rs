@@ -32,6 +32,11 @@ impl<'s, 'a> Lack<'s, 'a> {
         Self::of(host, model.adapters.len())
     }
 
+    /// One of the adapters of a host that has only half of them.
+    pub(super) fn of_half(host: &'s Host<'a>) -> Self {
+        Self::of(host, 2 * host.adapters.len())
+    }
+
     /// One of the `expected` adapters, of which nothing more is known.
     pub(super) fn of(host: &'s Host<'a>, expected: usize) -> Self {
         Self {

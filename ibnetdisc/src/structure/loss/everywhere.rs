@@ -79,7 +79,7 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             };
             let Some(second) = second else { continue };
             for host in hosts {
-                let lack = Lack::of(host, 2 * host.adapters.len());
+                let lack = Lack::of_half(host);
                 // Among several leaves of one host, the nearest bare one may be the next rack's.
                 let is_placed = known.is_some() || host.leaves().all(|other| other == leaf);
                 lacks.push(if is_placed { self.on_leaf(lack, second) } else { lack });

@@ -1,6 +1,6 @@
 //! Which rails the lost leaves were, and which hosts are left without them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::Role;
 use super::{Inquiry, LostSwitch, Past};
@@ -72,6 +72,11 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         others.extend(self.place_on_bare_leaves(&bare, &mut stripped));
         self.place_in_odd_groups(&stripped);
         self.place_beside_lone_rails();
+        let mut likely = Vec::from_iter(likely.into_values().flatten());
+        let told = BTreeSet::from_iter(others.iter().chain(&likely).map(|lack| lack.host.name()));
+        let mut of_halves = self.place_halves_on_bare_leaves(bare);
+        of_halves.retain(|lack| !told.contains(lack.host.name()));
+        likely.extend(of_halves);
 
         let is_news = |lack: &Lack<'s, 'a>| match (lack.leaf, lack.port) {
             (_, Some(port)) => self.past_of(port) != Past::Accounted,
@@ -83,7 +88,8 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             (None, None) => !has_lost_leaves && !self.is_any_host_port_accounted(),
         };
         others.retain(is_news);
-        self.losses.likely_lacks = likely.into_values().flatten().filter(is_news).collect();
+        likely.retain(is_news);
+        self.losses.likely_lacks = likely;
         // A port that gave no answer has a finding of its own.
         if self.down.iter().any(|down| !down.dark.is_empty()) {
             self.losses.unclear_hosts = unclear;
@@ -163,6 +169,21 @@ impl<'s, 'a> Inquiry<'s, 'a> {
                 self.losses.switches[position].hosts = hosts;
             }
         }
+    }
+
+    /// Groups that are off leave their leaves bare in pairs. So an odd number of bare leaves are
+    /// likely to include the other rails of such [halves](Self::halves_of_two_rails).
+    fn place_halves_on_bare_leaves(&self, mut bare: Vec<usize>) -> Vec<Lack<'s, 'a>> {
+        let halves = self.halves_of_two_rails();
+        if halves.len().is_multiple_of(2) || !self.are_bare_for(&bare, halves.len(), 2) {
+            return Vec::new();
+        }
+        let mut lacks = Vec::new();
+        for hosts in halves.into_values() {
+            let Some(leaf) = self.take_bare_leaf(&mut bare, &hosts) else { continue };
+            lacks.extend(hosts.into_iter().map(|host| self.on_leaf(Lack::of_half(host), leaf)));
+        }
+        lacks
     }
 
     /// Takes the bare leaf that has [lost the cables](Self::has_lost_cables_of) of `hosts`. It is

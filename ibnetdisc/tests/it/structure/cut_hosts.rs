@@ -536,3 +536,17 @@ fn every_other_rack_that_is_off_is_no_rail_however_the_hosts_are_named() {
         assert_eq!(lacking(&report(&site, &off)), names([]), "{off:?}");
     }
 }
+
+#[test]
+fn the_only_host_of_its_unit_that_is_on_has_lost_the_cable_to_the_odd_bare_leaf() {
+    let mut changes = vec!["power-off gpu[02-16,25-32]".to_owned()];
+    assert_eq!(lacking(&report(&site(4, 2, 2), &changes)), names([]));
+    changes.extend(cuts(&names([1]), 1..2));
+    assert_eq!(lacking(&report(&site(4, 2, 2), &changes)), names([1]));
+    assert_eq!(faults_of_job(&site(4, 2, 2), &changes, "gpu01"), [Check::MissingAdapter]);
+
+    // A unit that is off has no leaf to spare for a small host.
+    let mut site = site(3, 2, 2);
+    add_small_hosts(&mut site, names([25]));
+    assert_eq!(lacking(&report(&site, &["power-off gpu[09-16]".to_owned()])), names([]));
+}
