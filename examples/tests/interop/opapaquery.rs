@@ -91,6 +91,8 @@ fn random_record(rng: &mut Rng, attribute: u16) -> Vec<u8> {
     match attribute {
         // Intel's client overruns its buffer on a long list of ports.
         0xb5 => with(record, 121 + rng.usize(..2), [0, 0xff, 0, 0xff, 0]),
+        // Intel's tool prints a speed that it does not know as the lowest, and ours as unknown.
+        0xb6 => with(record, 26, [rng.u8(..16) << 4 | rng.u8(1..=3)]),
         // A sweep starts before the year 10000.
         0xab => with(record, 16, [0, 0, 0, rng.u8(..50)]),
         _ => record,
